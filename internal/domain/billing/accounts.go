@@ -1,0 +1,165 @@
+package billing
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"tronco/internal/domain/billing/store"
+	"tronco/internal/domain/credit"
+	"tronco/internal/domain/customers"
+	"tronco/internal/domain/rating"
+	"tronco/internal/platform/database"
+	"tronco/internal/tariff"
+)
+
+// account is a tariff.Account with what the database has of it, so that only changes are written.
+type account struct {
+	tariff.Account
+	stored     []tariff.Payment // of the first bills, which are those already issued
+	checkpoint tariff.Checkpoint
+	left       tariff.Funds
+}
+
+func newAccount(terms *rating.Terms, ref customers.Ref) *account {
+	subscription := terms.Subscription(ref)
+	return &account{Account: tariff.Account{HasWallet: subscription != nil && subscription.Prepaid}}
+}
+
+func (a *account) settle() { a.left, a.checkpoint = a.Settle() }
+
+type accounts map[customers.Ref]*account
+
+// earliest is, for each account, the first date of what is about to be added to it.
+type earliest map[customers.Ref]time.Time
+
+func (e earliest) note(ref customers.Ref, at time.Time) {
+	if known, found := e[ref]; !found || at.Before(known) {
+		e[ref] = at
+	}
+}
+
+// loadAccounts reads accounts from their checkpoints, or from the start where something is to be added before that.
+// The terms must have loaded the subscriptions.
+func loadAccounts(ctx context.Context, tx *database.DB, terms *rating.Terms, additions earliest) (accounts, error) {
+	refs := slices.SortedFunc(maps.Keys(additions), customers.Ref.Compare)
+	all := make(accounts, len(refs))
+	for _, ref := range refs {
+		all[ref] = newAccount(terms, ref)
+	}
+	resellers, ids := customers.Columns(refs)
+	checkpoints, err := store.New(tx).Checkpoints(ctx, resellers, ids)
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range checkpoints {
+		if ref := (customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.Account}); !additions[ref].Before(row.DatedAt) {
+			all[ref].Since = checkpointOf(row)
+		}
+	}
+	since := make([]time.Time, len(refs))
+	for i, ref := range refs {
+		since[i] = all[ref].Since.At
+	}
+	documents, err := store.New(tx).DocumentsSince(ctx, resellers, ids, since)
+	if err != nil {
+		return nil, err
+	}
+	for i := range documents {
+		a, bill := all[accountOf(&documents[i])], billOf(&documents[i])
+		a.Bills, a.stored = append(a.Bills, bill), append(a.stored, bill.Payment)
+	}
+	receipts, err := store.New(tx).ReceiptsSince(ctx, resellers, ids, since)
+	for i := range receipts {
+		a := all[customers.Ref{ResellerID: receipts[i].ResellerID, SubscriptionID: receipts[i].Account}]
+		a.Receipts = append(a.Receipts, receiptOf(&receipts[i]))
+	}
+	return all, err
+}
+
+func checkpointOf(row store.BillingCheckpoint) tariff.Checkpoint {
+	return tariff.Checkpoint{At: row.DatedAt, Funds: tariff.Funds{Carrier: row.CarrierCents, Reseller: row.ResellerCents}}
+}
+
+func receiptOf(row *store.BillingReceipt) tariff.Receipt {
+	return tariff.Receipt{
+		At: row.DatedAt, Amount: row.AmountCents, Holder: row.Holder, For: database.ZeroIfNull(row.Number), Granted: Kind(row.Kind) == Adjustment,
+	}
+}
+
+// receive adds a receipt that is about to be stored.
+func (a *account) receive(row store.AddReceiptsParams) {
+	a.Receipts = append(a.Receipts, receiptOf(&store.BillingReceipt{
+		Kind: row.Kind, Number: row.Number, AmountCents: row.AmountCents, Holder: row.Holder, DatedAt: row.DatedAt,
+	}))
+}
+
+// openAccounts locks accounts, and reads their terms, their books and their wallets.
+func openAccounts(ctx context.Context, tx *database.DB, additions earliest) (*rating.Terms, accounts, *credit.Ledger, error) {
+	refs := slices.Collect(maps.Keys(additions))
+	if err := customers.Lock(ctx, tx, refs); err != nil {
+		return nil, nil, nil, err
+	}
+	terms, err := rating.LoadTerms(ctx, tx)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	if err := terms.Load(ctx, tx, refs); err != nil {
+		return nil, nil, nil, err
+	}
+	all, err := loadAccounts(ctx, tx, terms, additions)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	ledger, err := credit.Open(ctx, tx, refs)
+	return terms, all, ledger, err
+}
+
+// move adds something to the account and, if it has a wallet, moves that by what the addition does to its funds.
+func (a *account) move(ledger *credit.Ledger, ref customers.Ref, kind credit.Kind, reference string, add func()) {
+	if !a.HasWallet {
+		add()
+		return
+	}
+	a.settle()
+	before := a.left.Total()
+	add()
+	a.settle()
+	if change := a.left.Total() - before; change != 0 {
+		ledger.Post(ref, kind, change, reference)
+	}
+}
+
+func samePayment(a, b tariff.Payment) bool {
+	return a.Paid == b.Paid && a.Crossed == b.Crossed && a.PaidAt.Equal(b.PaidAt)
+}
+
+// save writes what settling has changed: how far issued documents are paid, and the checkpoints.
+func (all accounts) save(ctx context.Context, tx *database.DB) error {
+	var (
+		numbers       []string
+		paid, crossed []int64
+		paidAt        []time.Time
+		points        store.SaveCheckpointsParams
+	)
+	for _, ref := range slices.SortedFunc(maps.Keys(all), customers.Ref.Compare) {
+		a := all[ref]
+		for i, stored := range a.stored {
+			if bill := a.Bills[i]; !samePayment(bill.Payment, stored) {
+				numbers, paidAt = append(numbers, bill.Number), append(paidAt, bill.PaidAt)
+				paid, crossed = append(paid, int64(bill.Paid)), append(crossed, int64(bill.Crossed))
+			}
+		}
+		if a.Since.At.IsZero() || !a.checkpoint.At.Equal(a.Since.At) {
+			points.Resellers, points.Accounts = append(points.Resellers, ref.ResellerID), append(points.Accounts, ref.SubscriptionID)
+			points.Dates = append(points.Dates, a.checkpoint.At)
+			points.Carrier = append(points.Carrier, int64(a.checkpoint.Funds.Carrier))
+			points.Reseller = append(points.Reseller, int64(a.checkpoint.Funds.Reseller))
+		}
+	}
+	if err := store.New(tx).SavePayments(ctx, numbers, paid, paidAt, crossed); err != nil {
+		return err
+	}
+	return store.New(tx).SaveCheckpoints(ctx, points)
+}

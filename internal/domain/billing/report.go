@@ -1,0 +1,199 @@
+package billing
+
+import (
+	"context"
+	"slices"
+
+	"tronco/internal/domain/billing/store"
+	"tronco/internal/domain/customers"
+	"tronco/internal/domain/identity"
+	"tronco/internal/domain/rating"
+	"tronco/internal/platform/database"
+	"tronco/internal/tariff"
+	"tronco/internal/value/calendar"
+	"tronco/internal/value/fault"
+	"tronco/internal/value/money"
+)
+
+// Report is the record of a close. Later events do not change it.
+type Report struct {
+	rating.Cycle
+	Documents        []Document        `json:"documents"`
+	ResellerInvoices []ResellerInvoice `json:"reseller_invoices"`
+	Payouts          []Payout          `json:"payouts"`
+	// HeldFunds are invoices for money that a reseller collected and that paid the carrier's invoices.
+	HeldFunds []Document `json:"held_funds,omitzero"`
+}
+
+// Document is an invoice or a statement.
+type Document struct {
+	Number string `json:"number"`
+	customers.Name
+	Customer string      `json:"customer"`
+	Type     Type        `json:"type"`
+	Lines    []Line      `json:"lines"`
+	Charged  money.Cents `json:"charged_cents"`
+	Cost     money.Cents `json:"cost_cents"`
+	Prepaid  money.Cents `json:"prepaid_cents"`
+	Due      money.Cents `json:"due_cents"`
+	// Credit is the part of Due that was already paid when the document was issued.
+	Credit money.Cents `json:"credit_cents"`
+}
+
+// Line is a document's line. Each amount is its unit price × its quantity ÷ Per.
+type Line struct {
+	Kind tariff.LineKind `json:"kind"`
+	// Month is set on a line that is for another month than its document.
+	Month         calendar.Month `json:"month,omitzero"`
+	From          calendar.Day   `json:"from"`
+	Until         calendar.Day   `json:"until"`
+	Sell          money.Cents    `json:"sell_cents"`
+	Cost          money.Cents    `json:"cost_cents"`
+	Quantity      int64          `json:"quantity"`
+	UnitPrice     money.Rate     `json:"unit_price_cents"`
+	CostQuantity  int64          `json:"cost_quantity"`
+	CostUnitPrice money.Rate     `json:"cost_unit_price_cents"`
+	Per           int64          `json:"per"`
+}
+
+// ResellerInvoice is what a reseller that invoices its own customers owes for a close.
+type ResellerInvoice struct {
+	Number     string      `json:"number"`
+	Reseller   string      `json:"reseller"`
+	Cost       money.Cents `json:"cost_cents"`
+	Minimum    money.Cents `json:"minimum_cents"`
+	Adjustment money.Cents `json:"adjustment_cents"`
+	Charged    money.Cents `json:"charged_cents"`
+	Credit     money.Cents `json:"credit_cents"`
+}
+
+// Payout is a reseller's margin for the month before the close.
+type Payout struct {
+	Reseller   string              `json:"reseller"`
+	Month      calendar.Month      `json:"month"`
+	Margin     money.Cents         `json:"margin_cents"`
+	Shortfall  money.Cents         `json:"shortfall_cents"`
+	Adjustment money.Cents         `json:"adjustment_cents"`
+	Granted    money.Cents         `json:"granted_cents"`
+	Net        money.Cents         `json:"net_cents"`
+	Status     tariff.PayoutStatus `json:"status"`
+	// Number is the invoice to the reseller, where the net is below zero.
+	Number string `json:"number,omitzero"`
+}
+
+// ReportOf returns the record of a month's close: of one reseller, or of all if reseller is empty.
+func ReportOf(ctx context.Context, db *database.DB, actor identity.Actor, month calendar.Month, reseller string) (*Report, error) {
+	return identity.Read(ctx, db, actor, identity.ReadBilling, func(ctx context.Context, tx *database.DB) (*Report, error) {
+		cycles, err := rating.Cycles(ctx, tx)
+		if err != nil {
+			return nil, err
+		}
+		at := slices.IndexFunc(cycles, func(cycle rating.Cycle) bool { return cycle.Month == month })
+		if at < 0 {
+			return nil, fault.New("", "%s has not been closed", month)
+		}
+		r := reporter{Report: Report{Cycle: cycles[at], Documents: []Document{}, ResellerInvoices: []ResellerInvoice{}, Payouts: []Payout{}}}
+		if r.directory, err = customers.LoadDirectory(ctx, tx); err != nil {
+			return nil, err
+		}
+		if reseller != "" {
+			if r.only, err = r.directory.Find(customers.Name{Reseller: reseller}); err != nil {
+				return nil, err
+			}
+		}
+		if err := r.addDocuments(ctx, store.New(tx)); err != nil {
+			return nil, err
+		}
+		return &r.Report, r.addPayouts(ctx, store.New(tx))
+	})
+}
+
+type reporter struct {
+	Report
+	directory *customers.Directory
+	only      customers.Ref
+}
+
+func (r *reporter) skips(resellerID int32) bool {
+	return r.only.ResellerID != 0 && r.only.ResellerID != resellerID
+}
+
+func (r *reporter) addDocuments(ctx context.Context, queries *store.Queries) error {
+	documents, err := queries.DocumentsOfClose(ctx, r.Month)
+	if err != nil {
+		return err
+	}
+	rows, err := queries.LinesOfClose(ctx, r.Month)
+	if err != nil {
+		return err
+	}
+	wholesale, err := wholesaleByNumber(ctx, queries)
+	if err != nil {
+		return err
+	}
+	lines := linesByNumber(rows)
+	for i := range documents {
+		row := &documents[i]
+		if r.skips(row.ResellerID) {
+			continue
+		}
+		d := Document{
+			Number: row.Number, Name: r.directory.Payer(accountOf(row)).Name, Customer: row.PayerName, Type: Type(row.Type),
+			Lines: r.linesOf(lines[row.Number]), Charged: row.ChargedCents, Cost: row.CostCents,
+			Prepaid: row.PrepaidCents, Due: row.DueCents, Credit: row.CreditCents,
+		}
+		switch d.Type {
+		case Invoice, Statement:
+			r.Documents = append(r.Documents, d)
+		case Wholesale:
+			w := wholesale[row.Number]
+			r.ResellerInvoices = append(r.ResellerInvoices, ResellerInvoice{d.Number, d.Reseller, w.Cost, w.Minimum, w.Adjustment, d.Charged, d.Credit})
+		case HeldFunds:
+			r.HeldFunds = append(r.HeldFunds, d)
+		default: // a shortfall is shown with its payout
+		}
+	}
+	slices.SortStableFunc(r.Documents, func(a, b Document) int { return a.Compare(b.Name) })
+	return nil
+}
+
+func (r *reporter) linesOf(lines []tariff.Line) []Line {
+	shown := make([]Line, len(lines))
+	for i, line := range lines {
+		shown[i] = Line{
+			Kind: line.Kind, From: line.Period.From, Until: line.Period.Until, Sell: line.Sell, Cost: line.Cost, Per: line.Per,
+			Quantity: line.SellQuantity, UnitPrice: line.SellUnitPrice, CostQuantity: line.CostQuantity, CostUnitPrice: line.CostUnitPrice,
+		}
+		if line.Month != r.Month {
+			shown[i].Month = line.Month
+		}
+	}
+	return shown
+}
+
+func wholesaleByNumber(ctx context.Context, queries *store.Queries) (map[string]tariff.Wholesale, error) {
+	rows, err := queries.WholesaleInvoices(ctx)
+	byNumber := make(map[string]tariff.Wholesale, len(rows))
+	for _, row := range rows {
+		byNumber[row.Number] = tariff.Wholesale{Cost: row.CostCents, Minimum: row.MinimumCents, Adjustment: row.AdjustmentCents}
+	}
+	return byNumber, err
+}
+
+func payoutOf(row *store.BillingPayout) tariff.Payout {
+	return tariff.Payout{Margin: row.MarginCents, Shortfall: row.ShortfallCents, Adjustment: row.AdjustmentCents, Granted: row.GrantedCents}
+}
+
+func (r *reporter) addPayouts(ctx context.Context, queries *store.Queries) error {
+	rows, err := queries.Payouts(ctx)
+	for i := range rows {
+		if row, p := &rows[i], payoutOf(&rows[i]); row.Month == r.Month-1 && !r.skips(row.ResellerID) {
+			r.Payouts = append(r.Payouts, Payout{
+				Reseller: r.directory.Payer(customers.Ref{ResellerID: row.ResellerID}).Reseller, Month: row.Month,
+				Margin: p.Margin, Shortfall: p.Shortfall, Adjustment: p.Adjustment, Granted: p.Granted,
+				Net: p.Net(), Status: p.Status(), Number: database.ZeroIfNull(row.Number),
+			})
+		}
+	}
+	return err
+}

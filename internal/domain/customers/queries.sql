@@ -1,0 +1,58 @@
+-- name: Customers :many
+SELECT reseller_id, id, (kind = 'reseller_self')::boolean AS own_use, document, legal_name, trade_name, email
+FROM customers.customers WHERE deleted_at IS NULL;
+
+-- name: OwnUseCustomer :one
+SELECT id FROM customers.customers WHERE reseller_id = $1 AND kind = 'reseller_self';
+
+-- name: SaveCustomer :one
+INSERT INTO customers.customers (reseller_id, document, legal_name, trade_name, email) VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT (reseller_id, document) WHERE deleted_at IS NULL AND kind = 'end_customer'
+DO UPDATE SET legal_name = excluded.legal_name, trade_name = excluded.trade_name, email = excluded.email
+RETURNING id;
+
+-- name: Addresses :many
+SELECT reseller_id, customer_id, kind, street, number, complement, district, city, state, postal_code, ibge_code
+FROM customers.addresses;
+
+-- name: SaveAddress :exec
+INSERT INTO customers.addresses (reseller_id, customer_id, kind, street, number, complement, district, city, state, postal_code, ibge_code)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+ON CONFLICT (reseller_id, customer_id, kind) DO UPDATE SET street = excluded.street, number = excluded.number,
+    complement = excluded.complement, district = excluded.district, city = excluded.city, state = excluded.state,
+    postal_code = excluded.postal_code, ibge_code = excluded.ibge_code;
+
+-- name: Contacts :many
+SELECT reseller_id, customer_id, role, name, email, phone FROM customers.contacts;
+
+-- name: SaveContact :exec
+INSERT INTO customers.contacts (reseller_id, customer_id, role, name, email, phone) VALUES ($1, $2, $3, $4, $5, $6)
+ON CONFLICT (reseller_id, customer_id, role) DO UPDATE SET name = excluded.name, email = excluded.email, phone = excluded.phone;
+
+-- name: Subscriptions :many
+SELECT reseller_id, id, customer_id, code, payment, credit_limit_cents, valid_from, valid_until
+FROM customers.subscriptions WHERE deleted_at IS NULL;
+
+-- name: SaveSubscription :one
+INSERT INTO customers.subscriptions (reseller_id, customer_id, code, payment, credit_limit_cents, valid_from, valid_until)
+VALUES ($1, $2, $3, $4, $5, $6, $7)
+ON CONFLICT (reseller_id, code) WHERE deleted_at IS NULL
+DO UPDATE SET customer_id = excluded.customer_id, payment = excluded.payment, credit_limit_cents = excluded.credit_limit_cents,
+    valid_from = excluded.valid_from, valid_until = excluded.valid_until
+RETURNING id;
+
+-- name: Directory :many
+SELECT r.id AS reseller_id, 0 AS subscription_id, r.slug, '' AS code, r.legal_name, r.document, (r.deleted_at IS NULL)::boolean AS live
+FROM tenancy.resellers r
+UNION ALL
+SELECT s.reseller_id, s.id, r.slug, s.code, c.legal_name, c.document, r.deleted_at IS NULL AND s.deleted_at IS NULL
+FROM customers.subscriptions s
+JOIN tenancy.resellers r ON r.id = s.reseller_id
+JOIN customers.customers c ON c.reseller_id = s.reseller_id AND c.id = s.customer_id;
+
+-- name: LockSubscriptions :exec
+SELECT (SELECT 1 FROM customers.subscriptions s WHERE s.reseller_id = k.reseller_id AND s.id = k.id FOR NO KEY UPDATE)
+FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions::integer[]) AS id) k;
+
+-- name: LockResellers :exec
+SELECT 1 FROM tenancy.resellers WHERE id = ANY (@resellers::integer[]) ORDER BY id FOR NO KEY UPDATE;

@@ -1,0 +1,114 @@
+package rating
+
+import (
+	"context"
+	"time"
+
+	"tronco/internal/domain/customers"
+	"tronco/internal/domain/rating/store"
+	"tronco/internal/platform/database"
+	"tronco/internal/value/calendar"
+)
+
+// Cycle is a closed month, with what was left over when it closed.
+type Cycle struct {
+	Month    calendar.Month `json:"month"`
+	ClosedAt time.Time      `json:"closed_at"`
+	// HeldCalls counts the calls of this month and earlier ones that were still held.
+	HeldCalls int64 `json:"held_calls"`
+	// Leaked calls went to paid destinations that have no price.
+	LeakedCalls   int64 `json:"leaked_calls"`
+	LeakedSeconds int64 `json:"leaked_seconds"`
+}
+
+// Cycles returns the closed months in order.
+func Cycles(ctx context.Context, tx *database.DB) ([]Cycle, error) {
+	rows, err := store.New(tx).Cycles(ctx)
+	cycles := make([]Cycle, len(rows))
+	for i, row := range rows {
+		cycles[i] = Cycle{row.Month, row.CreatedAt.UTC(), row.HeldCalls, row.LeakedCalls, row.LeakedSeconds}
+	}
+	return cycles, err
+}
+
+// LastClosed returns the latest closed month, or zero.
+func LastClosed(ctx context.Context, tx *database.DB) (calendar.Month, error) {
+	day, err := store.New(tx).LastClosed(ctx)
+	if day == 0 {
+		return 0, err
+	}
+	return day.Month(), err
+}
+
+// closedMonths returns the months that can only be billed by adjustment: those that were closed,
+// and any before them that an amendment has since brought under a contract.
+func closedMonths(ctx context.Context, tx *database.DB, terms *Terms) (months []calendar.Month, err error) {
+	last, err := LastClosed(ctx, tx)
+	if err != nil || last == 0 {
+		return nil, err
+	}
+	starts, err := store.New(tx).FirstBilledMonth(ctx)
+	first := last
+	for _, start := range append(starts, terms.BillingStarts()) {
+		if start != 0 {
+			first = min(first, start)
+		}
+	}
+	for month := first; month <= last; month++ {
+		months = append(months, month)
+	}
+	return months, err
+}
+
+// storedMonths returns the months that have a partition of calls.
+func storedMonths(ctx context.Context, tx *database.DB) ([]calendar.Month, error) {
+	days, err := store.New(tx).StoredMonths(ctx)
+	months := make([]calendar.Month, len(days))
+	for i, day := range days {
+		months[i] = day.Month()
+	}
+	return months, err
+}
+
+func inForce(ctx context.Context, tx *database.DB, days calendar.Period) ([]customers.Ref, error) {
+	rows, err := store.New(tx).SubscriptionsInForce(ctx, days.End(), days.From)
+	refs := make([]customers.Ref, len(rows))
+	for i, row := range rows {
+		refs[i] = customers.Ref(row)
+	}
+	return refs, err
+}
+
+// SubscriptionMonth is one month of one subscription.
+type SubscriptionMonth struct {
+	customers.Ref
+	Month calendar.Month
+}
+
+// MonthColumns splits months into the three arrays that queries take.
+func MonthColumns(months []SubscriptionMonth) (resellers, subscriptions []int32, firstDays []calendar.Day) {
+	for _, m := range months {
+		resellers, subscriptions = append(resellers, m.ResellerID), append(subscriptions, m.SubscriptionID)
+		firstDays = append(firstDays, m.Month.First())
+	}
+	return resellers, subscriptions, firstDays
+}
+
+// revise marks closed months for the next close to recompute.
+func revise(ctx context.Context, tx *database.DB, months []SubscriptionMonth) error {
+	if len(months) == 0 {
+		return nil
+	}
+	resellers, subscriptions, firstDays := MonthColumns(months)
+	return store.New(tx).ReviseMonths(ctx, resellers, subscriptions, firstDays)
+}
+
+// revisedMonths returns the subscriptions that are marked, by month.
+func revisedMonths(ctx context.Context, tx *database.DB) (map[calendar.Month][]customers.Ref, error) {
+	rows, err := store.New(tx).RevisedMonths(ctx)
+	revised := map[calendar.Month][]customers.Ref{}
+	for _, row := range rows {
+		revised[row.Month] = append(revised[row.Month], customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.SubscriptionID})
+	}
+	return revised, err
+}

@@ -1,0 +1,104 @@
+package rating
+
+import (
+	"context"
+	"time"
+
+	"tronco/internal/domain/identity"
+	"tronco/internal/domain/rating/store"
+	"tronco/internal/platform/database"
+	"tronco/internal/value/fault"
+)
+
+// Held is the calls that wait for a person or for the setup.
+type Held struct {
+	Groups []HeldGroup `json:"groups"`
+	Calls  []HeldCall  `json:"calls"`
+}
+
+// HeldGroup is the held calls that one fix would release.
+type HeldGroup struct {
+	Cause  Cause  `json:"cause"`
+	Source string `json:"source"`
+	// Subject is the account code or the number that is unknown, or the import that brought a conflict.
+	Subject string    `json:"subject"`
+	Calls   int64     `json:"calls"`
+	Seconds int64     `json:"seconds"`
+	First   time.Time `json:"first"`
+	Last    time.Time `json:"last"`
+}
+
+// HeldCall is one held call and where it came from.
+type HeldCall struct {
+	ID       int64  `json:"id"`
+	Cause    Cause  `json:"cause"`
+	Source   string `json:"source"`
+	CallID   string `json:"call_id"`
+	ImportID int32  `json:"import"`
+	File     string `json:"file"`
+	Line     int32  `json:"line"`
+	Version
+	// First is the version of a conflict that came first, and stands.
+	First *Version `json:"first,omitzero"`
+}
+
+// Version is the details in which two records of one call can differ.
+type Version struct {
+	StartedAt time.Time `json:"started_at"`
+	Account   string    `json:"accountcode"`
+	Number    string    `json:"number"`
+	Seconds   int32     `json:"seconds"`
+}
+
+// ListHeld returns the held calls with a cause, or with any if it is empty: all in groups, and at most so many one by one.
+func ListHeld(ctx context.Context, db *database.DB, actor identity.Actor, cause Cause, most int32) (Held, error) {
+	causes := waitingCauses
+	if cause != "" {
+		var faults fault.List
+		if fault.OneOf(&faults, "cause", cause, UnknownAccount, UnknownDestination, Conflict, Discarded, NotBillable); faults != nil {
+			return Held{}, faults
+		}
+		causes = []string{string(cause)}
+	}
+	return identity.Read(ctx, db, actor, identity.ManageCalls, func(ctx context.Context, tx *database.DB) (Held, error) {
+		held := Held{Groups: []HeldGroup{}, Calls: []HeldCall{}}
+		groups, err := store.New(tx).HeldGroups(ctx, causes)
+		if err != nil {
+			return held, err
+		}
+		for _, g := range groups {
+			held.Groups = append(held.Groups, HeldGroup{Cause(g.Cause), g.Source, g.Subject, g.Calls, g.Seconds, g.First.UTC(), g.Last.UTC()})
+		}
+		rows, err := store.New(tx).HeldCalls(ctx, causes, max(0, most))
+		for _, row := range rows {
+			h := row.RatingHeldCall
+			call := HeldCall{
+				ID: h.ID, Cause: Cause(h.Cause), Source: row.Source, CallID: CallID{h.IDNumber, h.IDText}.String(),
+				ImportID: h.ImportID, File: row.FileName, Line: h.Line,
+				Version: Version{h.StartedAt.UTC(), h.Accountcode, h.Number, h.RawSeconds},
+			}
+			if call.Cause == Conflict {
+				call.First = &Version{h.RivalStartedAt.UTC(), row.RivalAccount, row.RivalNumber, row.RivalSeconds}
+			}
+			held.Calls = append(held.Calls, call)
+		}
+		return held, err
+	})
+}
+
+// heldUpdates gathers new causes for held calls.
+type heldUpdates struct {
+	ids       []int64
+	causes    []string
+	resellers []int32
+	accounts  []string
+}
+
+func (u *heldUpdates) add(id int64, cause Cause, resellerID int32, account string) {
+	u.ids, u.causes = append(u.ids, id), append(u.causes, string(cause))
+	u.resellers, u.accounts = append(u.resellers, resellerID), append(u.accounts, account)
+}
+
+func (u *heldUpdates) store(ctx context.Context, tx *database.DB) error {
+	return store.New(tx).SetCauses(ctx, u.ids, u.causes, u.resellers, u.accounts)
+}

@@ -1,0 +1,115 @@
+package rating
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"tronco/internal/domain/telco"
+	"tronco/internal/tariff"
+	"tronco/internal/value/calendar"
+	"tronco/internal/value/phone"
+)
+
+// Cause is why a call is not rated.
+type Cause string
+
+// The causes. Calls with the last two are set aside, and wait for nobody.
+const (
+	UnknownAccount     Cause = "unknown_account"
+	UnknownDestination Cause = "unknown_destination"
+	Conflict           Cause = "conflict"
+	Discarded          Cause = "discarded"
+	NotBillable        Cause = "not_billable"
+)
+
+var waitingCauses = []string{string(UnknownAccount), string(UnknownDestination), string(Conflict)}
+
+// verdict is what the terms make of a call. With no cause, it is to be rated in term.
+type verdict struct {
+	call       *Call
+	cause      Cause
+	resellerID int32
+	term       *term
+	day        calendar.Day
+	to         tariff.Destination
+	billed     int32
+}
+
+// judge decides a call, whose account code loadHolders must have seen. Import, repricing and verify all ask it.
+func (t *Terms) judge(call *Call) verdict {
+	v := verdict{call: call, cause: NotBillable}
+	plan := t.sources[call.SourceID]
+	if call.Seconds <= 0 || !call.Outbound || plan.isInternal(call.Number) {
+		return v
+	}
+	v.day = calendar.DayOf(call.StartedAt)
+	if holder, held := t.holders[call.Account].On(v.day); held {
+		v.resellerID = holder.ref.ResellerID
+		if v.day < holder.Reseller.Billed().From {
+			return v
+		}
+		v.term = holder.termOn(v.day)
+	}
+	if call.Number == "" {
+		v.to = plan.serviceTypes[strings.ToLower(call.ServiceType)]
+	} else {
+		v.to = t.prefixes.Destination(phone.Parse(plan.strip(call.Number)), v.day)
+	}
+	switch {
+	case v.term == nil:
+		v.cause = UnknownAccount
+	case v.to == tariff.Unknown:
+		v.cause = UnknownDestination
+	default:
+		v.cause, v.billed = "", tariff.CadenceOn(t.cadences, v.day).Billed(call.Seconds)
+	}
+	return v
+}
+
+// priced returns the call as it is stored.
+func (v *verdict) priced(price tariff.CallPrice) ratedCall {
+	return ratedCall{Call: v.call, Ref: v.term.subscription.ref, day: v.day, to: v.to, billed: v.billed, CallPrice: price}
+}
+
+// dialPlan is a source's rules for its calls, ready to use.
+type dialPlan struct {
+	fixedAccount string
+	prefixes     []string // longest first
+	internal     []string
+	serviceTypes map[string]tariff.Destination
+}
+
+func newDialPlan(source Source) *dialPlan {
+	plan := &dialPlan{
+		fixedAccount: telco.AccountCode(source.Account.Fixed),
+		prefixes:     slices.SortedFunc(slices.Values(source.StripPrefixes), func(a, b string) int { return cmp.Compare(len(b), len(a)) }),
+		serviceTypes: map[string]tariff.Destination{},
+	}
+	for _, pattern := range source.InternalNumbers {
+		plan.internal = append(plan.internal, strings.ToLower(glob(pattern)))
+	}
+	for name, to := range source.ServiceTypes {
+		plan.serviceTypes[strings.ToLower(name)] = to
+	}
+	return plan
+}
+
+func (p *dialPlan) isInternal(number string) bool {
+	for _, pattern := range p.internal {
+		if matched, _ := path.Match(pattern, number); matched { // Source.Check has refused bad patterns
+			return true
+		}
+	}
+	return false
+}
+
+func (p *dialPlan) strip(number string) string {
+	for _, prefix := range p.prefixes {
+		if rest, found := strings.CutPrefix(number, prefix); found {
+			return rest
+		}
+	}
+	return number
+}

@@ -1,0 +1,220 @@
+package rating
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"tronco/internal/domain/credit"
+	"tronco/internal/domain/customers"
+	"tronco/internal/domain/rating/store"
+	"tronco/internal/platform/database"
+	"tronco/internal/platform/pgcopy"
+	"tronco/internal/tariff"
+	"tronco/internal/value/calendar"
+	"tronco/internal/value/money"
+)
+
+// franchises is the billed time that each term with a franchise has used so far.
+type franchises map[*term]*tariff.Seconds
+
+// price prices the next call of its term, and counts it.
+func (f franchises) price(v *verdict) ratedCall {
+	if !v.term.HasFranchise() {
+		return v.priced(v.term.PriceCall(v.to, v.billed, tariff.Seconds{}))
+	}
+	used := f[v.term]
+	if used == nil {
+		used = &tariff.Seconds{}
+		f[v.term] = used
+	}
+	price := v.term.PriceCall(v.to, v.billed, *used)
+	used.Add(v.to, int64(v.billed))
+	return v.priced(price)
+}
+
+type usageKey struct {
+	customers.Ref
+	day calendar.Day
+}
+
+// usage is a row of rating.usage_records, or a change to one.
+type usage struct {
+	tariff.Seconds
+	calls, leakedCalls, leakedSeconds int64
+	sell, cost                        money.Micros
+}
+
+type usageTotals map[usageKey]*usage
+
+// count adds a call to its day, or with a sign of -1 takes it off.
+func (totals usageTotals) count(call *ratedCall, sign int64) {
+	key := usageKey{call.Ref, call.day}
+	u := totals[key]
+	if u == nil {
+		u = &usage{}
+		totals[key] = u
+	}
+	u.calls += sign
+	u.Add(call.to, sign*int64(call.billed))
+	u.sell += money.Micros(sign) * call.Sell
+	u.cost += money.Micros(sign) * call.Cost
+	if call.to == tariff.Other {
+		u.leakedCalls += sign
+		u.leakedSeconds += sign * int64(call.billed)
+	}
+}
+
+// posting gathers the calls, usage and ledger entries of one transaction, so that all three are stored together.
+type posting struct {
+	tx     *database.DB
+	terms  *Terms
+	ledger *credit.Ledger
+	calls  map[calendar.Month]*pgcopy.Rows
+	usage  usageTotals
+}
+
+// openPosting locks the subscriptions, which the terms must have loaded.
+func openPosting(ctx context.Context, tx *database.DB, terms *Terms, refs []customers.Ref) (*posting, error) {
+	if err := customers.Lock(ctx, tx, refs); err != nil {
+		return nil, err
+	}
+	prepaid := slices.DeleteFunc(slices.Clone(refs), func(ref customers.Ref) bool { return !terms.subscriptions[ref].Prepaid })
+	ledger, err := credit.Open(ctx, tx, prepaid)
+	return &posting{tx: tx, terms: terms, ledger: ledger, calls: map[calendar.Month]*pgcopy.Rows{}, usage: usageTotals{}}, err
+}
+
+// rate prices calls in the order given, after those already stored, and stores them.
+func rate(ctx context.Context, tx *database.DB, terms *Terms, verdicts []verdict) error {
+	if len(verdicts) == 0 {
+		return nil
+	}
+	var (
+		refs          []customers.Ref
+		withFranchise []*term
+		spans         []Span
+		seen          = map[*term]bool{}
+	)
+	for i := range verdicts {
+		if t := verdicts[i].term; !seen[t] {
+			seen[t] = true
+			refs = append(refs, t.subscription.ref)
+			if t.HasFranchise() {
+				withFranchise, spans = append(withFranchise, t), append(spans, Span{t.subscription.ref, t.Period})
+			}
+		}
+	}
+	p, err := openPosting(ctx, tx, terms, refs)
+	if err != nil {
+		return err
+	}
+	totals, err := Totals(ctx, tx, spans)
+	if err != nil {
+		return err
+	}
+	used := make(franchises, len(totals))
+	for i, t := range withFranchise {
+		used[t] = &totals[i].Seconds
+	}
+	for i := range verdicts {
+		call := used.price(&verdicts[i])
+		p.add(&call)
+		if verdicts[i].term.subscription.Prepaid {
+			p.ledger.Debit(call.ledgerKey(), call.Sell)
+		}
+	}
+	return p.flush(ctx)
+}
+
+func (p *posting) add(call *ratedCall) {
+	month := call.day.Month()
+	rows := p.calls[month]
+	if rows == nil {
+		rows = &pgcopy.Rows{}
+		p.calls[month] = rows
+	}
+	call.encode(rows)
+	p.usage.count(call, 1)
+}
+
+// remove takes stored calls out, under an audited entry. Their debits are for the caller to reverse.
+func (p *posting) remove(ctx context.Context, reason string, calls []ratedCall) error {
+	if len(calls) == 0 {
+		return nil
+	}
+	var keys store.RemoveCallsParams
+	for i := range calls {
+		call := &calls[i]
+		p.usage.count(call, -1)
+		keys.Sources, keys.Starts = append(keys.Sources, call.SourceID), append(keys.Starts, call.StartedAt)
+		keys.Numbers, keys.Texts = append(keys.Numbers, call.ID.Number), append(keys.Texts, call.ID.Text)
+	}
+	keys.First, keys.Last = slices.MinFunc(keys.Starts, time.Time.Compare), slices.MaxFunc(keys.Starts, time.Time.Compare)
+	if err := store.New(p.tx).OpenRepricing(ctx, reason, int64(len(calls))); err != nil {
+		return err
+	}
+	removed, err := store.New(p.tx).RemoveCalls(ctx, keys)
+	if err == nil && removed != int64(len(calls)) {
+		return fmt.Errorf("repricing found %d of its %d calls", removed, len(calls))
+	}
+	return err
+}
+
+// reverse gives back what prepaid calls took from their wallets.
+func (p *posting) reverse(ctx context.Context, calls []ratedCall) error {
+	var debited []credit.Call
+	for i := range calls {
+		if p.terms.subscriptions[calls[i].Ref].Prepaid {
+			debited = append(debited, calls[i].ledgerKey())
+		}
+	}
+	return p.ledger.Reverse(ctx, debited)
+}
+
+func (p *posting) flush(ctx context.Context) error {
+	for _, month := range slices.Sorted(maps.Keys(p.calls)) {
+		// Straight into the partition: through the parent, its trigger would make COPY insert row by row.
+		partition, err := store.New(p.tx).PartitionFor(ctx, month.First())
+		if err != nil {
+			return err
+		}
+		if err := p.tx.CopyBinary(ctx, "rating."+partition+" ("+callColumns+")", p.calls[month].Reader()); err != nil {
+			return fmt.Errorf("storing calls: %w", err)
+		}
+	}
+	if err := p.flushUsage(ctx); err != nil {
+		return fmt.Errorf("storing usage: %w", err)
+	}
+	return p.ledger.Flush(ctx)
+}
+
+func (p *posting) flushUsage(ctx context.Context) error {
+	closed, err := LastClosed(ctx, p.tx)
+	if err != nil {
+		return err
+	}
+	var (
+		rows store.AddUsageParams
+		late []SubscriptionMonth
+	)
+	for _, key := range slices.SortedFunc(maps.Keys(p.usage), func(a, b usageKey) int {
+		return cmp.Or(a.Compare(b.Ref), cmp.Compare(a.day, b.day))
+	}) {
+		u := p.usage[key]
+		rows.Resellers, rows.Subscriptions = append(rows.Resellers, key.ResellerID), append(rows.Subscriptions, key.SubscriptionID)
+		rows.Days, rows.Calls = append(rows.Days, key.day), append(rows.Calls, u.calls)
+		rows.Landline, rows.Mobile = append(rows.Landline, u.Landline), append(rows.Mobile, u.Mobile)
+		rows.LeakedCalls, rows.LeakedSeconds = append(rows.LeakedCalls, u.leakedCalls), append(rows.LeakedSeconds, u.leakedSeconds)
+		rows.Sell, rows.Cost = append(rows.Sell, int64(u.sell)), append(rows.Cost, int64(u.cost))
+		if month := key.day.Month(); month <= closed {
+			late = append(late, SubscriptionMonth{key.Ref, month})
+		}
+	}
+	if err := store.New(p.tx).AddUsage(ctx, rows); err != nil {
+		return err
+	}
+	return revise(ctx, p.tx, slices.Compact(late))
+}

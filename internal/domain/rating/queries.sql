@@ -1,0 +1,234 @@
+-- Sources ---------------------------------------------------------------------------------------
+
+-- name: Sources :many
+SELECT id, name, format, time_zone, date_order, account, columns, strip_prefixes, internal_numbers, service_types
+FROM rating.sources ORDER BY name;
+
+-- name: SaveSource :one
+INSERT INTO rating.sources (name, format, time_zone, date_order, account, columns, strip_prefixes, internal_numbers, service_types)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+ON CONFLICT (name) DO UPDATE SET format = excluded.format, time_zone = excluded.time_zone, date_order = excluded.date_order,
+    account = excluded.account, columns = excluded.columns, strip_prefixes = excluded.strip_prefixes,
+    internal_numbers = excluded.internal_numbers, service_types = excluded.service_types
+RETURNING id;
+
+-- name: LockSource :exec
+SELECT 1 FROM rating.sources WHERE id = $1 FOR NO KEY UPDATE;
+
+-- Terms -----------------------------------------------------------------------------------------
+
+-- name: TermsVersion :one
+SELECT coalesce(max(id), 0)::bigint FROM rating.term_changes;
+
+-- name: Contracts :many
+SELECT r.id AS reseller_id, r.billing_starts, c.valid_from, c.valid_until, c.commitment_cents, c.billing_mode,
+       t.did_cents, t.channel_cents, t.landline_cents_per_min, t.mobile_cents_per_min
+FROM tenancy.resellers r
+JOIN pricing.reseller_contracts c ON c.reseller_id = r.id
+JOIN pricing.price_tiers t ON t.price_version = c.price_version AND t.code = c.tier
+ORDER BY r.id, c.valid_from;
+
+-- name: AccountHolders :many
+SELECT accountcode, reseller_id, subscription_id, valid_from, valid_until
+FROM telco.sip_accounts WHERE accountcode = ANY (@codes::text[]);
+
+-- name: SubscriptionTerms :many
+SELECT s.reseller_id, s.id, s.valid_from, s.valid_until, (s.payment = 'prepaid')::boolean AS prepaid,
+       (SELECT c.kind = 'reseller_self' FROM customers.customers c WHERE c.reseller_id = s.reseller_id AND c.id = s.customer_id)::boolean AS own_use
+FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions::integer[]) AS id) k
+JOIN customers.subscriptions s USING (reseller_id, id);
+
+-- name: SubscriptionPlans :many
+SELECT p.reseller_id, p.subscription_id, p.plan_version_id, p.valid_from, p.valid_until
+FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions::integer[]) AS subscription_id) k
+JOIN customers.subscription_plans p USING (reseller_id, subscription_id)
+ORDER BY p.valid_from;
+
+-- name: Holdings :many
+SELECT reseller_id, subscription_id, true AS is_did, 1 AS quantity, valid_from, valid_until FROM telco.dids
+UNION ALL
+SELECT reseller_id, subscription_id, false, quantity, valid_from, valid_until FROM telco.channels;
+
+-- name: SubscriptionsInForce :many
+SELECT reseller_id, id AS subscription_id FROM customers.subscriptions
+WHERE valid_from < @until AND (valid_until IS NULL OR valid_until > sqlc.arg('from')::date);
+
+-- Imports ---------------------------------------------------------------------------------------
+
+-- name: StartImport :one
+INSERT INTO rating.cdr_imports (source_id, file_name) VALUES ($1, $2) RETURNING id;
+
+-- name: SaveProgress :exec
+UPDATE rating.cdr_imports SET rated = $2, not_billable = $3, duplicate = $4, held = $5, rejected = $6, finished = $7 WHERE id = $1;
+
+-- name: AddRejections :copyfrom
+INSERT INTO rating.rejected_rows (import_id, line, cause) VALUES ($1, $2, $3);
+
+-- name: PartitionFor :one
+SELECT rating.partition_for(@month::date)::text;
+
+-- Usage -----------------------------------------------------------------------------------------
+
+-- name: AddUsage :exec
+INSERT INTO rating.usage_records AS u
+    (reseller_id, subscription_id, day, calls, landline_seconds, mobile_seconds, leaked_calls, leaked_seconds, sell_micros, cost_micros)
+SELECT unnest(@resellers::integer[]), unnest(@subscriptions::integer[]), unnest(@days::date[]), unnest(@calls::bigint[]),
+       unnest(@landline::bigint[]), unnest(@mobile::bigint[]), unnest(@leaked_calls::bigint[]), unnest(@leaked_seconds::bigint[]),
+       unnest(@sell::bigint[]), unnest(@cost::bigint[])
+ON CONFLICT (reseller_id, subscription_id, day) DO UPDATE SET
+    calls = u.calls + excluded.calls,
+    landline_seconds = u.landline_seconds + excluded.landline_seconds,
+    mobile_seconds = u.mobile_seconds + excluded.mobile_seconds,
+    leaked_calls = u.leaked_calls + excluded.leaked_calls,
+    leaked_seconds = u.leaked_seconds + excluded.leaked_seconds,
+    sell_micros = u.sell_micros + excluded.sell_micros,
+    cost_micros = u.cost_micros + excluded.cost_micros;
+
+-- name: UsageOfPeriods :many
+SELECT total.landline, total.mobile, total.sell
+FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions::integer[]) AS subscription_id,
+             unnest(@froms::date[]) AS first_day, unnest(@untils::date[]) AS until_day,
+             generate_subscripts(@resellers::integer[], 1) AS position) k
+CROSS JOIN LATERAL (
+    SELECT coalesce(sum(u.landline_seconds), 0)::bigint AS landline, coalesce(sum(u.mobile_seconds), 0)::bigint AS mobile,
+           coalesce(sum(u.sell_micros), 0)::bigint AS sell
+    FROM rating.usage_records u
+    WHERE u.reseller_id = k.reseller_id AND u.subscription_id = k.subscription_id
+      AND u.day >= k.first_day AND u.day < coalesce(k.until_day, 'infinity')
+) total
+ORDER BY k.position;
+
+-- name: UsageOfMonth :many
+SELECT u.reseller_id, u.subscription_id, u.day, u.calls, u.landline_seconds, u.mobile_seconds, u.leaked_calls, u.leaked_seconds,
+       u.sell_micros, u.cost_micros
+FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions::integer[]) AS subscription_id) k
+JOIN rating.usage_records u USING (reseller_id, subscription_id)
+WHERE u.day >= sqlc.arg('from') AND u.day < @until;
+
+-- name: CallsInOrder :many
+SELECT k.position::integer AS position, c.destination, c.billed_seconds
+FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions::integer[]) AS subscription_id,
+             unnest(@starts::timestamptz[]) AS day_start, unnest(@ends::timestamptz[]) AS day_end,
+             generate_subscripts(@resellers::integer[], 1) AS position) k
+CROSS JOIN LATERAL (
+    SELECT r.destination, r.billed_seconds, r.started_at, r.id_text, r.id_number, r.source_id FROM rating.rated_calls r
+    WHERE r.reseller_id = k.reseller_id AND r.subscription_id = k.subscription_id AND r.started_at >= k.day_start AND r.started_at < k.day_end
+    OFFSET 0
+) c
+ORDER BY k.position, c.started_at, c.id_text, c.id_number, c.destination, c.billed_seconds;
+
+-- name: StoredMonths :many
+SELECT to_date(right(inhrelid::regclass::text, 7), 'YYYY_MM')::date AS first_day
+FROM pg_catalog.pg_inherits WHERE inhparent = 'rating.rated_calls'::regclass ORDER BY 1;
+
+-- Held calls --------------------------------------------------------------------------------------
+
+-- name: Hold :copyfrom
+INSERT INTO rating.held_calls (cause, reseller_id, rival_started_at, outbound, source_id, id_number, id_text, started_at, import_id, line,
+    accountcode, number, raw_seconds, switch_duration_block, switch_rate_micros, switch_price_micros, service_type, src_ip)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18);
+
+-- name: HeldForSetup :many
+SELECT h.* FROM rating.held_calls h
+WHERE h.id > @after AND h.cause NOT IN ('conflict', 'discarded')
+  AND (@any_account::boolean OR h.accountcode COLLATE "C" IN (SELECT accountcode FROM telco.sip_accounts))
+ORDER BY h.id LIMIT sqlc.arg(most);
+
+-- name: DropHeld :exec
+DELETE FROM rating.held_calls WHERE id = ANY (@ids::bigint[]);
+
+-- name: SetCauses :exec
+UPDATE rating.held_calls h SET cause = k.cause, reseller_id = nullif(k.reseller_id, 0), accountcode = k.accountcode
+FROM (SELECT unnest(@ids::bigint[]) AS id, unnest(@causes::text[]) AS cause,
+             unnest(@resellers::integer[]) AS reseller_id, unnest(@accounts::text[]) AS accountcode) k
+WHERE h.id = k.id;
+
+-- name: Conflicts :many
+SELECT * FROM rating.held_calls
+WHERE cause = 'conflict' AND (id = ANY (@ids::bigint[]) OR import_id = @import_id) ORDER BY id;
+
+-- name: DiscardHeldRivals :exec
+UPDATE rating.held_calls rival SET cause = 'discarded'
+FROM rating.held_calls c
+WHERE c.id = ANY (@ids::bigint[]) AND rival.cause NOT IN ('conflict', 'discarded')
+  AND (rival.source_id, rival.id_number, rival.started_at, rival.id_text) = (c.source_id, c.id_number, c.rival_started_at, c.id_text);
+
+-- name: SucceedRivals :exec
+UPDATE rating.held_calls other SET rival_started_at = c.started_at
+FROM rating.held_calls c
+WHERE c.id = ANY (@ids::bigint[]) AND other.id <> c.id AND other.cause = 'conflict'
+  AND (other.source_id, other.id_number, other.id_text) = (c.source_id, c.id_number, c.id_text)
+  AND (other.started_at = c.started_at OR @rival_is_gone::boolean AND other.rival_started_at = c.rival_started_at);
+
+-- name: HeldGroups :many
+SELECT h.cause, s.name AS source,
+       CASE h.cause WHEN 'unknown_account' THEN h.accountcode WHEN 'unknown_destination' THEN h.number
+           ELSE 'import ' || h.import_id END::text AS subject,
+       count(*) AS calls, sum(h.raw_seconds)::bigint AS seconds,
+       min(h.started_at)::timestamptz AS first, max(h.started_at)::timestamptz AS last
+FROM rating.held_calls h JOIN rating.sources s ON s.id = h.source_id
+WHERE h.cause = ANY (@causes::text[])
+GROUP BY 1, 2, 3 ORDER BY 1, 4 DESC, 2, 3;
+
+-- name: HeldCalls :many
+SELECT sqlc.embed(h), s.name AS source, i.file_name,
+       coalesce(rated.accountcode, held.accountcode, '')::text AS rival_account,
+       coalesce(rated.number, held.number, '')::text AS rival_number,
+       coalesce(rated.raw_seconds, held.raw_seconds, 0)::integer AS rival_seconds
+FROM rating.held_calls h
+JOIN rating.sources s ON s.id = h.source_id
+JOIN rating.cdr_imports i ON i.id = h.import_id
+LEFT JOIN rating.rated_calls rated ON h.cause = 'conflict'
+    AND (rated.source_id, rated.id_number, rated.started_at, rated.id_text) = (h.source_id, h.id_number, h.rival_started_at, h.id_text)
+LEFT JOIN rating.held_calls held ON h.cause = 'conflict' AND held.cause NOT IN ('conflict', 'discarded')
+    AND (held.source_id, held.id_number, held.started_at, held.id_text) = (h.source_id, h.id_number, h.rival_started_at, h.id_text)
+WHERE h.cause = ANY (@causes::text[]) ORDER BY h.id LIMIT sqlc.arg(most);
+
+-- Repricing ---------------------------------------------------------------------------------------
+
+-- name: TakeTermChanges :many
+UPDATE rating.term_changes SET repriced = true WHERE NOT repriced
+RETURNING reseller_id, subscription_id, valid_from, valid_until, touches_calls;
+
+-- name: NoteChangedDays :exec
+INSERT INTO rating.term_changes (reseller_id, subscription_id, valid_from, valid_until, touches_calls)
+SELECT DISTINCT k.reseller_id, k.subscription_id, k.day, k.day + 1, true
+FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions::integer[]) AS subscription_id, unnest(@days::date[]) AS day) k;
+
+-- name: OpenRepricing :exec
+INSERT INTO rating.repricings (reason, calls) VALUES ($1, $2);
+
+-- name: RemoveCalls :execrows
+DELETE FROM rating.rated_calls c
+USING (SELECT unnest(@sources::integer[]) AS source_id, unnest(@numbers::bigint[]) AS id_number,
+              unnest(@starts::timestamptz[]) AS started_at, unnest(@texts::text[]) AS id_text) k
+WHERE (c.source_id, c.id_number, c.started_at, c.id_text) = (k.source_id, k.id_number, k.started_at, k.id_text)
+  AND c.started_at BETWEEN @first::timestamptz AND @last::timestamptz;
+
+-- Cycles ----------------------------------------------------------------------------------------
+
+-- name: Cycles :many
+SELECT month, held_calls, leaked_calls, leaked_seconds, created_at FROM rating.cycles ORDER BY month;
+
+-- name: LastClosed :one
+SELECT max(month)::date AS first_day FROM rating.cycles;
+
+-- name: FirstBilledMonth :many
+SELECT month FROM billing.standings ORDER BY month LIMIT 1;
+
+-- name: CloseCycle :exec
+INSERT INTO rating.cycles (month, held_calls, leaked_calls, leaked_seconds)
+SELECT @month,
+       (SELECT count(*) FROM rating.held_calls h WHERE h.cause = ANY (@causes::text[]) AND h.started_at < @month_end),
+       @leaked_calls, @leaked_seconds;
+
+-- name: ReviseMonths :exec
+INSERT INTO rating.revised_months (reseller_id, subscription_id, month)
+SELECT unnest(@resellers::integer[]), unnest(@subscriptions::integer[]), unnest(@months::date[])
+ON CONFLICT DO NOTHING;
+
+-- name: RevisedMonths :many
+SELECT reseller_id, subscription_id, month FROM rating.revised_months;
+
+-- name: ClearRevisedMonths :exec
+DELETE FROM rating.revised_months;

@@ -1,0 +1,253 @@
+package rating
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"tronco/internal/domain/customers"
+	"tronco/internal/domain/rating/store"
+	"tronco/internal/platform/database"
+	"tronco/internal/value/calendar"
+)
+
+// Repriced is what a change of terms did to calls.
+type Repriced struct {
+	// Changed calls got another price or another subscription, or are no longer rated.
+	Changed int64 `json:"changed"`
+	// Released calls were held, and are now rated.
+	Released int64 `json:"released"`
+	// RevisedMonths counts, by subscription, the closed months that the next close will recompute.
+	RevisedMonths int `json:"revised_months"`
+}
+
+const repricingBatch = 20_000
+
+// Reprice brings stored and held calls into line with every change of terms that it has not yet seen,
+// and marks the closed months that those touch. The transaction must have locked the books.
+func Reprice(ctx context.Context, tx *database.DB) (Repriced, error) {
+	return reprice(ctx, tx, false)
+}
+
+// reprice looks at held calls of unknown account codes only if anyAccount is set, or a change concerns all tenants.
+func reprice(ctx context.Context, tx *database.DB, anyAccount bool) (done Repriced, err error) {
+	changes, err := store.New(tx).TakeTermChanges(ctx)
+	if err != nil || len(changes) == 0 && !anyAccount {
+		return done, err
+	}
+	terms, err := LoadTerms(ctx, tx)
+	if err != nil {
+		return done, err
+	}
+	touched, err := findTouched(ctx, tx, terms, changes)
+	if err != nil {
+		return done, err
+	}
+	r := repricer{tx: tx, terms: terms, Repriced: Repriced{RevisedMonths: len(touched.closed)}}
+	if err := revise(ctx, tx, touched.closed); err != nil {
+		return done, err
+	}
+	for _, month := range slices.Sorted(maps.Keys(touched.calls)) {
+		if err := r.repriceMonth(ctx, month, touched.calls[month]); err != nil {
+			return done, fmt.Errorf("repricing %s: %w", month, err)
+		}
+	}
+	forAll := slices.ContainsFunc(changes, func(change store.TakeTermChangesRow) bool { return change.ResellerID == nil })
+	err = r.releaseHeld(ctx, anyAccount || forAll)
+	return r.Repriced, err
+}
+
+// touched is the reach of some changes of terms.
+type touched struct {
+	calls  map[calendar.Month][]customers.Ref
+	closed []SubscriptionMonth
+}
+
+func findTouched(ctx context.Context, tx *database.DB, terms *Terms, changes []store.TakeTermChangesRow) (touched, error) {
+	found := touched{calls: map[calendar.Month][]customers.Ref{}}
+	stored, err := storedMonths(ctx, tx)
+	if err != nil {
+		return found, err
+	}
+	closed, err := closedMonths(ctx, tx, terms)
+	if err != nil {
+		return found, err
+	}
+	for _, month := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(stored, closed)))) {
+		// Whether calls are touched, by subscription, by reseller with no subscription, or for all with neither.
+		reach := map[customers.Ref]bool{}
+		for _, change := range changes {
+			if month.Period().Overlaps(calendar.Period{From: change.ValidFrom, Until: change.ValidUntil}) {
+				ref := customers.Ref{ResellerID: database.ZeroIfNull(change.ResellerID), SubscriptionID: database.ZeroIfNull(change.SubscriptionID)}
+				reach[ref] = reach[ref] || change.TouchesCalls
+			}
+		}
+		if len(reach) == 0 {
+			continue
+		}
+		running, err := inForce(ctx, tx, month.Period())
+		if err != nil {
+			return found, err
+		}
+		for _, ref := range running {
+			if reach[customers.Ref{}] || reach[customers.Ref{ResellerID: ref.ResellerID}] {
+				reach[ref] = true
+			}
+		}
+		hasCalls, isClosed := slices.Contains(stored, month), slices.Contains(closed, month)
+		for ref, touchesCalls := range reach {
+			if ref.SubscriptionID != 0 && touchesCalls && hasCalls {
+				found.calls[month] = append(found.calls[month], ref)
+			}
+			if ref.SubscriptionID != 0 && isClosed {
+				found.closed = append(found.closed, SubscriptionMonth{ref, month})
+			}
+		}
+	}
+	return found, nil
+}
+
+type repricer struct {
+	tx    *database.DB
+	terms *Terms
+	Repriced
+}
+
+// repriceMonth prices the subscriptions' calls of a month afresh, in their order of arrival. A cursor
+// keeps memory flat, and does not see the calls that are put back while it is open.
+func (r *repricer) repriceMonth(ctx context.Context, month calendar.Month, refs []customers.Ref) error {
+	if err := r.terms.Load(ctx, r.tx, refs); err != nil {
+		return err
+	}
+	resellers, subscriptions := customers.Columns(refs)
+	_, err := r.tx.Exec(ctx, `DECLARE repricing NO SCROLL CURSOR FOR SELECT `+callColumns+`
+		FROM unnest($1::integer[], $2::integer[]) AS k (reseller_id, subscription_id)
+		JOIN rating.rated_calls USING (reseller_id, subscription_id)
+		WHERE started_at >= $3 AND started_at < $4 ORDER BY import_id, line`,
+		resellers, subscriptions, month.First().Start(), month.End())
+	if err != nil {
+		return err
+	}
+	used := franchises{}
+	for {
+		rows, _ := r.tx.Query(ctx, fmt.Sprintf(`FETCH %d FROM repricing`, repricingBatch))
+		calls, err := collectRatedCalls(rows)
+		if err != nil {
+			return err
+		}
+		if len(calls) == 0 {
+			_, err := r.tx.Exec(ctx, `CLOSE repricing`)
+			return err
+		}
+		if err := r.repriceCalls(ctx, calls, used); err != nil {
+			return err
+		}
+	}
+}
+
+func (r *repricer) repriceCalls(ctx context.Context, calls []ratedCall, used franchises) error {
+	if err := r.terms.loadHolders(ctx, r.tx, each(calls, func(c *ratedCall) string { return c.Account })); err != nil {
+		return err
+	}
+	var (
+		out, back, reversed, debited []ratedCall
+		leaving                      []store.HoldParams
+	)
+	for _, was := range calls {
+		v := r.terms.judge(was.Call)
+		if v.cause != "" || v.term.subscription.ref != was.Ref {
+			// A call that goes to another subscription does so by way of the held calls, and joins that one's franchise last.
+			leaving = append(leaving, was.asHeld(cmp.Or(v.cause, UnknownAccount), v.resellerID, time.Time{}))
+			out, reversed = append(out, was), append(reversed, was)
+			if v.cause == "" {
+				r.Released--
+			}
+			continue
+		}
+		now := used.price(&v)
+		if now != was {
+			out, back = append(out, was), append(back, now)
+		}
+		if now.Sell != was.Sell && v.term.subscription.Prepaid {
+			reversed, debited = append(reversed, was), append(debited, now)
+		}
+	}
+	if len(out) == 0 {
+		return nil
+	}
+	r.Changed += int64(len(out))
+	p, err := withdraw(ctx, r.tx, r.terms, "terms", out, reversed)
+	if err != nil {
+		return err
+	}
+	for i := range back {
+		p.add(&back[i])
+	}
+	for i := range debited {
+		p.ledger.Debit(debited[i].ledgerKey(), debited[i].Sell)
+	}
+	if err := p.flush(ctx); err != nil {
+		return err
+	}
+	return hold(ctx, r.tx, leaving)
+}
+
+// withdraw opens a posting that takes calls out and reverses the debits of some of them.
+func withdraw(ctx context.Context, tx *database.DB, terms *Terms, reason string, out, reversed []ratedCall) (*posting, error) {
+	refs := customers.Distinct(slices.Collect(each(out, func(c *ratedCall) customers.Ref { return c.Ref })))
+	if err := terms.Load(ctx, tx, refs); err != nil {
+		return nil, err
+	}
+	p, err := openPosting(ctx, tx, terms, refs)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.remove(ctx, reason, out); err != nil {
+		return nil, err
+	}
+	return p, p.reverse(ctx, reversed)
+}
+
+// releaseHeld rates the held calls that the terms now explain.
+func (r *repricer) releaseHeld(ctx context.Context, anyAccount bool) error {
+	queries := store.New(r.tx)
+	for after := int64(0); ; {
+		rows, err := queries.HeldForSetup(ctx, after, anyAccount, repricingBatch)
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		after = rows[len(rows)-1].ID
+		for i := range rows {
+			rows[i].Accountcode = cmp.Or(r.terms.sources[rows[i].SourceID].fixedAccount, rows[i].Accountcode)
+		}
+		if err := r.terms.loadHolders(ctx, r.tx, each(rows, func(h *store.RatingHeldCall) string { return h.Accountcode })); err != nil {
+			return err
+		}
+		var (
+			toRate   []verdict
+			released []int64
+			recaused heldUpdates
+		)
+		for i := range rows {
+			switch v := r.terms.judge(fromHeld(&rows[i])); {
+			case v.cause == "":
+				toRate, released = append(toRate, v), append(released, rows[i].ID)
+			case string(v.cause) != rows[i].Cause || r.terms.sources[rows[i].SourceID].fixedAccount != "":
+				recaused.add(rows[i].ID, v.cause, v.resellerID, v.call.Account)
+			}
+		}
+		r.Released += int64(len(released))
+		if err := queries.DropHeld(ctx, released); err != nil {
+			return err
+		}
+		if err := recaused.store(ctx, r.tx); err != nil {
+			return err
+		}
+		if err := rate(ctx, r.tx, r.terms, toRate); err != nil {
+			return err
+		}
+	}
+}

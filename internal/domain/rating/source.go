@@ -1,0 +1,200 @@
+package rating
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"path"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"tronco/internal/domain/identity"
+	"tronco/internal/domain/rating/store"
+	"tronco/internal/platform/database"
+	"tronco/internal/platform/dated"
+	"tronco/internal/tariff"
+	"tronco/internal/value/fault"
+)
+
+// Format is the layout of a switch's call files.
+type Format string
+
+// The formats.
+const (
+	SipPulse   Format = "sippulse"
+	Asterisk   Format = "asterisk"
+	FreeSWITCH Format = "freeswitch"
+	CSV        Format = "csv"
+)
+
+// DateOrder settles dates such as 01/02/2026 where a file does not.
+type DateOrder string
+
+// The date orders.
+const (
+	DayFirst   DateOrder = "day_first"
+	MonthFirst DateOrder = "month_first"
+)
+
+// Source is a switch that sends calls. Its name identifies it.
+type Source struct {
+	ID              int32                         `json:"-"`
+	Name            string                        `json:"name"`
+	Format          Format                        `json:"format,omitzero"`
+	TimeZone        string                        `json:"time_zone,omitzero" jsonschema:"The zone of times that carry no offset, such as America/Sao_Paulo or UTC."`
+	DateOrder       DateOrder                     `json:"date_order,omitzero" jsonschema:"Only needed where a file's dates can be read both ways."`
+	Account         AccountRule                   `json:"account,omitzero" jsonschema:"Where to take the account code from, instead of the format's own column."`
+	Columns         Columns                       `json:"columns,omitzero" jsonschema:"For the csv format: each column's name in the header, or its position from 1."`
+	StripPrefixes   []string                      `json:"strip_prefixes,omitzero" jsonschema:"Digits that the trunk puts before the called number. The longest that matches is taken off."`
+	InternalNumbers []string                      `json:"internal_numbers,omitzero" jsonschema:"Called numbers that are not billable. X is any digit, [2-5] one of a range, * anything."`
+	ServiceTypes    map[string]tariff.Destination `json:"service_types,omitzero" jsonschema:"The destination of calls with no number, by the switch's service type."`
+}
+
+// AccountRule names at most one other place to take a call's account code from.
+type AccountRule struct {
+	Column string `json:"column,omitzero" jsonschema:"A column, by name or position."`
+	Peer   bool   `json:"peer,omitzero" jsonschema:"The peer in the channel's name: 1500 in SIP/1500-0000002a."`
+	Fixed  string `json:"fixed,omitzero" jsonschema:"One account code for all of the source's calls."`
+}
+
+// Columns maps the fields of a call to the columns of a file.
+type Columns struct {
+	ID            string `json:"id,omitzero"`
+	Account       string `json:"accountcode,omitzero"`
+	StartedAt     string `json:"started_at,omitzero"`
+	Seconds       string `json:"seconds,omitzero" jsonschema:"Talk time, without ringing."`
+	Number        string `json:"number,omitzero" jsonschema:"The called number or SIP address."`
+	Channel       string `json:"channel,omitzero" jsonschema:"Needed for account.peer."`
+	ServiceType   string `json:"service_type,omitzero"`
+	DurationBlock string `json:"duration_block,omitzero"`
+	Rate          string `json:"rate,omitzero"`
+	Price         string `json:"price,omitzero"`
+	SourceIP      string `json:"src_ip,omitzero"`
+	// BillableIf lists, by column, the values that a billable row may have.
+	BillableIf map[string][]string `json:"billable_if,omitzero" jsonschema:"By column, the values that mark an answered outbound call."`
+}
+
+var dialledDigits = regexp.MustCompile(`^[0-9+*#]+$`)
+
+// Check returns the source's faults.
+func (s Source) Check() (faults fault.List) {
+	faults.RequireText("name", s.Name)
+	fault.OneOf(&faults, "format", s.Format, SipPulse, Asterisk, FreeSWITCH, CSV)
+	_, err := time.LoadLocation(s.TimeZone)
+	faults.Require(s.TimeZone != "", "time_zone")
+	faults.Check(err == nil && s.TimeZone != "Local", "time_zone", "%q is not a time zone such as America/Sao_Paulo or UTC", s.TimeZone)
+	if s.DateOrder != "" {
+		fault.OneOf(&faults, "date_order", s.DateOrder, DayFirst, MonthFirst)
+	}
+	faults.Text("account.fixed", s.Account.Fixed)
+	faults.Check(slices.Contains([]AccountRule{{Column: s.Account.Column}, {Peer: true}, {Fixed: s.Account.Fixed}}, s.Account),
+		"account", "takes only one of column, peer and fixed")
+	faults.Check(!s.Account.Peer || s.Format == Asterisk || s.Format == FreeSWITCH || s.Columns.Channel != "",
+		"account.peer", "needs a format with a channel, or columns.channel")
+	for _, prefix := range s.StripPrefixes {
+		faults.Check(dialledDigits.MatchString(prefix), "strip_prefixes", "%q is not digits", prefix)
+	}
+	for _, pattern := range s.InternalNumbers {
+		_, err := path.Match(glob(pattern), "")
+		faults.Check(err == nil, "internal_numbers", "%q is not a pattern such as 2XXX, [2-5]XX or 99*", pattern)
+	}
+	if s.Format == CSV {
+		faults.Require(s.Columns.ID != "", "columns.id")
+		faults.Require(s.Columns.StartedAt != "", "columns.started_at")
+		faults.Require(s.Columns.Seconds != "", "columns.seconds")
+		faults.Require(s.Columns.Number != "" || s.Columns.ServiceType != "", "columns.number")
+		faults.Require(s.Columns.Account != "" || s.Account != AccountRule{}, "columns.accountcode")
+	} else {
+		faults.Check(reflect.ValueOf(s.Columns).IsZero(), "columns", "is only for the csv format")
+	}
+	return faults
+}
+
+func glob(pattern string) string { return strings.ReplaceAll(pattern, "X", "[0-9]") }
+
+// Sources returns every source, by name.
+func Sources(ctx context.Context, tx *database.DB) ([]Source, error) {
+	rows, err := store.New(tx).Sources(ctx)
+	sources := make([]Source, len(rows))
+	for i, row := range rows {
+		s := Source{
+			ID: row.ID, Name: row.Name, Format: Format(row.Format), TimeZone: row.TimeZone, DateOrder: DateOrder(row.DateOrder),
+			StripPrefixes: row.StripPrefixes, InternalNumbers: row.InternalNumbers,
+		}
+		err = errors.Join(err,
+			json.Unmarshal(row.Account, &s.Account), json.Unmarshal(row.Columns, &s.Columns), json.Unmarshal(row.ServiceTypes, &s.ServiceTypes))
+		sources[i] = s
+	}
+	return sources, err
+}
+
+// FindSource returns the source with a name.
+func FindSource(ctx context.Context, db *database.DB, actor identity.Actor, name string) (Source, error) {
+	sources, err := identity.Read(ctx, db, actor, identity.ManageCalls, Sources)
+	if err != nil {
+		return Source{}, err
+	}
+	names := make([]string, len(sources))
+	for i, source := range sources {
+		if source.Name == name {
+			return source, nil
+		}
+		names[i] = source.Name
+	}
+	if len(names) == 0 {
+		return Source{}, fault.New("", "there is no source %q; add it under sources in the setup file", name)
+	}
+	return Source{}, fault.New("", "there is no source %q; the sources are %s", name, strings.Join(names, ", "))
+}
+
+// SaveSource creates or changes a source, and sets its ID.
+func SaveSource(ctx context.Context, db *database.DB, actor identity.Actor, s *Source) error {
+	return actor.Do(ctx, db, identity.ManageCalls, s.Check(), func(tx *database.DB) error {
+		account, accountErr := json.Marshal(s.Account)
+		columns, columnsErr := json.Marshal(s.Columns)
+		serviceTypes, err := json.Marshal(s.ServiceTypes)
+		if err := errors.Join(accountErr, columnsErr, err); err != nil {
+			return err
+		}
+		s.ID, err = store.New(tx).SaveSource(ctx, store.SaveSourceParams{
+			Name: s.Name, Format: string(s.Format), TimeZone: s.TimeZone, DateOrder: string(s.DateOrder), Account: account,
+			Columns: columns, StripPrefixes: s.StripPrefixes, InternalNumbers: s.InternalNumbers, ServiceTypes: serviceTypes,
+		})
+		return err
+	})
+}
+
+// Prefix sends the numbers that start with it to a destination, whatever their shape.
+type Prefix struct {
+	Prefix      string             `json:"prefix"`
+	Destination tariff.Destination `json:"destination"`
+}
+
+// Prefixes is the operator's prefix table.
+const Prefixes dated.Table[Prefix] = "rating.destination_prefixes"
+
+var prefixShape = regexp.MustCompile(`^\+?\d{1,20}$`)
+
+// NewPrefix returns a row of the prefix table. Switches write Brazil's numbers as 55 and the rest, so that is taken for +55.
+func NewPrefix(prefix string, to tariff.Destination) Prefix {
+	if strings.HasPrefix(prefix, "55") {
+		prefix = "+" + prefix
+	}
+	return Prefix{Prefix: prefix, Destination: to}
+}
+
+// Check returns the prefix's faults.
+func (p Prefix) Check() (faults fault.List) {
+	faults.Check(prefixShape.MatchString(p.Prefix), "prefix", "%q is not digits, such as +551191 or 0300", p.Prefix)
+	faults.Check(!strings.HasPrefix(p.Prefix, "00"), "prefix", "write an international prefix with + and the country's code")
+	faults.Require(p.Destination != tariff.Unknown, "destination")
+	return faults
+}
+
+// SavePrefixes changes the prefix table.
+func SavePrefixes(ctx context.Context, db *database.DB, actor identity.Actor, edit dated.Edit[Prefix]) error {
+	return actor.Do(ctx, db, identity.ManagePrices, nil, func(tx *database.DB) error { return Prefixes.Write(ctx, tx, edit) })
+}

@@ -1,0 +1,260 @@
+package rating
+
+import (
+	"context"
+	"iter"
+	"strings"
+
+	"tronco/internal/domain/catalog"
+	"tronco/internal/domain/customers"
+	"tronco/internal/domain/pricing"
+	"tronco/internal/domain/rating/store"
+	"tronco/internal/platform/database"
+	"tronco/internal/tariff"
+	"tronco/internal/value/calendar"
+)
+
+// Terms is a view in memory of the dated terms. What all tenants share is loaded at once,
+// and subscriptions as they are needed, so a small file reads little.
+type Terms struct {
+	version       int64
+	cadences      calendar.Timeline[tariff.Cadence]
+	prefixes      tariff.Prefixes
+	sources       map[int32]*dialPlan
+	resellers     map[int32]*tariff.Reseller
+	plans         map[int32]*tariff.Plan
+	subscriptions map[customers.Ref]*subscription
+	holders       map[string]calendar.Timeline[*subscription]
+	hasHoldings   bool
+}
+
+type subscription struct {
+	tariff.Subscription
+	ref customers.Ref
+	// terms are those of the months asked for so far.
+	terms  []*term
+	months []calendar.Period
+}
+
+type term struct {
+	tariff.Term
+	subscription *subscription
+}
+
+// termOn returns the subscription's term on a day, or nil.
+func (s *subscription) termOn(day calendar.Day) *term {
+	for _, t := range s.terms {
+		if t.Contains(day) {
+			return t
+		}
+	}
+	for _, month := range s.months {
+		if month.Contains(day) {
+			return nil
+		}
+	}
+	s.months = append(s.months, day.Month().Period())
+	for _, t := range s.Terms(day.Month()) {
+		s.terms = append(s.terms, &term{Term: t, subscription: s})
+	}
+	return s.termOn(day)
+}
+
+// LoadTerms starts a view of the terms. It stays true while the transaction shares or locks the books.
+func LoadTerms(ctx context.Context, tx *database.DB) (*Terms, error) {
+	t := &Terms{
+		sources: map[int32]*dialPlan{}, resellers: map[int32]*tariff.Reseller{}, plans: map[int32]*tariff.Plan{},
+		subscriptions: map[customers.Ref]*subscription{}, holders: map[string]calendar.Timeline[*subscription]{},
+	}
+	var err error
+	if t.version, err = store.New(tx).TermsVersion(ctx); err != nil {
+		return nil, err
+	}
+	for _, load := range []func(context.Context, *database.DB) error{t.loadNumbering, t.loadPrices} {
+		if err := load(ctx, tx); err != nil {
+			return nil, err
+		}
+	}
+	return t, nil
+}
+
+// current returns t if the terms have not changed since it was loaded, and a new view otherwise.
+func (t *Terms) current(ctx context.Context, tx *database.DB) (*Terms, error) {
+	if t != nil {
+		if version, err := store.New(tx).TermsVersion(ctx); err != nil || version == t.version {
+			return t, err
+		}
+	}
+	return LoadTerms(ctx, tx)
+}
+
+func (t *Terms) loadNumbering(ctx context.Context, tx *database.DB) error {
+	sources, err := Sources(ctx, tx)
+	if err != nil {
+		return err
+	}
+	for _, source := range sources {
+		t.sources[source.ID] = newDialPlan(source)
+	}
+	prefixes, err := Prefixes.All(ctx, tx)
+	for _, row := range prefixes {
+		t.prefixes.Add(row.Value.Prefix, row.Period, row.Value.Destination)
+	}
+	return err
+}
+
+func (t *Terms) loadPrices(ctx context.Context, tx *database.DB) error {
+	cadences, err := pricing.Cadences.All(ctx, tx)
+	if err != nil {
+		return err
+	}
+	for _, row := range cadences {
+		t.cadences.Add(row.From, row.Until, tariff.Cadence(row.Value))
+	}
+	versions, err := catalog.Versions(ctx, tx)
+	if err != nil {
+		return err
+	}
+	for _, version := range versions {
+		t.plans[version.ID] = version.Terms()
+	}
+	contracts, err := store.New(tx).Contracts(ctx)
+	for _, row := range contracts {
+		reseller := t.Reseller(row.ResellerID)
+		reseller.BillingStarts = row.BillingStarts
+		reseller.Contracts.Add(row.ValidFrom, row.ValidUntil, tariff.Contract{
+			Commitment: row.CommitmentCents, Mode: row.BillingMode,
+			Cost: tariff.Prices{DID: row.DidCents, Channel: row.ChannelCents, Landline: row.LandlineCentsPerMin, Mobile: row.MobileCentsPerMin},
+		})
+	}
+	return err
+}
+
+// Reseller returns a reseller's terms.
+func (t *Terms) Reseller(id int32) *tariff.Reseller {
+	if t.resellers[id] == nil {
+		t.resellers[id] = &tariff.Reseller{ID: id}
+	}
+	return t.resellers[id]
+}
+
+// BillingStarts returns the first month that any reseller is billed for, or zero if none is.
+func (t *Terms) BillingStarts() (first calendar.Month) {
+	for _, reseller := range t.resellers {
+		if billed := reseller.Billed(); !billed.Empty() && (first == 0 || billed.From.Month() < first) {
+			first = billed.From.Month()
+		}
+	}
+	return first
+}
+
+// Subscription returns the terms of a subscription that Load has brought in, or nil.
+func (t *Terms) Subscription(ref customers.Ref) *tariff.Subscription {
+	if s := t.subscriptions[ref]; s != nil {
+		return &s.Subscription
+	}
+	return nil
+}
+
+// Load brings subscriptions, with their plans, into the view.
+func (t *Terms) Load(ctx context.Context, tx *database.DB, refs []customers.Ref) error {
+	var missing []customers.Ref
+	for _, ref := range refs {
+		if t.subscriptions[ref] == nil {
+			missing = append(missing, ref)
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	resellers, ids := customers.Columns(customers.Distinct(missing))
+	rows, err := store.New(tx).SubscriptionTerms(ctx, resellers, ids)
+	if err != nil {
+		return err
+	}
+	for _, row := range rows {
+		ref := customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.ID}
+		t.subscriptions[ref] = &subscription{ref: ref, Subscription: tariff.Subscription{
+			ID: row.ID, Reseller: t.Reseller(row.ResellerID), OwnUse: row.OwnUse, Prepaid: row.Prepaid,
+			Period: calendar.Period{From: row.ValidFrom, Until: row.ValidUntil},
+		}}
+	}
+	t.hasHoldings = false
+	plans, err := store.New(tx).SubscriptionPlans(ctx, resellers, ids)
+	for _, row := range plans {
+		s := t.subscriptions[customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.SubscriptionID}]
+		s.Plans.Add(row.ValidFrom, row.ValidUntil, t.plans[row.PlanVersionID])
+	}
+	return err
+}
+
+// loadHoldings gives the loaded subscriptions their DIDs and channels, which only lines need.
+func (t *Terms) loadHoldings(ctx context.Context, tx *database.DB) error {
+	if t.hasHoldings {
+		return nil
+	}
+	t.hasHoldings = true
+	for _, s := range t.subscriptions {
+		s.DIDs, s.Channels = nil, nil
+	}
+	rows, err := store.New(tx).Holdings(ctx)
+	for _, row := range rows {
+		switch s := t.subscriptions[customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.SubscriptionID}]; {
+		case s == nil:
+		case row.IsDid:
+			s.DIDs.Add(row.ValidFrom, row.ValidUntil, row.Quantity)
+		default:
+			s.Channels.Add(row.ValidFrom, row.ValidUntil, row.Quantity)
+		}
+	}
+	return err
+}
+
+// maxCodes bounds the account codes remembered, against a file in which each row has another.
+const maxCodes = 500_000
+
+// loadHolders brings in who has held these account codes.
+func (t *Terms) loadHolders(ctx context.Context, tx *database.DB, codes iter.Seq[string]) error {
+	if len(t.holders) > maxCodes {
+		clear(t.holders)
+	}
+	var missing []string
+	for code := range codes {
+		if _, known := t.holders[code]; !known {
+			code = strings.Clone(code) // or the view would keep the code's whole line alive
+			t.holders[code] = nil
+			missing = append(missing, code)
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	rows, err := store.New(tx).AccountHolders(ctx, missing)
+	if err != nil {
+		return err
+	}
+	refs := make([]customers.Ref, len(rows))
+	for i, row := range rows {
+		refs[i] = customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.SubscriptionID}
+	}
+	if err := t.Load(ctx, tx, refs); err != nil {
+		return err
+	}
+	for i, row := range rows {
+		holders := t.holders[row.Accountcode]
+		holders.Add(row.ValidFrom, row.ValidUntil, t.subscriptions[refs[i]])
+		t.holders[row.Accountcode] = holders
+	}
+	return nil
+}
+
+// each yields one field of every item.
+func each[T, F any](items []T, field func(*T) F) iter.Seq[F] {
+	return func(yield func(F) bool) {
+		for i := range items {
+			if !yield(field(&items[i])) {
+				return
+			}
+		}
+	}
+}

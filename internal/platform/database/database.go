@@ -1,0 +1,161 @@
+// Package database connects to PostgreSQL, migrates it, and runs transactions under one of its three roles.
+package database
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"tronco/internal/value/fault"
+)
+
+// Role is one of the database roles that transactions run under.
+type Role string
+
+// The roles. Row-level security confines the last two to one tenant.
+const (
+	Carrier  Role = "carrier"
+	Reseller Role = "reseller"
+	Customer Role = "customer"
+)
+
+// Scope says whose rows a transaction sees, and whom the audit log names for its changes.
+type Scope struct {
+	Role       Role
+	ResellerID int32
+	CustomerID int32
+	Name       string
+	// Via is the means of the change, such as cli or apply.
+	Via string
+}
+
+// DB is the database, or one transaction in it. Statements run only in a transaction.
+type DB struct {
+	pgx.Tx
+	pool *pgxpool.Pool
+}
+
+// Open returns a pool of connections, which are made on first use.
+func Open(ctx context.Context, url string) (*DB, error) {
+	pool, err := pgxpool.New(ctx, url)
+	if err != nil {
+		return nil, fmt.Errorf("reading the database URL: %w", err)
+	}
+	return &DB{pool: pool}, nil
+}
+
+// Close ends every connection.
+func (db *DB) Close() { db.pool.Close() }
+
+// Transact runs work in a transaction of its own, or in db's if db is one.
+func (db *DB) Transact(ctx context.Context, scope Scope, work func(tx *DB) error) error {
+	return db.transact(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, scope, work)
+}
+
+// Snapshot is Transact for a reader that must see one moment throughout.
+func (db *DB) Snapshot(ctx context.Context, scope Scope, work func(tx *DB) error) error {
+	return db.transact(ctx, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, scope, work)
+}
+
+// A writer's statements are look-ups by key in tables that it is itself filling. The planner's figures
+// for those are stale, and would have it scan a table that was empty a moment ago, or compile the query.
+const begin = `SELECT platform.act_as($1, $2, $3, $4, $5),
+	set_config('enable_seqscan', $6, true), set_config('jit', 'off', true), set_config('work_mem', '64MB', true)`
+
+func (db *DB) transact(ctx context.Context, options pgx.TxOptions, scope Scope, work func(tx *DB) error) error {
+	if db.Tx != nil {
+		return explain(work(db))
+	}
+	return explain(pgx.BeginTxFunc(ctx, db.pool, options, func(tx pgx.Tx) error {
+		mayScan := strconv.FormatBool(options.AccessMode == pgx.ReadOnly)
+		if _, err := tx.Exec(ctx, begin, scope.Role, scope.ResellerID, scope.CustomerID, scope.Name, scope.Via, mayScan); err != nil {
+			return err
+		}
+		return work(&DB{Tx: tx, pool: db.pool})
+	}))
+}
+
+// ShareBooks is taken by whoever posts calls or money. Until the transaction ends, no terms change and no month closes.
+func (db *DB) ShareBooks(ctx context.Context) error {
+	_, err := db.Exec(ctx, `SELECT platform.lock_books(false)`)
+	return err
+}
+
+// LockBooks waits for all who share the books, and keeps them out until the transaction ends.
+func (db *DB) LockBooks(ctx context.Context) error {
+	_, err := db.Exec(ctx, `SELECT platform.lock_books(true)`)
+	return err
+}
+
+// Deferring runs work with the rules on dated rows checked at its end, so that its steps may come in any order.
+func (db *DB) Deferring(ctx context.Context, work func() error) error {
+	if _, err := db.Exec(ctx, `SET CONSTRAINTS ALL DEFERRED`); err != nil {
+		return err
+	}
+	if err := work(); err != nil {
+		return err
+	}
+	_, err := db.Exec(ctx, `SET CONSTRAINTS ALL IMMEDIATE`)
+	return err
+}
+
+// CopyBinary loads rows in COPY's binary format into target, a table with its list of columns.
+func (db *DB) CopyBinary(ctx context.Context, target string, rows io.Reader) error {
+	_, err := db.Conn().PgConn().CopyFrom(ctx, rows, "COPY "+target+" FROM STDIN (FORMAT binary)")
+	return err
+}
+
+// Refusal is the database declining a wrong state. The transaction cannot go on after it.
+type Refusal struct {
+	Code    string
+	Message string
+}
+
+func (r *Refusal) Error() string { return r.Message }
+
+func explain(err error) error {
+	var refused *pgconn.PgError
+	if !errors.As(err, &refused) {
+		return err
+	}
+	message := refused.Message
+	switch {
+	case refused.Code == "42501":
+		return fault.New("", "this is outside what the actor may reach: %s", message)
+	case refused.Code[:2] != "23":
+		return err
+	case refused.ConstraintName == "": // raised by one of our triggers, already in words
+	case refused.Code == "23P01":
+		message = fmt.Sprintf("two rows of %s would hold on the same day: %s", refused.TableName, refused.Detail)
+	case refused.Code == "23505":
+		message = fmt.Sprintf("%s already has this row: %s", refused.TableName, refused.Detail)
+	case refused.Code == "23503":
+		message = fmt.Sprintf("a row of %s names something that its reseller does not have: %s", refused.TableName, refused.Detail)
+	default:
+		message = fmt.Sprintf("a row of %s breaks the rule %s", refused.TableName, refused.ConstraintName)
+	}
+	return &Refusal{Code: refused.Code, Message: message}
+}
+
+// NullIfZero returns the value for a column in which NULL stands for none.
+func NullIfZero[T comparable](value T) *T {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return &value
+}
+
+// ZeroIfNull is the reverse of NullIfZero.
+func ZeroIfNull[T any](column *T) (value T) {
+	if column != nil {
+		value = *column
+	}
+	return value
+}

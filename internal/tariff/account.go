@@ -1,0 +1,224 @@
+package tariff
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"tronco/internal/value/calendar"
+	"tronco/internal/value/money"
+)
+
+// Party is one of the two that collect money.
+type Party string
+
+// The parties.
+const (
+	CarrierParty  Party = "carrier"
+	ResellerParty Party = "reseller"
+)
+
+// Collector returns who collects from customers in a mode.
+func (m Mode) Collector() Party {
+	if m == ResellerInvoices {
+		return ResellerParty
+	}
+	return CarrierParty
+}
+
+// Funds is money that no document has used, by who holds it: a credit, or what was put into a wallet.
+type Funds struct {
+	Carrier  money.Cents
+	Reseller money.Cents
+}
+
+// Total returns all of the funds.
+func (f Funds) Total() money.Cents { return f.Carrier + f.Reseller }
+
+func heldBy(holder Party, amount money.Cents) Funds {
+	if holder == ResellerParty {
+		return Funds{Reseller: amount}
+	}
+	return Funds{Carrier: amount}
+}
+
+func (f Funds) plus(other Funds) Funds {
+	return Funds{f.Carrier + other.Carrier, f.Reseller + other.Reseller}
+}
+
+// take removes up to amount, the carrier's money first.
+func (f *Funds) take(amount money.Cents) Funds {
+	taken := Funds{Carrier: min(f.Carrier, amount)}
+	taken.Reseller = min(f.Reseller, amount-taken.Carrier)
+	*f = f.plus(Funds{-taken.Carrier, -taken.Reseller})
+	return taken
+}
+
+// Bill is an issued document as its account sees it.
+type Bill struct {
+	Number string
+	// At is the end of its month.
+	At      time.Time
+	Payee   Party
+	Charged money.Cents
+	Prepaid money.Cents
+	// Unissued marks a document of the running close, whose Prepaid is for Settle to decide.
+	Unissued bool
+	Payment
+}
+
+// Payment is how far a bill is paid. Settle works it out.
+type Payment struct {
+	Paid money.Cents
+	// PaidAt is when the payments reached what was due, and zero until they have.
+	PaidAt time.Time
+	// Crossed is what the carrier owes the reseller because one's money paid the other's bill.
+	Crossed money.Cents
+}
+
+// Due returns what is left to pay after the prepaid part.
+func (b *Bill) Due() money.Cents { return max(0, b.Charged-b.Prepaid) }
+
+// Receipt is money that came in, or, below zero, that was taken out by hand.
+type Receipt struct {
+	At     time.Time
+	Amount money.Cents
+	Holder Party
+	// For is the number of the bill that a payment names.
+	For string
+	// Granted credit goes to the wallet without paying what is open.
+	Granted bool
+}
+
+// Checkpoint is a moment at which every earlier bill was paid. Nothing before it needs reading again.
+type Checkpoint struct {
+	At    time.Time
+	Funds Funds
+}
+
+// Account is the documents and money of one subscription, or of a reseller itself, since a checkpoint.
+type Account struct {
+	HasWallet bool
+	Since     Checkpoint
+	// Bills are in order of issue.
+	Bills    []*Bill
+	Receipts []Receipt
+}
+
+// Settle plays the account in order of date, whatever the order in which things were entered, and
+// sets each bill's Payment. It returns the funds left over and the latest checkpoint.
+func (a *Account) Settle() (left Funds, latest Checkpoint) {
+	bills := slices.Clone(a.Bills)
+	slices.SortStableFunc(bills, func(x, y *Bill) int { return x.At.Compare(y.At) })
+	receipts := slices.Clone(a.Receipts)
+	slices.SortStableFunc(receipts, func(x, y Receipt) int {
+		return cmp.Or(x.At.Compare(y.At), cmp.Compare(y.For, x.For), cmp.Compare(x.Amount, y.Amount))
+	})
+
+	books := settlement{funds: a.Since.Funds, hasWallet: a.HasWallet}
+	latest = a.Since
+	for len(bills) > 0 || len(receipts) > 0 {
+		if len(bills) == 0 || len(receipts) > 0 && receipts[0].At.Before(bills[0].At) {
+			books.receive(receipts[0])
+			receipts = receipts[1:]
+			continue
+		}
+		if len(books.open) == 0 {
+			latest = Checkpoint{At: bills[0].At, Funds: books.funds}
+		}
+		together := 1
+		for together < len(bills) && bills[together].At.Equal(bills[0].At) {
+			together++
+		}
+		books.issue(bills[:together])
+		bills = bills[together:]
+	}
+	return books.funds, latest
+}
+
+type settlement struct {
+	hasWallet bool
+	funds     Funds
+	open      []*Bill // oldest first
+}
+
+// issue takes the bills of one close. Their credits come last, since they date from the end of
+// the month and only money from before that is prepaid.
+func (s *settlement) issue(bills []*Bill) {
+	for _, bill := range bills {
+		bill.Payment = Payment{}
+		if bill.Unissued && s.hasWallet {
+			bill.Prepaid = max(0, min(bill.Charged, s.funds.Total()))
+		}
+		bill.cross(s.funds.take(bill.Prepaid))
+	}
+	for _, bill := range bills {
+		s.charge(bill)
+	}
+	for _, bill := range bills {
+		if bill.Charged < 0 {
+			s.receive(Receipt{At: bill.At, Amount: -bill.Charged, Holder: bill.Payee})
+		}
+	}
+}
+
+func (s *settlement) charge(bill *Bill) {
+	bill.pay(&s.funds, bill.At)
+	if bill.PaidAt.IsZero() {
+		s.open = append(s.open, bill)
+	}
+}
+
+func (s *settlement) receive(receipt Receipt) {
+	if receipt.Amount < 0 {
+		// Money taken out queues like a bill with no number, so later documents cannot use it as well.
+		s.charge(&Bill{At: receipt.At, Payee: receipt.Holder, Charged: -receipt.Amount})
+		return
+	}
+	incoming := heldBy(receipt.Holder, receipt.Amount)
+	for _, bill := range s.open {
+		if receipt.For != "" && bill.Number == receipt.For {
+			bill.pay(&incoming, receipt.At)
+		}
+	}
+	for _, bill := range s.open {
+		if !receipt.Granted || bill.isWithdrawal() {
+			bill.pay(&incoming, receipt.At)
+		}
+	}
+	s.open = slices.DeleteFunc(s.open, func(bill *Bill) bool { return !bill.PaidAt.IsZero() })
+	s.funds = s.funds.plus(incoming)
+}
+
+func (b *Bill) isWithdrawal() bool { return b.Number == "" && !b.Unissued }
+
+func (b *Bill) pay(from *Funds, at time.Time) {
+	taken := from.take(b.Due() - b.Paid)
+	b.Paid += taken.Total()
+	b.cross(taken)
+	if b.Paid == b.Due() && b.PaidAt.IsZero() {
+		b.PaidAt = at
+	}
+}
+
+func (b *Bill) cross(paidWith Funds) {
+	if b.Payee == ResellerParty {
+		b.Crossed += paidWith.Carrier
+	} else {
+		b.Crossed -= paidWith.Reseller
+	}
+}
+
+// WalletBalance returns what a wallet holds after a close: the money that no document has used,
+// less the calls that no document has billed.
+func WalletBalance(left Funds, unbilled money.Micros) money.Micros {
+	return max(0, left.Total().Micros()-unbilled)
+}
+
+// LeastDeposit returns the smallest deposit that the subscription takes on a day: its plan's commitment.
+func (s *Subscription) LeastDeposit(day calendar.Day) money.Cents {
+	if plan, found := s.Plans.On(max(day, s.From)); found {
+		return max(1, plan.Commitment)
+	}
+	return 1
+}

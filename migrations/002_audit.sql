@@ -1,0 +1,53 @@
+-- +goose Up
+CREATE SCHEMA audit;
+
+CREATE TABLE audit.audit_log (
+    id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    reseller_id integer,
+    actor       text NOT NULL DEFAULT platform.actor(),
+    via         text NOT NULL DEFAULT platform.via(),
+    action      text NOT NULL CHECK (action IN ('insert', 'update', 'delete')),
+    subject     text NOT NULL,
+    row_id      bigint NOT NULL,
+    -- An update keeps only the columns that it changed.
+    before      jsonb,
+    after       jsonb,
+    created_at  timestamptz NOT NULL DEFAULT clock_timestamp()
+);
+CREATE INDEX ON audit.audit_log (row_id, subject);
+SELECT platform.protect('audit.audit_log');
+SELECT platform.append_only('audit.audit_log');
+SELECT platform.allow_reseller('audit.audit_log');
+
+-- +goose StatementBegin
+-- The database writes the entries, so that no operation can forget one and a change made in SQL has one too.
+CREATE FUNCTION audit.record() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = '' AS $$
+DECLARE
+    was jsonb := to_jsonb(OLD) - '{created_at,updated_at}'::text[];
+    now jsonb := to_jsonb(NEW) - '{created_at,updated_at}'::text[];
+    whole jsonb := coalesce(now, was);
+BEGIN
+    IF TG_OP = 'UPDATE' THEN
+        SELECT jsonb_object_agg(key, was -> key), jsonb_object_agg(key, value) INTO was, now
+        FROM jsonb_each(whole) WHERE value <> was -> key;
+        IF now IS NULL THEN
+            RETURN NULL;
+        END IF;
+    END IF;
+    INSERT INTO audit.audit_log (reseller_id, action, subject, row_id, before, after)
+    VALUES ((whole ->> coalesce(TG_ARGV[0], 'reseller_id'))::integer, lower(TG_OP), TG_TABLE_SCHEMA || '.' || TG_TABLE_NAME,
+            coalesce(whole ->> 'id', whole ->> 'subscription_id', whole ->> 'reseller_id', '0')::bigint,
+            was, CASE TG_OP WHEN 'INSERT' THEN jsonb_strip_nulls(now) ELSE now END);
+    RETURN NULL;
+END $$;
+
+CREATE FUNCTION audit.watch(VARIADIC targets regclass[]) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    target regclass;
+BEGIN
+    FOREACH target IN ARRAY targets LOOP
+        EXECUTE format('CREATE TRIGGER audit AFTER INSERT OR UPDATE OR DELETE ON %s
+            FOR EACH ROW EXECUTE FUNCTION audit.record()', target);
+    END LOOP;
+END $$;
+-- +goose StatementEnd

@@ -1,0 +1,328 @@
+-- +goose Up
+CREATE SCHEMA rating;
+
+CREATE TABLE rating.sources (
+    id               integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    public_id        uuid NOT NULL UNIQUE DEFAULT gen_random_uuid(),
+    name             text NOT NULL UNIQUE CHECK (name <> ''),
+    format           text NOT NULL CHECK (format IN ('sippulse', 'asterisk', 'freeswitch', 'csv')),
+    time_zone        text NOT NULL,
+    date_order       text NOT NULL CHECK (date_order IN ('', 'day_first', 'month_first')),
+    account          jsonb NOT NULL,
+    columns          jsonb NOT NULL,
+    strip_prefixes   text[],
+    internal_numbers text[],
+    service_types    jsonb,
+    created_at       timestamptz NOT NULL DEFAULT clock_timestamp(),
+    updated_at       timestamptz NOT NULL
+);
+
+CREATE TABLE rating.destination_prefixes (
+    id          integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    prefix      text COLLATE "C" NOT NULL CHECK (prefix ~ '^\+?[0-9]+$'),
+    destination text NOT NULL REFERENCES catalog.destinations (code),
+    valid_from  date NOT NULL,
+    valid_until date,
+    created_at  timestamptz NOT NULL DEFAULT clock_timestamp()
+);
+SELECT platform.dated('rating.destination_prefixes', '{prefix}');
+
+-- A closed month, with what was still held and what had leaked when it closed.
+CREATE TABLE rating.cycles (
+    month          date PRIMARY KEY CHECK (extract(day FROM month) = 1),
+    held_calls     bigint NOT NULL,
+    leaked_calls   bigint NOT NULL,
+    leaked_seconds bigint NOT NULL,
+    closed_by      text NOT NULL DEFAULT platform.actor(),
+    created_at     timestamptz NOT NULL DEFAULT clock_timestamp()
+);
+
+-- The counts move with each batch, in its transaction.
+CREATE TABLE rating.cdr_imports (
+    id           integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    public_id    uuid NOT NULL UNIQUE DEFAULT gen_random_uuid(),
+    source_id    integer NOT NULL REFERENCES rating.sources,
+    file_name    text NOT NULL,
+    rated        bigint NOT NULL DEFAULT 0,
+    not_billable bigint NOT NULL DEFAULT 0,
+    duplicate    bigint NOT NULL DEFAULT 0,
+    held         bigint NOT NULL DEFAULT 0,
+    rejected     bigint NOT NULL DEFAULT 0,
+    finished     boolean NOT NULL DEFAULT false,
+    created_at   timestamptz NOT NULL DEFAULT clock_timestamp(),
+    updated_at   timestamptz NOT NULL
+);
+
+CREATE TABLE rating.rejected_rows (
+    import_id integer NOT NULL REFERENCES rating.cdr_imports,
+    line      integer NOT NULL,
+    cause     text NOT NULL
+);
+CREATE INDEX ON rating.rejected_rows (import_id, line);
+
+-- The hot table: wide columns first so that no row is padded, two indexes, and no row-level foreign key.
+-- A switch's id is id_number where it is a number. Otherwise it is id_text, and id_number its hash, below zero.
+-- Amounts are in millionths of a real, which is cents to four decimals.
+CREATE TABLE rating.rated_calls (
+    id_number             bigint NOT NULL,
+    started_at            timestamptz NOT NULL,
+    sell_micros           bigint NOT NULL,
+    cost_micros           bigint NOT NULL,
+    switch_rate_micros    bigint,
+    switch_price_micros   bigint,
+    reseller_id           integer NOT NULL,
+    subscription_id       integer NOT NULL,
+    source_id             integer NOT NULL,
+    import_id             integer NOT NULL,
+    line                  integer NOT NULL,
+    raw_seconds           integer NOT NULL,
+    billed_seconds        integer NOT NULL,
+    included_seconds      integer NOT NULL,
+    switch_duration_block integer,
+    destination           smallint NOT NULL,
+    id_text               text COLLATE "C" NOT NULL,
+    accountcode           text NOT NULL,
+    number                text NOT NULL,
+    service_type          text NOT NULL,
+    src_ip                text NOT NULL,
+    CONSTRAINT rated_calls_sound CHECK (
+        raw_seconds > 0 AND billed_seconds >= raw_seconds AND included_seconds BETWEEN 0 AND billed_seconds
+        AND sell_micros >= 0 AND cost_micros >= 0 AND destination BETWEEN 1 AND 4),
+    PRIMARY KEY (source_id, id_number, started_at, id_text)
+) PARTITION BY RANGE (started_at);
+CREATE INDEX ON rating.rated_calls (reseller_id, subscription_id, started_at);
+
+-- Calls that are not rated. The first three causes wait for a person or for the setup. The other two
+-- are set aside: the call lost a conflict, or the terms say that it is not billable after all.
+CREATE TABLE rating.held_calls (
+    id                    bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    cause                 text NOT NULL CHECK (cause IN
+        ('unknown_account', 'unknown_destination', 'conflict', 'discarded', 'not_billable')),
+    reseller_id           integer REFERENCES tenancy.resellers,
+    -- The start of the call that a conflict contradicts.
+    rival_started_at      timestamptz,
+    outbound              boolean NOT NULL,
+    source_id             integer NOT NULL,
+    id_number             bigint NOT NULL,
+    id_text               text COLLATE "C" NOT NULL,
+    started_at            timestamptz NOT NULL,
+    import_id             integer NOT NULL REFERENCES rating.cdr_imports,
+    line                  integer NOT NULL,
+    accountcode           text NOT NULL,
+    number                text NOT NULL,
+    raw_seconds           integer NOT NULL CHECK (raw_seconds >= 0),
+    switch_duration_block integer,
+    switch_rate_micros    bigint,
+    switch_price_micros   bigint,
+    service_type          text NOT NULL,
+    src_ip                text NOT NULL,
+    created_at            timestamptz NOT NULL DEFAULT clock_timestamp(),
+    CONSTRAINT held_calls_conflict_has_rival CHECK (cause <> 'conflict' OR rival_started_at IS NOT NULL)
+);
+-- Only versions in conflict, or discarded, may share a natural key: NULL is distinct from NULL.
+CREATE UNIQUE INDEX held_calls_key ON rating.held_calls
+    (source_id, id_number, started_at, id_text, nullif(cause IN ('conflict', 'discarded'), true));
+
+-- Totals of the rated calls. They are by day, so a plan change in mid-month moves none of them.
+CREATE TABLE rating.usage_records (
+    calls            bigint NOT NULL,
+    landline_seconds bigint NOT NULL,
+    mobile_seconds   bigint NOT NULL,
+    leaked_calls     bigint NOT NULL,
+    leaked_seconds   bigint NOT NULL,
+    sell_micros      bigint NOT NULL,
+    cost_micros      bigint NOT NULL,
+    reseller_id      integer NOT NULL,
+    subscription_id  integer NOT NULL,
+    day              date NOT NULL,
+    PRIMARY KEY (reseller_id, subscription_id, day)
+) PARTITION BY RANGE (day);
+
+-- Every change of terms. NULL means all: resellers, a reseller's subscriptions, or days.
+-- The highest id is the version of the terms.
+CREATE TABLE rating.term_changes (
+    id              bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    reseller_id     integer,
+    subscription_id integer,
+    valid_from      date,
+    valid_until     date,
+    touches_calls   boolean NOT NULL,
+    repriced        boolean NOT NULL DEFAULT false,
+    created_at      timestamptz NOT NULL DEFAULT clock_timestamp()
+);
+CREATE INDEX ON rating.term_changes (id) WHERE NOT repriced;
+
+-- Closed months that a late call or a change of terms has touched. The next close recomputes these alone.
+CREATE TABLE rating.revised_months (
+    reseller_id     integer NOT NULL,
+    subscription_id integer NOT NULL,
+    month           date NOT NULL,
+    PRIMARY KEY (reseller_id, subscription_id, month),
+    FOREIGN KEY (reseller_id, subscription_id) REFERENCES customers.subscriptions
+);
+
+-- +goose StatementBegin
+-- These two stand in for foreign keys, once per statement. What they point to is never deleted.
+CREATE FUNCTION rating.check_calls() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF EXISTS (
+        SELECT FROM (SELECT DISTINCT reseller_id, subscription_id, source_id, import_id FROM written) w
+        WHERE (SELECT 1 FROM customers.subscriptions s WHERE s.reseller_id = w.reseller_id AND s.id = w.subscription_id) IS NULL
+           OR (SELECT 1 FROM rating.cdr_imports i WHERE i.id = w.import_id AND i.source_id = w.source_id) IS NULL
+    ) THEN
+        RAISE foreign_key_violation USING MESSAGE = 'a call must name a subscription of its own reseller and an import of its own source';
+    END IF;
+    RETURN NULL;
+END $$;
+
+CREATE FUNCTION rating.check_usage() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF EXISTS (
+        SELECT FROM written w
+        WHERE (SELECT 1 FROM customers.subscriptions s WHERE s.reseller_id = w.reseller_id AND s.id = w.subscription_id) IS NULL
+    ) THEN
+        RAISE foreign_key_violation USING MESSAGE = 'usage must name a subscription of its own reseller';
+    END IF;
+    RETURN NULL;
+END $$;
+
+-- Statement triggers are not inherited, so a parent and each of its partitions get their own.
+CREATE FUNCTION rating.guard(calls regclass, usage regclass) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM platform.protect(calls, usage);
+    EXECUTE format($sql$
+        CREATE TRIGGER keys AFTER INSERT ON %1$s REFERENCING NEW TABLE AS written EXECUTE FUNCTION rating.check_calls();
+        CREATE TRIGGER keys AFTER INSERT ON %2$s REFERENCING NEW TABLE AS written EXECUTE FUNCTION rating.check_usage();
+        CREATE TRIGGER keys_stay BEFORE UPDATE OF reseller_id, subscription_id ON %2$s
+            EXECUTE FUNCTION platform.refuse('usage never moves to another subscription');
+        CREATE TRIGGER repricing_only BEFORE UPDATE OR TRUNCATE ON %1$s
+            EXECUTE FUNCTION platform.refuse('a stored call changes only by repricing');
+        CREATE TRIGGER audited_removal BEFORE DELETE ON %1$s EXECUTE FUNCTION rating.require_repricing()$sql$,
+        calls, usage);
+END $$;
+
+-- Repricing takes a call out and puts it back. It must have opened its audited entry in this transaction.
+CREATE FUNCTION rating.require_repricing() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF NOT EXISTS (SELECT FROM rating.repricings WHERE transaction_id = pg_current_xact_id()) THEN
+        RAISE restrict_violation USING MESSAGE = 'a stored call changes only by repricing';
+    END IF;
+    RETURN NULL;
+END $$;
+
+-- Returns the name of the month's partition of calls, making it and that of usage if need be.
+CREATE FUNCTION rating.partition_for(month date) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    calls text := 'rated_calls_' || to_char(month, 'YYYY_MM');
+    usage text := 'usage_records_' || to_char(month, 'YYYY_MM');
+    next_month date := month + interval '1 month';
+BEGIN
+    IF to_regclass('rating.' || calls) IS NULL THEN
+        -- This is the lock that ATTACH takes. It lets reads and writes of other months go on.
+        LOCK TABLE ONLY rating.rated_calls IN SHARE UPDATE EXCLUSIVE MODE;
+        IF NOT EXISTS (SELECT FROM pg_class WHERE relname = calls AND relnamespace = 'rating'::regnamespace) THEN
+            EXECUTE format('
+                CREATE TABLE rating.%1$I (LIKE rating.rated_calls INCLUDING CONSTRAINTS);
+                CREATE TABLE rating.%2$I (LIKE rating.usage_records);
+                ALTER TABLE rating.rated_calls ATTACH PARTITION rating.%1$I FOR VALUES FROM (%3$L) TO (%4$L);
+                ALTER TABLE rating.usage_records ATTACH PARTITION rating.%2$I FOR VALUES FROM (%5$L) TO (%6$L)',
+                calls, usage,
+                month::timestamp AT TIME ZONE 'America/Sao_Paulo', next_month::timestamp AT TIME ZONE 'America/Sao_Paulo',
+                month, next_month);
+            PERFORM rating.guard(('rating.' || calls)::regclass, ('rating.' || usage)::regclass);
+        END IF;
+    END IF;
+    RETURN calls;
+END $$;
+
+CREATE FUNCTION rating.lock_terms() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM platform.lock_books(true);
+    RETURN NULL;
+END $$;
+
+-- Arguments: whether calls are touched, the column of the reseller, the column of the subscription.
+CREATE FUNCTION rating.note_term_change() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = '' AS $$
+DECLARE
+    was jsonb := to_jsonb(OLD);
+    now jsonb := to_jsonb(NEW);
+    old_days datemultirange := '{}';
+    new_days datemultirange := '{}';
+    kept_days datemultirange := '{}';
+BEGIN
+    IF TG_OP <> 'INSERT' THEN
+        old_days := datemultirange(daterange((was ->> 'valid_from')::date, (was ->> 'valid_until')::date));
+    END IF;
+    IF TG_OP <> 'DELETE' THEN
+        new_days := datemultirange(daterange((now ->> 'valid_from')::date, (now ->> 'valid_until')::date));
+    END IF;
+    -- Where only the dates moved, the days that stay are untouched.
+    IF was - '{valid_from,valid_until,updated_at}'::text[] = now - '{valid_from,valid_until,updated_at}'::text[] THEN
+        kept_days := old_days * new_days;
+    END IF;
+    INSERT INTO rating.term_changes (reseller_id, subscription_id, valid_from, valid_until, touches_calls)
+    SELECT (side ->> TG_ARGV[1])::integer, (side ->> TG_ARGV[2])::integer, lower(days), upper(days), TG_ARGV[0]::boolean
+    FROM (VALUES (was, old_days - kept_days), (now, new_days - kept_days)) AS sides (side, days)
+    WHERE NOT isempty(days);
+    RETURN NULL;
+END $$;
+
+-- Marks a table as terms: writing it waits for running imports and leaves a note for repricing.
+CREATE FUNCTION rating.track(target regclass, touches_calls boolean, events text DEFAULT 'INSERT OR UPDATE OR DELETE',
+    condition text DEFAULT 'true', reseller_column text DEFAULT 'reseller_id', subscription_column text DEFAULT 'subscription_id')
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    EXECUTE format('
+        CREATE TRIGGER lock_terms BEFORE %2$s ON %1$s EXECUTE FUNCTION rating.lock_terms();
+        CREATE TRIGGER term_change AFTER %2$s ON %1$s FOR EACH ROW WHEN (%3$s)
+            EXECUTE FUNCTION rating.note_term_change(%4$L, %5$L, %6$L)',
+        target, events, condition, touches_calls, reseller_column, subscription_column);
+END $$;
+-- +goose StatementEnd
+
+-- Each occasion on which stored calls were taken out, and how many.
+CREATE TABLE rating.repricings (
+    id             bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    transaction_id xid8 NOT NULL DEFAULT pg_current_xact_id(),
+    reason         text NOT NULL CHECK (reason IN ('terms', 'conflict')),
+    calls          bigint NOT NULL,
+    created_at     timestamptz NOT NULL DEFAULT clock_timestamp()
+);
+CREATE INDEX ON rating.repricings (transaction_id);
+
+SELECT rating.track('tenancy.resellers', true, 'UPDATE', 'OLD.billing_starts IS DISTINCT FROM NEW.billing_starts', 'id');
+SELECT rating.track('pricing.reseller_contracts', true);
+SELECT rating.track('pricing.cadences', true);
+SELECT rating.track('rating.destination_prefixes', true);
+SELECT rating.track('rating.sources', true, 'UPDATE',
+    '(OLD.account, OLD.strip_prefixes, OLD.internal_numbers, OLD.service_types) IS DISTINCT FROM
+     (NEW.account, NEW.strip_prefixes, NEW.internal_numbers, NEW.service_types)');
+SELECT rating.track('customers.subscriptions', true, 'UPDATE',
+    '(OLD.valid_from, OLD.valid_until, OLD.payment, OLD.customer_id) IS DISTINCT FROM
+     (NEW.valid_from, NEW.valid_until, NEW.payment, NEW.customer_id)', subscription_column => 'id');
+SELECT rating.track('customers.subscription_plans', true);
+SELECT rating.track('telco.sip_accounts', true);
+SELECT rating.track('telco.dids', false);
+SELECT rating.track('telco.channels', false);
+
+SELECT rating.guard('rating.rated_calls', 'rating.usage_records');
+SELECT platform.protect('rating.sources', 'rating.destination_prefixes', 'rating.cycles', 'rating.cdr_imports',
+    'rating.rejected_rows', 'rating.held_calls', 'rating.term_changes', 'rating.revised_months', 'rating.repricings');
+SELECT platform.append_only('rating.cycles');
+SELECT platform.append_only('rating.rejected_rows');
+SELECT platform.append_only('rating.repricings');
+SELECT platform.append_only('rating.term_changes', '{repriced}');
+SELECT platform.append_only('rating.cdr_imports', '{rated,not_billable,duplicate,held,rejected,finished,updated_at}');
+SELECT audit.watch('rating.sources', 'rating.destination_prefixes', 'rating.cycles', 'rating.repricings');
+CREATE TRIGGER audit AFTER INSERT ON rating.cdr_imports FOR EACH ROW EXECUTE FUNCTION audit.record();
+CREATE TRIGGER audit AFTER UPDATE OF cause ON rating.held_calls
+    FOR EACH ROW WHEN (OLD.cause = 'conflict') EXECUTE FUNCTION audit.record();
+
+SELECT platform.allow('reseller', 'rating.destination_prefixes', 'SELECT', 'true');
+SELECT platform.allow('reseller', 'rating.rated_calls', 'SELECT', 'reseller_id = platform.reseller_id()',
+    '{switch_rate_micros,switch_price_micros}');
+SELECT platform.allow('reseller', 'rating.held_calls', 'SELECT', 'reseller_id = platform.reseller_id()',
+    '{switch_rate_micros,switch_price_micros}');
+SELECT platform.allow_reseller('rating.usage_records');
+SELECT platform.allow_subscriber('rating.rated_calls', '{cost_micros,switch_rate_micros,switch_price_micros}');
+SELECT platform.allow_subscriber('rating.usage_records', '{cost_micros}');

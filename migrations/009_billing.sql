@@ -1,0 +1,293 @@
+-- +goose Up
+CREATE SCHEMA billing;
+
+-- Wallets ---------------------------------------------------------------------------------------
+
+CREATE TABLE billing.credit_wallets (
+    reseller_id     integer NOT NULL,
+    subscription_id integer NOT NULL,
+    balance_micros  bigint NOT NULL DEFAULT 0 CHECK (balance_micros >= 0),
+    -- The position of the ledger's last entry.
+    entries         bigint NOT NULL DEFAULT 0,
+    created_at      timestamptz NOT NULL DEFAULT clock_timestamp(),
+    PRIMARY KEY (reseller_id, subscription_id),
+    FOREIGN KEY (reseller_id, subscription_id) REFERENCES customers.subscriptions
+) WITH (fillfactor = 50);
+
+CREATE TABLE billing.credit_ledger (
+    position             bigint NOT NULL,
+    amount_micros        bigint NOT NULL,
+    -- The part of a call that the balance could not cover. Its reversal has the opposite.
+    unrecovered_micros   bigint NOT NULL,
+    balance_after_micros bigint NOT NULL CHECK (balance_after_micros >= 0),
+    call_id_number       bigint,
+    call_started_at      timestamptz,
+    created_at           timestamptz NOT NULL DEFAULT clock_timestamp(),
+    reseller_id          integer NOT NULL,
+    subscription_id      integer NOT NULL,
+    call_source_id       integer,
+    kind                 text COLLATE "C" NOT NULL
+        CHECK (kind IN ('call', 'reversal', 'close', 'deposit', 'credit', 'adjustment', 'refund')),
+    -- The receipt's reference, or the month of a close.
+    reference            text NOT NULL,
+    PRIMARY KEY (reseller_id, subscription_id, position)
+);
+
+-- +goose StatementBegin
+CREATE FUNCTION billing.open_wallet() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = '' AS $$
+BEGIN
+    INSERT INTO billing.credit_wallets (reseller_id, subscription_id) VALUES (NEW.reseller_id, NEW.id)
+    ON CONFLICT DO NOTHING;
+    RETURN NULL;
+END $$;
+
+-- Only the ledger moves a balance, so the two cannot differ. This is also its foreign key, once per statement.
+CREATE FUNCTION billing.move_balances() RETURNS trigger LANGUAGE plpgsql AS $$
+DECLARE
+    posted record;
+BEGIN
+    FOR posted IN
+        SELECT reseller_id, subscription_id, sum(amount_micros) AS amount, count(*) AS entries, max(position) AS last
+        FROM inserted GROUP BY reseller_id, subscription_id
+    LOOP
+        UPDATE billing.credit_wallets SET balance_micros = balance_micros + posted.amount, entries = posted.last
+        WHERE reseller_id = posted.reseller_id AND subscription_id = posted.subscription_id
+          AND entries + posted.entries = posted.last;
+        IF NOT FOUND THEN
+            RAISE foreign_key_violation USING MESSAGE = 'a ledger entry must follow the last one of a wallet of its own reseller';
+        END IF;
+    END LOOP;
+    RETURN NULL;
+END $$;
+-- +goose StatementEnd
+
+CREATE TRIGGER wallet AFTER INSERT OR UPDATE OF payment ON customers.subscriptions
+    FOR EACH ROW WHEN (NEW.payment = 'prepaid') EXECUTE FUNCTION billing.open_wallet();
+CREATE TRIGGER balances AFTER INSERT ON billing.credit_ledger REFERENCING NEW TABLE AS inserted
+    EXECUTE FUNCTION billing.move_balances();
+CREATE TRIGGER ledger_only BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON billing.credit_wallets
+    FOR EACH STATEMENT WHEN (pg_trigger_depth() = 0) EXECUTE FUNCTION platform.refuse('only a ledger entry changes a wallet');
+
+-- Documents -------------------------------------------------------------------------------------
+
+-- A row and not a sequence, because a number must come back when its transaction does not commit.
+CREATE TABLE billing.number_series (
+    prefix text PRIMARY KEY,
+    last   bigint NOT NULL
+);
+
+-- Customers get invoices from the carrier and statements for their reseller to invoice. Resellers get
+-- invoices only: wholesale, a payout's shortfall, or customers' money that they hold for the carrier.
+CREATE TABLE billing.documents (
+    reseller_id      integer NOT NULL REFERENCES tenancy.resellers,
+    number           text COLLATE "C" NOT NULL UNIQUE,
+    id               bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+    public_id        uuid NOT NULL DEFAULT gen_random_uuid(),
+    -- NULL on a reseller's own documents, whose account is 0.
+    subscription_id  integer,
+    account          integer NOT NULL GENERATED ALWAYS AS (coalesce(subscription_id, 0)) STORED,
+    type             text NOT NULL CHECK (type IN ('invoice', 'statement', 'wholesale', 'shortfall', 'held_funds', 'opening_debt')),
+    payee            text NOT NULL CHECK (payee IN ('carrier', 'reseller')),
+    month            date NOT NULL CHECK (extract(day FROM month) = 1),
+    dated_at         timestamptz NOT NULL,
+    -- The payer as it was at issue.
+    payer_name       text NOT NULL,
+    payer_document   text NOT NULL,
+    -- An opening debt's name in the system that it came from.
+    reference        text NOT NULL DEFAULT '',
+    charged_cents    bigint NOT NULL,
+    cost_cents       bigint NOT NULL,
+    prepaid_cents    bigint NOT NULL CHECK (prepaid_cents BETWEEN 0 AND greatest(charged_cents, 0)),
+    due_cents        bigint NOT NULL GENERATED ALWAYS AS (greatest(charged_cents - prepaid_cents, 0)) STORED,
+    -- What credit had paid of it when it was issued.
+    credit_cents     bigint NOT NULL CHECK (credit_cents >= 0),
+    created_at       timestamptz NOT NULL DEFAULT clock_timestamp(),
+
+    -- Only the columns below change after issue.
+    status           text NOT NULL DEFAULT 'issued' CHECK (status IN ('issued', 'cancelled', 'reissued')),
+    paid_cents       bigint NOT NULL CHECK (paid_cents BETWEEN 0 AND greatest(charged_cents - prepaid_cents, 0)),
+    paid_at          timestamptz,
+    -- What the carrier owes the reseller because money that one holds paid the other's document.
+    crossed_cents    bigint NOT NULL,
+    -- The close whose payout counted this invoice.
+    counted_in_month date,
+
+    PRIMARY KEY (reseller_id, number),
+    UNIQUE (reseller_id, public_id),
+    UNIQUE (reseller_id, subscription_id, number),
+    FOREIGN KEY (reseller_id, subscription_id) REFERENCES customers.subscriptions,
+    CONSTRAINT documents_fit_their_type CHECK (CASE type
+        WHEN 'invoice' THEN subscription_id IS NOT NULL AND payee = 'carrier'
+        WHEN 'statement' THEN subscription_id IS NOT NULL AND payee = 'reseller'
+        WHEN 'opening_debt' THEN reference <> '' AND charged_cents > 0
+        ELSE subscription_id IS NULL AND payee = 'carrier'
+    END)
+);
+-- A close gives each payer at most one live document of a type.
+CREATE UNIQUE INDEX documents_once_per_close ON billing.documents (reseller_id, month, account, type)
+    WHERE type <> 'opening_debt' AND status = 'issued';
+CREATE UNIQUE INDEX documents_opening_debts ON billing.documents (reseller_id, account, reference) WHERE type = 'opening_debt';
+CREATE INDEX documents_of_account ON billing.documents (reseller_id, account, dated_at);
+CREATE INDEX documents_not_counted ON billing.documents (reseller_id) WHERE type = 'invoice' AND counted_in_month IS NULL;
+CREATE INDEX documents_crossed ON billing.documents (reseller_id) WHERE crossed_cents <> 0;
+
+-- Each amount is its unit price × its quantity ÷ per, rounded half-up.
+CREATE TABLE billing.document_lines (
+    reseller_id     integer NOT NULL,
+    subscription_id integer NOT NULL,
+    number          text COLLATE "C" NOT NULL,
+    position        integer NOT NULL,
+    kind            text NOT NULL CHECK (kind IN ('package', 'did', 'channel', 'landline', 'mobile',
+        'commitment_top_up', 'adjustment', 'charge', 'discount', 'credit_note')),
+    -- The month that the line is for, whichever document carries it.
+    month           date NOT NULL,
+    valid_from      date NOT NULL,
+    valid_until     date NOT NULL,
+    plan_version_id integer,
+    sell_cents      bigint NOT NULL,
+    cost_cents      bigint NOT NULL,
+    sell_quantity   bigint NOT NULL,
+    sell_unit_price numeric(18, 4) NOT NULL,
+    cost_quantity   bigint NOT NULL,
+    cost_unit_price numeric(18, 4) NOT NULL,
+    per             bigint NOT NULL CHECK (per > 0),
+    PRIMARY KEY (reseller_id, subscription_id, number, position),
+    -- With the subscription in the key, a line cannot land on another customer's document.
+    FOREIGN KEY (reseller_id, subscription_id, number) REFERENCES billing.documents (reseller_id, subscription_id, number),
+    FOREIGN KEY (reseller_id, plan_version_id) REFERENCES catalog.plan_versions
+);
+CREATE INDEX ON billing.document_lines (reseller_id, subscription_id, month);
+
+-- Money in and out --------------------------------------------------------------------------------
+
+-- A payment names a document, a deposit goes to a wallet, and an adjustment or a refund is made by hand.
+-- A transfer is the reseller's credit for customers' money that the carrier holds.
+CREATE TABLE billing.receipts (
+    reseller_id     integer NOT NULL REFERENCES tenancy.resellers,
+    reference       text NOT NULL CHECK (reference <> ''),
+    id              bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+    public_id       uuid NOT NULL DEFAULT gen_random_uuid(),
+    subscription_id integer,
+    account         integer NOT NULL GENERATED ALWAYS AS (coalesce(subscription_id, 0)) STORED,
+    kind            text NOT NULL CHECK (kind IN ('payment', 'deposit', 'adjustment', 'refund', 'transfer')),
+    number          text COLLATE "C",
+    amount_cents    bigint NOT NULL,
+    holder          text NOT NULL CHECK (holder IN ('carrier', 'reseller')),
+    -- Credit that the reseller granted while the carrier invoiced, which comes out of its payout.
+    from_payout     boolean NOT NULL,
+    reason          text NOT NULL,
+    paid_at         timestamptz NOT NULL,
+    -- Its place in the account: paid_at, but never before the document that it names.
+    dated_at        timestamptz NOT NULL,
+    created_at      timestamptz NOT NULL DEFAULT clock_timestamp(),
+    PRIMARY KEY (reseller_id, reference),
+    UNIQUE (reseller_id, public_id),
+    FOREIGN KEY (reseller_id, subscription_id) REFERENCES customers.subscriptions,
+    FOREIGN KEY (reseller_id, number) REFERENCES billing.documents,
+    CONSTRAINT receipts_fit_their_kind CHECK (CASE kind
+        WHEN 'payment' THEN amount_cents > 0 AND number IS NOT NULL
+        WHEN 'deposit' THEN amount_cents > 0 AND subscription_id IS NOT NULL
+        WHEN 'adjustment' THEN amount_cents <> 0 AND reason <> '' AND subscription_id IS NOT NULL
+        WHEN 'refund' THEN amount_cents < 0 AND reason <> ''
+        ELSE amount_cents > 0 AND subscription_id IS NULL
+    END)
+);
+CREATE INDEX receipts_of_account ON billing.receipts (reseller_id, account, dated_at);
+CREATE INDEX receipts_from_payout ON billing.receipts (reseller_id) WHERE from_payout;
+
+-- The latest moment at which an account had nothing open, and the money that it then had.
+-- Settling starts here, so its cost does not grow with the years.
+CREATE TABLE billing.checkpoints (
+    reseller_id    integer NOT NULL REFERENCES tenancy.resellers,
+    account        integer NOT NULL,
+    dated_at       timestamptz NOT NULL,
+    carrier_cents  bigint NOT NULL CHECK (carrier_cents >= 0),
+    reseller_cents bigint NOT NULL CHECK (reseller_cents >= 0),
+    PRIMARY KEY (reseller_id, account)
+);
+
+-- Resellers -------------------------------------------------------------------------------------
+
+-- Where a month stood between the carrier and a reseller after each close that changed it.
+CREATE TABLE billing.standings (
+    reseller_id   integer NOT NULL REFERENCES tenancy.resellers,
+    month         date NOT NULL,
+    close_month   date NOT NULL REFERENCES rating.cycles,
+    billing_mode  text NOT NULL CHECK (billing_mode IN ('vc1_invoices', 'reseller_invoices')),
+    margin_cents  bigint NOT NULL,
+    cost_cents    bigint NOT NULL,
+    minimum_cents bigint NOT NULL CHECK (minimum_cents >= 0),
+    PRIMARY KEY (reseller_id, month, close_month)
+);
+
+CREATE TABLE billing.wholesale_invoices (
+    reseller_id      integer NOT NULL,
+    number           text COLLATE "C" NOT NULL,
+    cost_cents       bigint NOT NULL,
+    minimum_cents    bigint NOT NULL,
+    adjustment_cents bigint NOT NULL,
+    PRIMARY KEY (reseller_id, number),
+    FOREIGN KEY (reseller_id, number) REFERENCES billing.documents
+);
+
+-- The payout of a month is settled by the close of the next.
+CREATE TABLE billing.payouts (
+    reseller_id      integer NOT NULL REFERENCES tenancy.resellers,
+    month            date NOT NULL,
+    id               integer NOT NULL GENERATED ALWAYS AS IDENTITY,
+    public_id        uuid NOT NULL DEFAULT gen_random_uuid(),
+    margin_cents     bigint NOT NULL,
+    shortfall_cents  bigint NOT NULL CHECK (shortfall_cents >= 0),
+    adjustment_cents bigint NOT NULL,
+    granted_cents    bigint NOT NULL CHECK (granted_cents >= 0),
+    net_cents        bigint NOT NULL CHECK (net_cents = margin_cents - shortfall_cents + adjustment_cents - granted_cents),
+    status           text NOT NULL CHECK (status IN ('pending_commission_invoice', 'settled_zero', 'netted_to_invoice')),
+    -- The invoice to the reseller, where the net is below zero.
+    number           text COLLATE "C" CHECK ((number IS NOT NULL) = (net_cents < 0)),
+    created_at       timestamptz NOT NULL DEFAULT clock_timestamp(),
+    PRIMARY KEY (reseller_id, month),
+    UNIQUE (reseller_id, public_id),
+    FOREIGN KEY (reseller_id, number) REFERENCES billing.documents
+);
+
+CREATE TABLE billing.cycle_runs (
+    month      date NOT NULL,
+    phase      text NOT NULL CHECK (phase IN ('import', 'rate', 'aggregate', 'invoice', 'payout')),
+    created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    PRIMARY KEY (month, phase)
+);
+
+-- +goose StatementBegin
+CREATE FUNCTION billing.keep_history_together() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF EXISTS (SELECT FROM rating.usage_records WHERE reseller_id = OLD.reseller_id AND subscription_id = OLD.id)
+       OR EXISTS (SELECT FROM billing.documents WHERE reseller_id = OLD.reseller_id AND account = OLD.id)
+       OR EXISTS (SELECT FROM billing.receipts WHERE reseller_id = OLD.reseller_id AND account = OLD.id) THEN
+        RAISE restrict_violation USING MESSAGE = format(
+            'subscription %s has calls or money, so its customer and payment cannot change; end it and start another', OLD.code);
+    END IF;
+    RETURN NEW;
+END $$;
+-- +goose StatementEnd
+CREATE TRIGGER history BEFORE UPDATE ON customers.subscriptions FOR EACH ROW
+    WHEN ((OLD.customer_id, OLD.payment) <> (NEW.customer_id, NEW.payment)) EXECUTE FUNCTION billing.keep_history_together();
+
+SELECT platform.protect('billing.credit_wallets', 'billing.credit_ledger', 'billing.number_series', 'billing.documents',
+    'billing.document_lines', 'billing.receipts', 'billing.checkpoints', 'billing.standings',
+    'billing.wholesale_invoices', 'billing.payouts', 'billing.cycle_runs');
+SELECT platform.append_only(entries) FROM unnest('{billing.credit_ledger,billing.document_lines,billing.receipts,
+    billing.standings,billing.wholesale_invoices,billing.cycle_runs}'::regclass[]) entries;
+SELECT platform.append_only('billing.documents', '{status,paid_cents,paid_at,crossed_cents,counted_in_month,account,due_cents}');
+SELECT platform.append_only('billing.payouts', '{status}');
+
+SELECT audit.watch('billing.receipts', 'billing.payouts');
+CREATE TRIGGER audit AFTER INSERT ON billing.documents
+    FOR EACH ROW WHEN (NEW.type = 'opening_debt') EXECUTE FUNCTION audit.record();
+
+SELECT platform.allow_reseller(own) FROM unnest('{billing.credit_wallets,billing.credit_ledger,billing.documents,
+    billing.document_lines,billing.receipts,billing.standings,billing.wholesale_invoices,billing.payouts}'::regclass[]) own;
+SELECT platform.allow_subscriber('billing.credit_wallets');
+SELECT platform.allow_subscriber('billing.credit_ledger');
+SELECT platform.allow_subscriber('billing.documents', '{cost_cents,crossed_cents,counted_in_month}');
+SELECT platform.allow_subscriber('billing.document_lines', '{cost_cents,cost_quantity,cost_unit_price}');
+SELECT platform.allow_subscriber('billing.receipts', '{holder,from_payout,reason}');
