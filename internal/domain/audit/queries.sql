@@ -11,6 +11,7 @@ CROSS JOIN LATERAL (
     ORDER BY e.id DESC LIMIT 1
 ) earlier
 WHERE entry.id > @after AND entry.via = platform.via() AND earlier.via <> entry.via
+  AND (entry.action = 'update' OR changed.key NOT LIKE '%id')
 ORDER BY entry.id, changed.key;
 
 -- name: HasEntriesOfOthers :one

@@ -37,9 +37,10 @@ type Receipt struct {
 	Kind      Kind
 	Reference string
 	Amount    money.Cents
-	// PaidAt is zero for "when it is recorded". Then a repeat is the same whenever it comes.
-	PaidAt time.Time
-	Reason string
+	PaidAt    time.Time
+	// Undated tells that PaidAt is only a default, so a repeat need not agree with it.
+	Undated bool
+	Reason  string
 	// ByReseller marks an adjustment that the reseller grants at its own expense.
 	ByReseller bool
 
@@ -61,6 +62,19 @@ func (r Receipt) Check() (faults fault.List) {
 	return faults
 }
 
+// CheckFor returns the faults of a new receipt for a subscription, which is nil for a reseller's own account.
+func (r Receipt) CheckFor(subscription *tariff.Subscription) (faults fault.List) {
+	switch {
+	case r.Kind != Deposit && r.Kind != Adjustment:
+	case subscription == nil || !subscription.Prepaid:
+		faults.Add("", "only a prepaid subscription has a wallet to take this %s", r.Kind)
+	case r.Kind == Deposit:
+		least := subscription.LeastDeposit(calendar.DayOf(r.PaidAt))
+		faults.Check(r.Amount >= least, "amount_cents", "a deposit must be at least the plan's commitment of %d cents", least)
+	}
+	return faults
+}
+
 func (r Receipt) byHand() bool { return r.Kind == Adjustment || r.Kind == Refund }
 
 // Outcome is what became of one receipt. With neither field set, it was recorded.
@@ -79,7 +93,7 @@ func Record(ctx context.Context, db *database.DB, actor identity.Actor, now time
 		}
 	}
 	err = actor.Do(ctx, db, need, nil, func(tx *database.DB) error {
-		r := recorder{now: now.Truncate(time.Microsecond)}
+		r := recorder{now: now}
 		if err := r.open(ctx, tx, receipts); err != nil {
 			return err
 		}
@@ -158,16 +172,9 @@ func (r *recorder) open(ctx context.Context, tx *database.DB, receipts []Receipt
 	return err
 }
 
-func (r *recorder) paidAt(receipt Receipt) time.Time {
-	if receipt.PaidAt.IsZero() {
-		return r.now
-	}
-	return receipt.PaidAt.Truncate(time.Microsecond)
-}
-
 // dateOf returns a receipt's place in its account.
 func (r *recorder) dateOf(receipt Receipt) time.Time {
-	paidAt := r.paidAt(receipt)
+	paidAt := receipt.PaidAt.Truncate(time.Microsecond)
 	switch {
 	case receipt.Amount < 0:
 		// Money that has gone out must not pay a month that has ended but is still to be closed.
@@ -192,7 +199,7 @@ func (r *recorder) record(receipt Receipt) Outcome {
 	row := r.rowOf(receipt)
 	key := reference{receipt.ResellerID, receipt.Reference}
 	if known, found := r.known[key]; found {
-		return repeatOf(known, row, receipt.PaidAt.IsZero())
+		return repeatOf(known, row, receipt.Undated)
 	}
 	if faults := r.refusals(receipt); faults != nil {
 		return Outcome{Refused: faults}
@@ -206,7 +213,8 @@ func (r *recorder) record(receipt Receipt) Outcome {
 func (r *recorder) rowOf(receipt Receipt) store.AddReceiptsParams {
 	row := store.AddReceiptsParams{
 		ResellerID: receipt.ResellerID, SubscriptionID: database.NullIfZero(receipt.SubscriptionID), Reference: receipt.Reference,
-		Kind: string(receipt.Kind), AmountCents: receipt.Amount, Reason: receipt.Reason, PaidAt: r.paidAt(receipt), DatedAt: r.dateOf(receipt),
+		Kind: string(receipt.Kind), AmountCents: receipt.Amount, Reason: receipt.Reason,
+		PaidAt: receipt.PaidAt.Truncate(time.Microsecond), DatedAt: r.dateOf(receipt),
 	}
 	mode := r.terms.Reseller(receipt.ResellerID).ModeOn(calendar.DayOf(row.PaidAt))
 	switch {
@@ -236,17 +244,10 @@ func repeatOf(known, row store.AddReceiptsParams, anyTime bool) Outcome {
 }
 
 func (r *recorder) refusals(receipt Receipt) (faults fault.List) {
-	a, paidAt := r.accounts[receipt.Ref], r.paidAt(receipt)
+	a, paidAt := r.accounts[receipt.Ref], receipt.PaidAt
 	faults.Check(paidAt.Year() >= 1990 && paidAt.Before(r.now.AddDate(1, 0, 0)), "paid_at", "is before 1990 or over a year from now")
-	if !a.HasWallet && (receipt.Kind == Deposit || receipt.Kind == Adjustment) {
-		faults.Add("", "only a prepaid subscription has a wallet to take this %s", receipt.Kind)
-		return faults
-	}
-	if receipt.Kind == Deposit {
-		least := r.terms.Subscription(receipt.Ref).LeastDeposit(calendar.DayOf(paidAt))
-		faults.Check(receipt.Amount >= least, "amount_cents", "a deposit must be at least the plan's commitment of %d cents", least)
-	}
-	if receipt.Amount < 0 {
+	faults = append(faults, receipt.CheckFor(r.terms.Subscription(receipt.Ref))...)
+	if receipt.Amount < 0 && faults == nil {
 		a.settle()
 		available := a.left.Total()
 		if a.HasWallet {

@@ -81,8 +81,15 @@ type Payout struct {
 	Number string `json:"number,omitzero"`
 }
 
-// ReportOf returns the record of a month's close: of one reseller, or of all if reseller is empty.
-func ReportOf(ctx context.Context, db *database.DB, actor identity.Actor, month calendar.Month, reseller string) (*Report, error) {
+// ReportOptions say how much of a report is wanted.
+type ReportOptions struct {
+	// Reseller is a slug, or empty for all.
+	Reseller string
+	Lines    bool
+}
+
+// ReportOf returns the record of a month's close.
+func ReportOf(ctx context.Context, db *database.DB, actor identity.Actor, month calendar.Month, options ReportOptions) (*Report, error) {
 	return identity.Read(ctx, db, actor, identity.ReadBilling, func(ctx context.Context, tx *database.DB) (*Report, error) {
 		cycles, err := rating.Cycles(ctx, tx)
 		if err != nil {
@@ -96,12 +103,12 @@ func ReportOf(ctx context.Context, db *database.DB, actor identity.Actor, month 
 		if r.directory, err = customers.LoadDirectory(ctx, tx); err != nil {
 			return nil, err
 		}
-		if reseller != "" {
-			if r.only, err = r.directory.Find(customers.Name{Reseller: reseller}); err != nil {
+		if options.Reseller != "" {
+			if r.only, err = r.directory.Find(customers.Name{Reseller: options.Reseller}); err != nil {
 				return nil, err
 			}
 		}
-		if err := r.addDocuments(ctx, store.New(tx)); err != nil {
+		if err := r.addDocuments(ctx, store.New(tx), options.Lines); err != nil {
 			return nil, err
 		}
 		return &r.Report, r.addPayouts(ctx, store.New(tx))
@@ -118,14 +125,16 @@ func (r *reporter) skips(resellerID int32) bool {
 	return r.only.ResellerID != 0 && r.only.ResellerID != resellerID
 }
 
-func (r *reporter) addDocuments(ctx context.Context, queries *store.Queries) error {
+func (r *reporter) addDocuments(ctx context.Context, queries *store.Queries, withLines bool) error {
 	documents, err := queries.DocumentsOfClose(ctx, r.Month)
 	if err != nil {
 		return err
 	}
-	rows, err := queries.LinesOfClose(ctx, r.Month)
-	if err != nil {
-		return err
+	var rows []store.BillingDocumentLine
+	if withLines {
+		if rows, err = queries.LinesOfClose(ctx, r.Month); err != nil {
+			return err
+		}
 	}
 	wholesale, err := wholesaleByNumber(ctx, queries)
 	if err != nil {

@@ -21,7 +21,7 @@ const maxMinutes = 1_000_000_000
 // Plan is what a reseller offers. Its code identifies it within the reseller.
 type Plan struct {
 	Code       string           `json:"code"`
-	Name       string           `json:"name"`
+	Name       string           `json:"name,omitzero" jsonschema:"By default, the code."`
 	Kind       tariff.PlanKind  `json:"kind"`
 	Tier       string           `json:"tier" jsonschema:"The tier of the reseller's table whose prices the plan freezes."`
 	Price      money.Cents      `json:"price_cents,omitzero" jsonschema:"A package's monthly price."`

@@ -56,7 +56,7 @@ type Input struct {
 	// BatchSize is how many rows a transaction takes. Zero gives the default.
 	BatchSize int
 	// Stored, if set, hears of each batch once it is committed.
-	Stored func(sofar Counts, rejected []Rejection)
+	Stored func(rejected []Rejection)
 }
 
 const (
@@ -104,7 +104,7 @@ func Import(ctx context.Context, db *database.DB, actor identity.Actor, in Input
 		}
 		im.counts = counts
 		if in.Stored != nil {
-			in.Stored(counts, b.rejected)
+			in.Stored(b.rejected)
 		}
 		free <- b
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
 
 	"github.com/gofrs/flock"
@@ -66,6 +67,18 @@ func makeFolder(dir string) error {
 // URL returns the address of a database of the cluster, as its owner.
 func (c *Cluster) URL(database string) string {
 	return fmt.Sprintf("postgres://%s@/%s?host=%s&port=%s&sslmode=disable", Owner, database, url.QueryEscape(c.socketDir), port)
+}
+
+// Client returns a command that runs one of PostgreSQL's programs, such as psql, on the cluster's database.
+// It is not bound to ctx, since Ctrl-C means something else to psql.
+func (c *Cluster) Client(ctx context.Context, program string, args ...string) (*exec.Cmd, error) {
+	programs, err := findPrograms(ctx, c.server.binDir, "")
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.CommandContext(context.WithoutCancel(ctx), filepath.Join(programs, program), args...)
+	cmd.Env = append(cmd.Environ(), "PGHOST="+c.socketDir, "PGPORT="+port, "PGUSER="+Owner, "PGDATABASE="+Owner)
+	return cmd, nil
 }
 
 // Close lets go of the cluster, and stops it if no other process is using it.

@@ -20,9 +20,9 @@ var (
 	majorVersion = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
 )
 
-// FindPrograms returns the folder of PostgreSQL's programs: given, or else the first that fits on PATH or in
+// findPrograms returns the folder of PostgreSQL's programs: given, or else the first that fits on PATH or in
 // the usual places. They must be of the major version named, or of any supported one if it is empty.
-func FindPrograms(ctx context.Context, given, major string) (string, error) {
+func findPrograms(ctx context.Context, given, major string) (string, error) {
 	candidates := []string{given}
 	if given == "" {
 		candidates = installed()

@@ -80,7 +80,7 @@ func (s *server) ensureRunning(ctx context.Context) (socketDir string, err error
 	if err != nil && !fresh {
 		return "", err
 	}
-	if s.binDir, err = FindPrograms(ctx, s.binDir, strings.TrimSpace(string(version))); err != nil {
+	if s.binDir, err = findPrograms(ctx, s.binDir, strings.TrimSpace(string(version))); err != nil {
 		return "", err
 	}
 	as, err := s.account()

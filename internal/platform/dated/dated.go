@@ -2,7 +2,6 @@
 package dated
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -114,15 +113,4 @@ func columns[V Value]() ([]string, error) {
 	var fields map[string]any
 	err = json.Unmarshal(encoded, &fields)
 	return slices.Sorted(maps.Keys(fields)), err
-}
-
-// Succeed puts rows in order and makes each last until the next one starts, and the last until end.
-func Succeed[V Value](rows []Row[V], end calendar.Day) {
-	slices.SortStableFunc(rows, func(a, b Row[V]) int { return cmp.Compare(a.From, b.From) })
-	for i := range rows {
-		rows[i].Until = end
-		if i+1 < len(rows) {
-			rows[i].Until = rows[i+1].From
-		}
-	}
 }

@@ -3,6 +3,7 @@ package phone
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -31,8 +32,8 @@ type Number struct {
 
 func (n Number) String() string { return n.Country + n.Digits }
 
-// Dialled takes the number out of a SIP address and drops its punctuation.
-// What is no number at all, such as a user name, comes back as it is.
+// Dialled takes the number out of a SIP address and drops its punctuation. An address that
+// is only a host has none. What is no number at all, such as a user name, comes back in small letters.
 func Dialled(text string) string {
 	if _, address, found := strings.Cut(text, "<"); found {
 		text = address
@@ -40,21 +41,24 @@ func Dialled(text string) string {
 	if scheme, rest, found := strings.Cut(text, ":"); found && isScheme(scheme) {
 		text = rest
 	}
-	for i := range len(text) {
-		if c := text[i]; c == '@' || c == ';' || c == '>' {
-			text = text[:i]
-			break
-		}
-	}
+	text, _, hasUser := strings.Cut(text, "@")
 	if allDigits(strings.TrimPrefix(text, "+")) {
 		return text
+	}
+	if end := strings.IndexAny(text, ";>"); end >= 0 {
+		text = text[:end]
+	}
+	if !hasUser && host.MatchString(text) {
+		return ""
 	}
 	plain := strings.TrimRight(punctuation.Replace(text), "fF#")
 	if allDigits(strings.TrimPrefix(plain, "+")) {
 		return plain
 	}
-	return text
+	return strings.ToLower(text)
 }
+
+var host = regexp.MustCompile(`^(\d{1,3}(\.\d{1,3}){3}|[\w.-]+\.[A-Za-z]{2,}|[A-Za-z][\w-]*\.[\w.-]+)(:\d+)?$`)
 
 var punctuation = strings.NewReplacer(" ", "", "-", "", "(", "", ")", "", "%2B", "+", "%2b", "+")
 

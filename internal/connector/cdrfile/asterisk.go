@@ -1,0 +1,119 @@
+package cdrfile
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tronco/internal/domain/rating"
+	"tronco/internal/platform/table"
+)
+
+// The columns of Master.csv. The last five are there only if switched on.
+var asteriskColumns = []string{
+	"accountcode", "src", "dst", "dcontext", "clid", "channel", "dstchannel", "lastapp", "lastdata",
+	"start", "answer", "end", "duration", "billsec", "disposition", "amaflags",
+	"uniqueid", "userfield", "peeraccount", "linkedid", "sequence",
+}
+
+const (
+	asteriskAccount     = 0
+	asteriskChannel     = 5
+	asteriskDstChannel  = 6
+	asteriskAnswer      = 10
+	asteriskDisposition = 14
+	asteriskUniqueID    = 16
+	asteriskFixedWidth  = 16
+)
+
+var (
+	asteriskPositions = positions{start: 9, seconds: 13, number: 2}
+	dispositions      = []string{"answered", "noanswer", "busy", "failed", "congestion", "unknown", "cancel"}
+)
+
+type asterisk struct {
+	*values
+	account rating.AccountRule
+}
+
+func (a *asterisk) decode(cells []string, call *rating.Call) error {
+	if len(cells) < asteriskFixedWidth || table.Width(cells) > len(asteriskColumns) {
+		return fmt.Errorf("the row has %d columns, and Asterisk writes 16 to 21", len(cells))
+	}
+	disposition := table.Keyword(cells[asteriskDisposition])
+	if !slices.Contains(dispositions, disposition) {
+		return fmt.Errorf("column 15 has %.60q, which is not a disposition such as ANSWERED", cells[asteriskDisposition])
+	}
+	if err := a.values.decode(cells, asteriskPositions, call); err != nil {
+		return err
+	}
+	if disposition != "answered" {
+		call.Seconds = 0 // the caller may have heard a greeting, which billsec counts
+	}
+	channel, dstChannel := cells[asteriskChannel], cells[asteriskDstChannel]
+	// A call through a Local channel has a row for each half. The one that reaches a trunk is the call.
+	call.Outbound = !isNearHalf(dstChannel) && (dstChannel != "" || !isNearHalf(channel))
+
+	// A uniqueid names a channel, which has a row for each party that it dials.
+	hasUniqueID := len(cells) == 18 || len(cells) >= 21 || looksLikeUniqueID(table.Cell(cells, asteriskUniqueID))
+	uniqueID := ""
+	if hasUniqueID {
+		uniqueID = withoutTrailingZeros(cells[asteriskUniqueID])
+	}
+	call.ID = rating.NewCallID(uniqueID + "|" + channel + "|" + dstChannel)
+
+	column, err := a.accountColumn(cells, hasUniqueID)
+	return cmp.Or(err, setAccount(call, a.account, cells[asteriskAccount], column, channel))
+}
+
+// accountColumn moves the optional columns to their places in a row of 21, so that they can be found by name.
+func (a *asterisk) accountColumn(cells []string, hasUniqueID bool) (string, error) {
+	if _, err := strconv.Atoi(a.account.Column); err != nil && a.account.Column != "" {
+		if cells = slices.Clone(cells); !hasUniqueID {
+			cells = slices.Insert(cells, asteriskUniqueID, "")
+		}
+		if len(cells) == len(asteriskColumns)-1 { // the three new columns, with no userfield before them
+			cells = slices.Insert(cells, asteriskUniqueID+1, "")
+		}
+	}
+	return namedCell(cells, asteriskColumns, a.account.Column)
+}
+
+// namedCell returns the cell of a column given by its name in a fixed layout, or by its number from 1.
+func namedCell(cells, names []string, column string) (string, error) {
+	if column == "" {
+		return "", nil
+	}
+	if at := slices.Index(names, strings.ToLower(column)); at >= 0 {
+		return table.Cell(cells, at), nil
+	}
+	number, err := strconv.Atoi(column)
+	if err != nil {
+		return "", fileError{fmt.Errorf("the source's account.column %q is not one of %s", column, strings.Join(names, ", "))}
+	}
+	return table.Cell(cells, number-1), nil
+}
+
+func isNearHalf(channel string) bool {
+	return strings.HasSuffix(channel, ";1") && len(channel) > 6 && strings.EqualFold(channel[:6], "Local/")
+}
+
+// A uniqueid is the time in seconds and a counter, perhaps after the system's name: pbx-1706368044.12.
+func looksLikeUniqueID(text string) bool {
+	seconds, counter := cutFraction(text[strings.LastIndexByte(text, '-')+1:])
+	return len(seconds) == 10 && seconds[0] <= '2' && isDigits(seconds) && isDigits(counter)
+}
+
+// A spreadsheet takes 1706368044.10 for a number and drops its last zero. The channel tells such calls apart.
+func withoutTrailingZeros(uniqueID string) string {
+	at := strings.LastIndexAny(uniqueID, ".,")
+	if at < 0 {
+		return uniqueID
+	}
+	if counter := strings.TrimRight(uniqueID[at+1:], "0"); counter != "" {
+		return uniqueID[:at] + "." + counter
+	}
+	return uniqueID[:at]
+}

@@ -1,0 +1,87 @@
+package cdrfile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tronco/internal/domain/rating"
+	"tronco/internal/platform/table"
+)
+
+// The columns of the template named example. The built-in template has the first 13.
+var freeswitchColumns = []string{
+	"caller_id_name", "caller_id_number", "destination_number", "context", "start_stamp", "answer_stamp", "end_stamp",
+	"duration", "billsec", "hangup_cause", "uuid", "bleg_uuid", "accountcode", "read_codec", "write_codec",
+}
+
+const (
+	freeswitchAnswer  = 5
+	freeswitchUUID    = 10
+	freeswitchAccount = 12
+	// FreeSWITCH escapes nothing, so a caller's name can fall into several cells.
+	maxStrayCells = 3
+)
+
+var freeswitchPositions = positions{start: 4, seconds: 8, number: 2}
+
+type freeswitch struct {
+	*values
+	account rating.AccountRule
+}
+
+func (f *freeswitch) decode(cells []string, call *rating.Call) error {
+	for stray := range maxStrayCells + 1 {
+		if f.hasStamp(cells, freeswitchPositions.start+stray) && f.hasStamp(cells, freeswitchPositions.start+stray+2) {
+			return f.decodeOwn(cells[stray:], call)
+		}
+	}
+	if f.hasStamp(cells, asteriskPositions.start) {
+		return f.decodeAsteriskTemplate(cells, call)
+	}
+	return f.decodeOwn(cells, call)
+}
+
+func (f *freeswitch) hasStamp(cells []string, at int) bool {
+	_, ok := table.ParseStamp(table.Cell(cells, at), f.workbook)
+	return ok
+}
+
+func (f *freeswitch) decodeOwn(cells []string, call *rating.Call) error {
+	if len(cells) <= freeswitchAccount && !f.workbook || table.Width(cells) > len(freeswitchColumns) {
+		return fmt.Errorf("the row has %d columns, and FreeSWITCH's templates write 13, 15 or 18", len(cells))
+	}
+	if err := f.decodeCall(cells, freeswitchPositions, freeswitchAnswer, freeswitchUUID, call); err != nil {
+		return err
+	}
+	if f.account.Peer {
+		return fileError{errors.New("this FreeSWITCH template has no channel for account.peer; use account.column: caller_id_number")}
+	}
+	column, err := namedCell(cells, freeswitchColumns, f.account.Column)
+	return cmp.Or(err, setAccount(call, f.account, table.Cell(cells, freeswitchAccount), column, ""))
+}
+
+func (f *freeswitch) decodeAsteriskTemplate(cells []string, call *rating.Call) error {
+	// This template has a hangup cause where Asterisk has a disposition. NO_ANSWER is both.
+	if outcome := table.Cell(cells, asteriskDisposition); slices.Contains(dispositions, table.Keyword(outcome)) && !strings.Contains(outcome, "_") {
+		return fmt.Errorf("column 15 has Asterisk's %q, where FreeSWITCH writes a hangup cause", outcome)
+	}
+	if err := f.decodeCall(cells, asteriskPositions, asteriskAnswer, asteriskUniqueID, call); err != nil {
+		return err
+	}
+	column, err := namedCell(cells, asteriskColumns, f.account.Column)
+	return cmp.Or(err, setAccount(call, f.account, cells[asteriskAccount], column, cells[asteriskChannel]))
+}
+
+// decodeCall goes by the answer time, since the hangup cause does not tell whether a call was answered.
+func (f *freeswitch) decodeCall(cells []string, at positions, answer, uuid int, call *rating.Call) error {
+	if err := f.values.decode(cells, at, call); err != nil {
+		return err
+	}
+	if call.Outbound = true; table.Cell(cells, answer) == "" {
+		call.Seconds = 0
+	}
+	return setID(call, table.Cell(cells, uuid))
+}

@@ -1,0 +1,155 @@
+// Package cdrfile reads the call files of SipPulse, Asterisk and FreeSWITCH, and any other through a column map.
+package cdrfile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"tronco/internal/domain/rating"
+	"tronco/internal/platform/table"
+)
+
+// format turns a row into a call. What it returns as an error is that row's fault, unless it is a fileError.
+type format interface {
+	decode(cells []string, call *rating.Call) error
+}
+
+// fileError is a fault of the whole file.
+type fileError struct{ error }
+
+// errHeader marks a row that names the columns.
+var errHeader = errors.New("header")
+
+// Reader is a rating.CallReader over one file.
+type Reader struct {
+	rows   *table.Rows
+	row    table.Row
+	format format
+	// started is set at the header or the first call. Titles can only come before it.
+	started bool
+}
+
+// Open starts reading a file as the source's format. It refuses a file that is of another.
+func Open(file *table.File, source rating.Source) (*Reader, error) {
+	zone, err := time.LoadLocation(source.TimeZone)
+	if err != nil {
+		return nil, err
+	}
+	values := &values{file: file, zone: zone, dateOrder: source.DateOrder}
+	trial, err := newReader(values, source)
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(trial.checkFormat(source.Format), trial.Close()); err != nil {
+		return nil, err
+	}
+	return newReader(values, source)
+}
+
+func newReader(values *values, source rating.Source) (*Reader, error) {
+	rows, err := values.file.Rows()
+	if err != nil {
+		return nil, err
+	}
+	values.workbook = rows.Workbook
+	r := &Reader{rows: rows}
+	switch source.Format {
+	case rating.Asterisk:
+		r.format = &asterisk{values: values, account: source.Account}
+	case rating.FreeSWITCH:
+		r.format = &freeswitch{values: values, account: source.Account}
+	case rating.SipPulse:
+		r.format = newSipPulse(values, source.Account)
+	default:
+		r.format = newMapped(values, source.Columns, source.Account)
+	}
+	return r, nil
+}
+
+// checkFormat accepts a file that has a readable call near its top, or a header and nothing else.
+func (r *Reader) checkFormat(name rating.Format) error {
+	var (
+		call  rating.Call
+		first *rating.Rejection
+		rows  int
+	)
+	for ; rows < 2*table.HeaderSearchRows; rows++ {
+		if err := r.rows.Next(&r.row); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		}
+		var rejection *rating.Rejection
+		switch skip, err := r.decode(&call); {
+		case errors.As(err, &rejection):
+			first = cmp.Or(first, rejection)
+		case err != nil || !skip:
+			return err
+		}
+	}
+	headed, hasColumns := r.format.(*mapped)
+	switch {
+	case rows == 0:
+		return errors.New("the file is empty")
+	case hasColumns && !headed.ready:
+		return fmt.Errorf("this is not a %s file: %w", name, headed.headerFault)
+	case r.started && hasColumns && headed.header.Width > 0:
+		return nil // the header is right, so any unreadable rows are reported one by one
+	case first != nil:
+		return fmt.Errorf("this is not a %s file: no row at its top can be read; line %d: %s", name, first.Line, first.Cause)
+	}
+	return fmt.Errorf("this is not a %s file: no row at its top looks like a call", name)
+}
+
+// Read fills call with the next record.
+func (r *Reader) Read(call *rating.Call) error {
+	for {
+		if err := r.rows.Next(&r.row); err != nil {
+			return err
+		}
+		if skip, err := r.decode(call); !skip {
+			return err
+		}
+	}
+}
+
+func (r *Reader) decode(call *rating.Call) (skip bool, err error) {
+	*call = rating.Call{Line: int32(r.row.Line)}
+	if r.row.Fault != "" {
+		return false, &rating.Rejection{Line: call.Line, Cause: r.row.Fault}
+	}
+	err = r.format.decode(r.row.Cells, call)
+	if err == nil {
+		r.started = true
+		return false, nil
+	}
+	var fatal fileError
+	switch {
+	case errors.As(err, &fatal):
+		return false, fatal.error
+	case errors.Is(err, errHeader):
+		r.started = true
+		return true, nil
+	case !r.started && !r.looksLikeCall():
+		return true, nil
+	}
+	return false, &rating.Rejection{Line: call.Line, Cause: err.Error()}
+}
+
+// looksLikeCall tells a damaged record from a title or a note above the table.
+func (r *Reader) looksLikeCall() bool {
+	return table.Width(r.row.Cells) > 3 && slices.ContainsFunc(r.row.Cells, func(cell string) bool {
+		stamp, ok := table.ParseStamp(cell, r.rows.Workbook)
+		return ok && stamp.HasTime
+	})
+}
+
+// Consumed returns how many bytes of the file have been read.
+func (r *Reader) Consumed() int64 { return r.rows.Consumed() }
+
+// Close ends the reading, but does not close the file.
+func (r *Reader) Close() error { return r.rows.Close() }

@@ -1,0 +1,173 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"tronco/internal/connector/paymentfile"
+	"tronco/internal/domain/billing"
+	"tronco/internal/domain/credit"
+	"tronco/internal/domain/customers"
+	"tronco/internal/platform/table"
+	"tronco/internal/value/fault"
+	"tronco/internal/value/money"
+	"tronco/internal/workflow/apply"
+)
+
+func (s *session) paymentCommand() *cobra.Command {
+	importing := command("import [FILE...]", "Record a table of payments", 0, -1, s.migrated(func(ctx context.Context, paths []string) error {
+		return s.withFiles(paths, func(files []*table.File) error { return s.importPayments(ctx, files) })
+	}))
+	importing.Long = `Record a table of payments with the columns amount_cents, paid_at and reference. An invoice is named by
+reseller, subscription and month, or by its number in a column invoice. A payment that is already recorded
+changes nothing. Rows that are refused are listed, the others go on, and the exit status is then 1.`
+	refund := s.receiptCommand("refund RESELLER[/SUBSCRIPTION]", "Record that credit, or a wallet's money, was paid back", &billing.Receipt{Kind: billing.Refund})
+	return group("payment", "Record payments and refunds", importing, refund)
+}
+
+type paymentResult struct {
+	Read       int         `json:"read"`
+	Recorded   int         `json:"recorded"`
+	Amount     money.Cents `json:"recorded_cents"`
+	Duplicate  int         `json:"duplicate"`
+	Rejected   int         `json:"rejected"`
+	Rejections []rejection `json:"rejections,omitzero"`
+}
+
+func (s *session) importPayments(ctx context.Context, files []*table.File) error {
+	read := make([]*paymentfile.File, len(files))
+	for i, file := range files {
+		var err error
+		if read[i], err = paymentfile.Read(file); err != nil {
+			return fmt.Errorf("%s: %w; nothing was stored", file.Name, err)
+		}
+	}
+	var result paymentResult
+	for i, file := range read {
+		outcomes, err := billing.RecordPayments(ctx, s.DB, s.actor, s.Now(), file.Payments)
+		if err != nil {
+			return fmt.Errorf("%s: %w", files[i].Name, err)
+		}
+		result.Read += len(file.Payments) + len(file.Rejected)
+		for row, outcome := range outcomes {
+			switch {
+			case outcome.Refused != nil:
+				outcome.Refused[0].Line = file.Lines[row]
+				file.Rejected = append(file.Rejected, outcome.Refused[0])
+			case outcome.Repeated:
+				result.Duplicate++
+			default:
+				result.Recorded++
+				result.Amount += file.Payments[row].Amount
+			}
+		}
+		result.Rejected += len(file.Rejected)
+		for _, f := range slices.SortedFunc(slices.Values(file.Rejected), func(a, b fault.Fault) int { return cmp.Compare(a.Line, b.Line) }) {
+			result.Rejections = s.reject(result.Rejections, files[i].Name, f)
+		}
+	}
+	err := s.show(result, func() {
+		g := newGrid(">Read", ">Recorded", ">Duplicate", ">Rejected", ">Recorded in R$")
+		g.row(count(result.Read), count(result.Recorded), count(result.Duplicate), count(result.Rejected), result.Amount.Reais())
+		s.print("", g)
+	})
+	if err != nil || result.Rejected == 0 {
+		return err
+	}
+	return fmt.Errorf("%s could not be recorded; the others were", plural(result.Rejected, "row"))
+}
+
+// receiptCommand records one receipt, which starts as given and takes the rest from the flags.
+func (s *session) receiptCommand(usage, summary string, receipt *billing.Receipt) *cobra.Command {
+	var (
+		amount string
+		paidAt apply.Instant
+	)
+	cmd := command(usage, summary, 1, 1, s.migrated(func(ctx context.Context, args []string) (err error) {
+		if receipt.Amount, err = money.ParseCents(amount); err != nil {
+			return err
+		}
+		if receipt.Kind == billing.Refund {
+			receipt.Amount = -max(receipt.Amount, -receipt.Amount)
+		}
+		receipt.Reference = cmp.Or(receipt.Reference, string(receipt.Kind)+"-"+rand.Text()[:10])
+		if receipt.PaidAt, receipt.Undated = time.Time(paidAt), time.Time(paidAt).IsZero(); receipt.Undated {
+			receipt.PaidAt = s.Now()
+		}
+		repeated, err := billing.RecordFor(ctx, s.DB, s.actor, s.Now(), customers.ParseName(args[0]), *receipt)
+		if err != nil {
+			return err
+		}
+		return s.show(map[string]any{"reference": receipt.Reference, "recorded": !repeated}, func() {
+			if repeated {
+				s.say("%s was already recorded, so nothing changed.", receipt.Reference)
+			} else {
+				s.say("Recorded %s: R$ %s for %s.", receipt.Reference, receipt.Amount.Reais(), args[0])
+			}
+		})
+	}))
+	cmd.Flags().StringVar(&amount, "amount-cents", "", "the amount, in cents")
+	cmd.Flags().StringVar(&receipt.Reference, "reference", "", "identifies it, so that the same command again changes nothing")
+	if receipt.Kind == billing.Deposit {
+		cmd.Flags().Func("paid-at", "when it was paid, such as 2026-10-31 or 2026-10-31T10:00:00-03:00 (default now)",
+			func(text string) error { return paidAt.UnmarshalText([]byte(text)) })
+		return required(cmd, "amount-cents", "reference")
+	}
+	cmd.Flags().StringVar(&receipt.Reason, "reason", "", "why, for the audit log")
+	return required(cmd, "amount-cents", "reason")
+}
+
+func (s *session) walletCommand() *cobra.Command {
+	adjustment := &billing.Receipt{Kind: billing.Adjustment}
+	adjust := s.receiptCommand("adjust RESELLER/SUBSCRIPTION", "Grant credit to a wallet or, with an amount below zero, take some away", adjustment)
+	adjust.Flags().BoolVar(&adjustment.ByReseller, "by-reseller", false, "the reseller grants it, and it comes out of its next payout")
+	return group("wallet", "See and fund prepaid wallets", s.walletListCommand(), s.walletShowCommand(),
+		s.receiptCommand("deposit RESELLER/SUBSCRIPTION", "Record money paid into a wallet", &billing.Receipt{Kind: billing.Deposit}), adjust)
+}
+
+func (s *session) walletListCommand() *cobra.Command {
+	return command("list", "List the wallets and their balances", 0, 0, s.migrated(func(ctx context.Context, _ []string) error {
+		wallets, err := credit.Wallets(ctx, s.DB, s.actor)
+		if err != nil {
+			return err
+		}
+		return s.show(wallets, func() {
+			g := newGrid("Wallet", ">Balance in R$")
+			for _, wallet := range wallets {
+				g.row(wallet.Name, wallet.Balance.Reais())
+			}
+			if s.print("", g); len(wallets) == 0 {
+				s.say("There are no prepaid subscriptions.")
+			}
+		})
+	}))
+}
+
+func (s *session) walletShowCommand() *cobra.Command {
+	var limit int32
+	cmd := command("show RESELLER/SUBSCRIPTION", "Show a wallet and the end of its ledger", 1, 1, s.migrated(func(ctx context.Context, args []string) error {
+		wallet, err := credit.Statement(ctx, s.DB, s.actor, customers.ParseName(args[0]), limit)
+		if err != nil {
+			return err
+		}
+		return s.show(wallet, func() {
+			s.say("%s holds R$ %s.", wallet.Name, wallet.Balance.Reais())
+			g := newGrid(">Entry", "Booked", "Kind", "For", ">Amount", ">Unrecovered", ">Balance")
+			for _, e := range wallet.Ledger {
+				if !e.CallStartedAt.IsZero() {
+					e.Reference = localTime(e.CallStartedAt)
+				}
+				g.row(e.Position, localTime(e.CreatedAt), e.Kind, e.Reference, e.Amount.Reais(), e.Unrecovered.Reais(), e.BalanceAfter.Reais())
+			}
+			s.print("Latest entries", g)
+		})
+	}))
+	cmd.Flags().Int32Var(&limit, "limit", 20, "the most entries to show")
+	return cmd
+}

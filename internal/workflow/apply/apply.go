@@ -1,0 +1,190 @@
+// Package apply brings the database to what a setup file declares, all or nothing.
+// It adds and amends through the domains' operations, and keeps whatever the file leaves out.
+package apply
+
+import (
+	"context"
+	"errors"
+	"io"
+	"reflect"
+	"strings"
+	"time"
+
+	"tronco/internal/domain/audit"
+	"tronco/internal/domain/identity"
+	"tronco/internal/domain/rating"
+	"tronco/internal/platform/database"
+	"tronco/internal/value/fault"
+)
+
+// Options say how to apply a file.
+type Options struct {
+	// DryRun does everything, and then takes it back.
+	DryRun bool
+	// Overwrite allows replacing values that were last changed by other means than apply.
+	Overwrite bool
+	Now       time.Time
+}
+
+// Result is what a file changed, or would change.
+type Result struct {
+	Changes  []Change        `json:"changes"`
+	Warnings fault.List      `json:"warnings"`
+	Calls    rating.Repriced `json:"calls"`
+}
+
+var errDryRun = errors.New("dry run")
+
+// Apply reads a setup file and applies it. A bad file gives a fault.List with all of its faults, each with its line.
+func Apply(ctx context.Context, db *database.DB, actor identity.Actor, input io.Reader, options Options) (*Result, error) {
+	actor.Via = "apply"
+	a := &applier{actor: actor, options: options, Result: Result{Changes: []Change{}, Warnings: fault.List{}}}
+	file, err := parse(input, &a.faults)
+	if err != nil {
+		return nil, err
+	}
+	a.halted = len(a.faults.list) > 0
+	err = actor.Do(ctx, db, identity.ReadSetup, nil, func(tx *database.DB) (err error) {
+		a.tx = tx
+		if err := tx.LockBooks(ctx); err != nil {
+			return err
+		}
+		if a.stored, err = loadStored(ctx, tx); err != nil {
+			return err
+		}
+		if err := tx.Deferring(ctx, func() error { a.applyTerms(ctx, file); return a.outcome() }); err != nil {
+			return err
+		}
+		// Money comes before repricing, so that calls which the file explains find its deposits in their wallets.
+		if a.applyMoney(ctx); a.outcome() != nil {
+			return a.outcome()
+		}
+		if a.Calls, err = rating.Reprice(ctx, tx); err != nil || !options.DryRun {
+			return err
+		}
+		return errDryRun
+	})
+	if err != nil && !errors.Is(err, errDryRun) {
+		return nil, err
+	}
+	return &a.Result, nil
+}
+
+// applier walks the file once. After the first fault it stops writing, and goes on only to find the others.
+type applier struct {
+	Result
+	tx      *database.DB
+	actor   identity.Actor
+	options Options
+	stored  *stored
+	pending pending
+
+	faults  faults
+	halted  bool
+	failure error // one that is not the file's fault
+	listed  map[string]int
+	lastID  int32
+}
+
+func (a *applier) outcome() error {
+	if a.failure != nil {
+		return a.failure
+	}
+	return a.faults.err()
+}
+
+func (a *applier) refuse(at Place, list fault.List) {
+	a.faults.addAll(at, list)
+	a.halted = a.halted || len(list) > 0
+}
+
+func (a *applier) refuseField(at Place, field, format string, args ...any) {
+	a.faults.add(at, field, format, args...)
+	a.halted = true
+}
+
+// once refuses a subject that the file has already listed.
+func (a *applier) once(at Place, field string, subject Subject) bool {
+	if a.listed == nil {
+		a.listed = map[string]int{}
+	}
+	if line, seen := a.listed[subject.String()]; seen {
+		a.refuseField(at, field, "%s is already listed, at line %d", subject, line)
+		return false
+	}
+	a.listed[subject.String()] = at.node.Line
+	return true
+}
+
+// idOr returns id or, for a record that a fault kept from being written, a stand-in for the rest of the walk.
+func (a *applier) idOr(id int32) int32 {
+	if id == 0 {
+		a.lastID--
+		return a.lastID
+	}
+	return id
+}
+
+// write runs an operation unless the walk has halted, and puts its faults at a place in the file.
+func (a *applier) write(at Place, operation func() error) {
+	if a.halted {
+		return
+	}
+	var (
+		list    fault.List
+		refusal *database.Refusal
+	)
+	switch err := operation(); {
+	case errors.As(err, &list):
+		a.refuse(at, list)
+	case errors.As(err, &refusal):
+		a.refuseField(at, "", "%s", refusal)
+	case err != nil:
+		a.failure, a.halted = err, true
+	}
+}
+
+// replace is write for an operation that changes stored values, which must be the file's own to change.
+func (a *applier) replace(ctx context.Context, at Place, subject Subject, operation func() error) {
+	if a.options.Overwrite {
+		a.write(at, operation)
+		return
+	}
+	a.write(at, func() error {
+		changes, err := audit.Overwritten(ctx, a.tx, operation)
+		for _, change := range changes {
+			a.faults.add(at, strings.TrimPrefix(change.Column, "valid_"), "%s was last changed by %s through %s at %s; pass --overwrite to replace it",
+				subject, change.Actor, change.Via, change.At.UTC().Format(time.RFC3339))
+		}
+		return err
+	})
+}
+
+type record interface{ Check() fault.List }
+
+type saver[T any] func(context.Context, *database.DB, identity.Actor, *T) error
+
+// put saves wanted if it differs from what is stored, which is nil for a new record. It returns the record as saved.
+func put[T record](ctx context.Context, a *applier, at Place, subject Subject, stored *T, wanted T, save saver[T]) T {
+	if stored != nil && reflect.DeepEqual(*stored, wanted) {
+		return wanted
+	}
+	a.refuse(at, wanted.Check())
+	operation := func() error { return save(ctx, a.tx, a.actor, &wanted) }
+	if stored == nil {
+		a.note(Added, subject, "")
+		a.write(at, operation)
+	} else {
+		a.note(Changed, subject, difference(*stored, wanted))
+		a.replace(ctx, at, subject, operation)
+	}
+	return wanted
+}
+
+// amended returns the stored record, or else fresh, with the entry's keys laid over it.
+func amended[T any](stored *T, fresh T, entry Place) T {
+	if stored != nil {
+		fresh = *stored
+	}
+	return overlay(fresh, entry)
+}
