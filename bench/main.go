@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -76,7 +77,13 @@ func run(ctx context.Context) (err error) {
 		return err
 	}
 
-	importing := func(file string) []string { return []string{"cdr", "import", "--source", "pulse", filepath.Join(dir, file)} }
+	// Linux starts a child's peak memory at its parent's. Elsewhere there is no such file, and no need.
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
+
+	importing := func(file string) []string {
+		return []string{"cdr", "import", "--source", "pulse", filepath.Join(dir, file)}
+	}
 	yardstick := &step{name: `Y: psql \copy, no index`}
 	steps := []*step{
 		{name: "apply", limit: 5, args: []string{"apply", filepath.Join(dir, "setup.yaml")}},

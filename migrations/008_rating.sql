@@ -48,9 +48,16 @@ CREATE TABLE rating.cdr_imports (
     duplicate    bigint NOT NULL DEFAULT 0,
     held         bigint NOT NULL DEFAULT 0,
     rejected     bigint NOT NULL DEFAULT 0,
+    -- False while it runs, and for good if it was cut short.
     finished     boolean NOT NULL DEFAULT false,
     created_at   timestamptz NOT NULL DEFAULT clock_timestamp(),
     updated_at   timestamptz NOT NULL
+);
+
+-- The import that may write a source's calls now. See rating.take_turn.
+CREATE TABLE rating.import_turns (
+    source_id integer PRIMARY KEY REFERENCES rating.sources,
+    import_id integer NOT NULL
 );
 
 CREATE TABLE rating.rejected_rows (
@@ -60,20 +67,20 @@ CREATE TABLE rating.rejected_rows (
 );
 CREATE INDEX ON rating.rejected_rows (import_id, line);
 
--- The hot table: wide columns first so that no row is padded, two indexes, and no row-level foreign key.
+-- The hot table: columns in an order that pads no row, two indexes, and no row-level foreign key.
 -- A switch's id is id_number where it is a number. Otherwise it is id_text, and id_number its hash, below zero.
 -- Amounts are in millionths of a real, which is cents to four decimals.
 CREATE TABLE rating.rated_calls (
+    reseller_id           integer NOT NULL,
+    subscription_id       integer NOT NULL,
+    source_id             integer NOT NULL,
+    import_id             integer NOT NULL,
     id_number             bigint NOT NULL,
     started_at            timestamptz NOT NULL,
     sell_micros           bigint NOT NULL,
     cost_micros           bigint NOT NULL,
     switch_rate_micros    bigint,
     switch_price_micros   bigint,
-    reseller_id           integer NOT NULL,
-    subscription_id       integer NOT NULL,
-    source_id             integer NOT NULL,
-    import_id             integer NOT NULL,
     line                  integer NOT NULL,
     raw_seconds           integer NOT NULL,
     billed_seconds        integer NOT NULL,
@@ -235,6 +242,23 @@ BEGIN
     RETURN calls;
 END $$;
 
+-- Imports of one source take turns, a transaction at a time, so that each sees the other's calls.
+-- The transactions of one import have no call in common, so they share their turn.
+CREATE FUNCTION rating.take_turn(source integer, import integer) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    BEGIN
+        PERFORM pg_advisory_xact_lock_shared(7501, source);
+        IF EXISTS (SELECT FROM rating.import_turns WHERE source_id = source AND import_id = import) THEN
+            RETURN;
+        END IF;
+        RAISE no_data_found;
+    EXCEPTION WHEN no_data_found THEN
+        NULL; -- leaving the block this way gives the shared lock back, or two who wait for the turn would deadlock
+    END;
+    PERFORM pg_advisory_xact_lock(7501, source);
+    INSERT INTO rating.import_turns VALUES (source, import) ON CONFLICT (source_id) DO UPDATE SET import_id = import;
+END $$;
+
 CREATE FUNCTION rating.lock_terms() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM platform.lock_books(true);
@@ -307,7 +331,8 @@ SELECT rating.track('telco.channels', false);
 
 SELECT rating.guard('rating.rated_calls', 'rating.usage_records');
 SELECT platform.protect('rating.sources', 'rating.destination_prefixes', 'rating.cycles', 'rating.cdr_imports',
-    'rating.rejected_rows', 'rating.held_calls', 'rating.term_changes', 'rating.revised_months', 'rating.repricings');
+    'rating.import_turns', 'rating.rejected_rows', 'rating.held_calls',
+    'rating.term_changes', 'rating.revised_months', 'rating.repricings');
 SELECT platform.append_only('rating.cycles');
 SELECT platform.append_only('rating.rejected_rows');
 SELECT platform.append_only('rating.repricings');

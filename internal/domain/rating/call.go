@@ -3,6 +3,7 @@
 package rating
 
 import (
+	"fmt"
 	"hash/fnv"
 	"strconv"
 	"strings"
@@ -18,6 +19,7 @@ import (
 	"tronco/internal/platform/pgcopy"
 	"tronco/internal/tariff"
 	"tronco/internal/value/calendar"
+	"tronco/internal/value/fault"
 )
 
 // CallID is a switch's name for a call. Every id has a number, so that one index of numbers serves all switches.
@@ -156,3 +158,23 @@ func fromHeld(row *store.RatingHeldCall) *Call {
 		ServiceType: row.ServiceType, SourceIP: row.SrcIp,
 	}
 }
+
+// MaxSeconds is the longest talk time that a call may have: a week.
+const MaxSeconds = 7 * 24 * 60 * 60
+
+func (c *Call) check(latest time.Time) error {
+	var cause string
+	switch {
+	case c.StartedAt.Before(earliestCall) || c.StartedAt.After(latest):
+		cause = fmt.Sprintf("the call starts on %s, which is before 2000 or over a year from now", calendar.DayOf(c.StartedAt))
+	case c.Seconds < 0 || c.Seconds > MaxSeconds:
+		cause = fmt.Sprintf("a talk time of %d s is not between zero and a week", c.Seconds)
+	case max(len(c.ID.Text), len(c.Account), len(c.Number), len(c.ServiceType), len(c.SourceIP)) > maxFieldBytes:
+		cause = fmt.Sprintf("a field is longer than %d bytes", maxFieldBytes)
+	default:
+		return nil
+	}
+	return &Rejection{Line: c.Line, Cause: cause}
+}
+
+const maxFieldBytes = 2 * fault.MaxText

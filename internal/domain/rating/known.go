@@ -91,7 +91,7 @@ CROSS JOIN LATERAL (
 ) found`
 
 // load replaces what is known with the stored calls that could be versions of these, which are of one source.
-func (k *knownCalls) load(ctx context.Context, tx *database.DB, calls []Call) error {
+func (k *knownCalls) load(ctx context.Context, tx *database.DB, calls []*Call) error {
 	if k.first == nil {
 		k.first = make(map[int64]int32, len(calls))
 	}
@@ -127,7 +127,7 @@ const maxIDGap = 4
 
 // idRuns groups the calls' ids into runs of near neighbours. A switch that counts its calls
 // gives a batch a handful of runs, so asking which calls are already stored takes a handful of probes.
-func idRuns(calls []Call) (r runs) {
+func idRuns(calls []*Call) (r runs) {
 	type point struct{ id, start int64 }
 	points := make([]point, len(calls))
 	for i := range calls {

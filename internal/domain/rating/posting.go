@@ -97,12 +97,15 @@ func rate(ctx context.Context, tx *database.DB, terms *Terms, verdicts []verdict
 		withFranchise []*term
 		spans         []Span
 		seen          = map[*term]bool{}
+		used          = franchises{}
 	)
 	for i := range verdicts {
 		if t := verdicts[i].term; !seen[t] {
 			seen[t] = true
 			refs = append(refs, t.subscription.ref)
-			if t.HasFranchise() {
+			if t.spent != nil {
+				used[t] = new(*t.spent)
+			} else if t.HasFranchise() {
 				withFranchise, spans = append(withFranchise, t), append(spans, Span{t.subscription.ref, t.Period})
 			}
 		}
@@ -115,9 +118,10 @@ func rate(ctx context.Context, tx *database.DB, terms *Terms, verdicts []verdict
 	if err != nil {
 		return err
 	}
-	used := make(franchises, len(totals))
 	for i, t := range withFranchise {
-		used[t] = &totals[i].Seconds
+		if used[t] = &totals[i].Seconds; t.Spent(totals[i].Seconds) {
+			t.spent = new(totals[i].Seconds)
+		}
 	}
 	for i := range verdicts {
 		call := used.price(&verdicts[i])
@@ -133,7 +137,7 @@ func (p *posting) add(call *ratedCall) {
 	month := call.day.Month()
 	rows := p.calls[month]
 	if rows == nil {
-		rows = &pgcopy.Rows{}
+		rows = pgcopy.New()
 		p.calls[month] = rows
 	}
 	call.encode(rows)
@@ -184,6 +188,7 @@ func (p *posting) flush(ctx context.Context) error {
 		if err := p.tx.CopyBinary(ctx, "rating."+partition+" ("+callColumns+")", p.calls[month].Reader()); err != nil {
 			return fmt.Errorf("storing calls: %w", err)
 		}
+		p.calls[month].Release()
 	}
 	if err := p.flushUsage(ctx); err != nil {
 		return fmt.Errorf("storing usage: %w", err)

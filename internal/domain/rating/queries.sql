@@ -12,9 +12,6 @@ ON CONFLICT (name) DO UPDATE SET format = excluded.format, time_zone = excluded.
     internal_numbers = excluded.internal_numbers, service_types = excluded.service_types
 RETURNING id;
 
--- name: LockSource :exec
-SELECT 1 FROM rating.sources WHERE id = $1 FOR NO KEY UPDATE;
-
 -- Terms -----------------------------------------------------------------------------------------
 
 -- name: TermsVersion :one
@@ -58,8 +55,16 @@ WHERE valid_from < @until AND (valid_until IS NULL OR valid_until > sqlc.arg('fr
 -- name: StartImport :one
 INSERT INTO rating.cdr_imports (source_id, file_name) VALUES ($1, $2) RETURNING id;
 
--- name: SaveProgress :exec
-UPDATE rating.cdr_imports SET rated = $2, not_billable = $3, duplicate = $4, held = $5, rejected = $6, finished = $7 WHERE id = $1;
+-- name: TakeTurn :exec
+SELECT rating.take_turn(@source_id::integer, @import_id::integer);
+
+-- name: AddProgress :exec
+UPDATE rating.cdr_imports
+SET rated = rated + $2, not_billable = not_billable + $3, duplicate = duplicate + $4, held = held + $5, rejected = rejected + $6
+WHERE id = $1;
+
+-- name: FinishImport :exec
+UPDATE rating.cdr_imports SET finished = true WHERE id = $1;
 
 -- name: AddRejections :copyfrom
 INSERT INTO rating.rejected_rows (import_id, line, cause) VALUES ($1, $2, $3);

@@ -39,6 +39,9 @@ type subscription struct {
 type term struct {
 	tariff.Term
 	subscription *subscription
+	// spent is a usage at which the franchise was found to be gone. Only a change of terms
+	// can bring it back, so it need not be read again.
+	spent *tariff.Seconds
 }
 
 // termOn returns the subscription's term on a day, or nil.

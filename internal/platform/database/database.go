@@ -53,6 +53,9 @@ func Open(ctx context.Context, url string) (*DB, error) {
 // Close ends every connection.
 func (db *DB) Close() { db.pool.Close() }
 
+// InTransaction reports whether db is a transaction, which has only one connection to work on.
+func (db *DB) InTransaction() bool { return db.Tx != nil }
+
 // Transact runs work in a transaction of its own, or in db's if db is one.
 func (db *DB) Transact(ctx context.Context, scope Scope, work func(tx *DB) error) error {
 	return db.transact(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, scope, work)
@@ -69,7 +72,7 @@ const begin = `SELECT platform.act_as($1, $2, $3, $4, $5),
 	set_config('enable_seqscan', $6, true), set_config('jit', 'off', true), set_config('work_mem', '64MB', true)`
 
 func (db *DB) transact(ctx context.Context, options pgx.TxOptions, scope Scope, work func(tx *DB) error) error {
-	if db.Tx != nil {
+	if db.InTransaction() {
 		return explain(work(db))
 	}
 	return explain(pgx.BeginTxFunc(ctx, db.pool, options, func(tx pgx.Tx) error {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
@@ -22,6 +23,22 @@ const (
 
 // Rows is a growing list of encoded rows. The zero value is empty.
 type Rows struct{ data []byte }
+
+var spare sync.Pool
+
+// New returns an empty list, with the memory of a released one if there is any.
+func New() *Rows {
+	if rows, ok := spare.Get().(*Rows); ok {
+		return rows
+	}
+	return &Rows{}
+}
+
+// Release hands the list's memory on to a later New. The list must not be used again.
+func (r *Rows) Release() {
+	r.Reset()
+	spare.Put(r)
+}
 
 // Empty reports whether no row has been started.
 func (r *Rows) Empty() bool { return len(r.data) == 0 }

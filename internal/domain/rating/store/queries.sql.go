@@ -52,6 +52,33 @@ func (q *Queries) AccountHolders(ctx context.Context, codes []string) ([]Account
 	return items, nil
 }
 
+const addProgress = `-- name: AddProgress :exec
+UPDATE rating.cdr_imports
+SET rated = rated + $2, not_billable = not_billable + $3, duplicate = duplicate + $4, held = held + $5, rejected = rejected + $6
+WHERE id = $1
+`
+
+type AddProgressParams struct {
+	ID          int32
+	Rated       int64
+	NotBillable int64
+	Duplicate   int64
+	Held        int64
+	Rejected    int64
+}
+
+func (q *Queries) AddProgress(ctx context.Context, arg AddProgressParams) error {
+	_, err := q.db.Exec(ctx, addProgress,
+		arg.ID,
+		arg.Rated,
+		arg.NotBillable,
+		arg.Duplicate,
+		arg.Held,
+		arg.Rejected,
+	)
+	return err
+}
+
 type AddRejectionsParams struct {
 	ImportID int32
 	Line     int32
@@ -344,6 +371,15 @@ func (q *Queries) DropHeld(ctx context.Context, ids []int64) error {
 	return err
 }
 
+const finishImport = `-- name: FinishImport :exec
+UPDATE rating.cdr_imports SET finished = true WHERE id = $1
+`
+
+func (q *Queries) FinishImport(ctx context.Context, id int32) error {
+	_, err := q.db.Exec(ctx, finishImport, id)
+	return err
+}
+
 const firstBilledMonth = `-- name: FirstBilledMonth :many
 SELECT month FROM billing.standings ORDER BY month LIMIT 1
 `
@@ -609,15 +645,6 @@ func (q *Queries) LastClosed(ctx context.Context) (calendar.Day, error) {
 	return first_day, err
 }
 
-const lockSource = `-- name: LockSource :exec
-SELECT 1 FROM rating.sources WHERE id = $1 FOR NO KEY UPDATE
-`
-
-func (q *Queries) LockSource(ctx context.Context, id int32) error {
-	_, err := q.db.Exec(ctx, lockSource, id)
-	return err
-}
-
 const noteChangedDays = `-- name: NoteChangedDays :exec
 INSERT INTO rating.term_changes (reseller_id, subscription_id, valid_from, valid_until, touches_calls)
 SELECT DISTINCT k.reseller_id, k.subscription_id, k.day, k.day + 1, true
@@ -714,33 +741,6 @@ func (q *Queries) RevisedMonths(ctx context.Context) ([]RatingRevisedMonth, erro
 		return nil, err
 	}
 	return items, nil
-}
-
-const saveProgress = `-- name: SaveProgress :exec
-UPDATE rating.cdr_imports SET rated = $2, not_billable = $3, duplicate = $4, held = $5, rejected = $6, finished = $7 WHERE id = $1
-`
-
-type SaveProgressParams struct {
-	ID          int32
-	Rated       int64
-	NotBillable int64
-	Duplicate   int64
-	Held        int64
-	Rejected    int64
-	Finished    bool
-}
-
-func (q *Queries) SaveProgress(ctx context.Context, arg SaveProgressParams) error {
-	_, err := q.db.Exec(ctx, saveProgress,
-		arg.ID,
-		arg.Rated,
-		arg.NotBillable,
-		arg.Duplicate,
-		arg.Held,
-		arg.Rejected,
-		arg.Finished,
-	)
-	return err
 }
 
 const saveSource = `-- name: SaveSource :one
@@ -1053,6 +1053,15 @@ func (q *Queries) TakeTermChanges(ctx context.Context) ([]TakeTermChangesRow, er
 		return nil, err
 	}
 	return items, nil
+}
+
+const takeTurn = `-- name: TakeTurn :exec
+SELECT rating.take_turn($1::integer, $2::integer)
+`
+
+func (q *Queries) TakeTurn(ctx context.Context, sourceID int32, importID int32) error {
+	_, err := q.db.Exec(ctx, takeTurn, sourceID, importID)
+	return err
 }
 
 const termsVersion = `-- name: TermsVersion :one

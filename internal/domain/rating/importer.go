@@ -1,0 +1,149 @@
+package rating
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"tronco/internal/domain/identity"
+	"tronco/internal/domain/rating/store"
+	"tronco/internal/domain/telco"
+	"tronco/internal/platform/database"
+)
+
+const (
+	maxLanes = 4
+	// A batch smaller than this is stored before a second connection would be ready.
+	minSharedBatch = 5000
+)
+
+// importer deals each batch out to lanes, because one PostgreSQL connection uses only one core.
+type importer struct {
+	db    *database.DB
+	actor identity.Actor
+	Input
+	id    int32
+	lanes []*lane
+	// laneOfAccount keeps a subscription's calls in one lane, so that lanes do not wait for each
+	// other's locks and the calls keep their order. The results are right even if it is out of date.
+	laneOfAccount map[string]*lane
+	laneOfID      map[int64]*lane
+}
+
+func newImporter(db *database.DB, actor identity.Actor, in Input) *importer {
+	im := &importer{db: db, actor: actor, Input: in, laneOfAccount: map[string]*lane{}, laneOfID: map[int64]*lane{}}
+	lanes := cmp.Or(in.Lanes, min(runtime.GOMAXPROCS(0), maxLanes))
+	if db.InTransaction() {
+		lanes = 1
+	}
+	for range lanes {
+		im.lanes = append(im.lanes, &lane{})
+	}
+	return im
+}
+
+func (im *importer) transact(ctx context.Context, work func(tx *database.DB) error) error {
+	return im.db.Transact(ctx, im.actor.Scope, work)
+}
+
+// counts returns what the lanes have committed.
+func (im *importer) counts() (total Counts) {
+	for _, l := range im.lanes {
+		total = total.Plus(l.committed)
+	}
+	return total
+}
+
+func (im *importer) store(ctx context.Context, b *batch) error {
+	if im.id == 0 {
+		if err := im.transact(ctx, func(tx *database.DB) (err error) {
+			im.id, err = store.New(tx).StartImport(ctx, im.Source.ID, im.FileName)
+			return err
+		}); err != nil {
+			return err
+		}
+	}
+	if err := im.deal(ctx, b); err != nil {
+		return err
+	}
+	var running errgroup.Group
+	for _, l := range im.lanes {
+		if len(l.calls)+len(l.rejected) == 0 {
+			continue
+		}
+		running.Go(func() error {
+			var counts Counts
+			err := im.transact(ctx, func(tx *database.DB) (err error) {
+				counts, err = l.store(ctx, tx, im.Source.ID, im.id)
+				return err
+			})
+			if err == nil {
+				l.committed = l.committed.Plus(counts)
+			}
+			return err
+		})
+	}
+	if err := running.Wait(); err != nil || !b.last {
+		return err
+	}
+	return im.transact(ctx, func(tx *database.DB) error { return store.New(tx).FinishImport(ctx, im.id) })
+}
+
+// deal gives each row of the batch to one lane. All versions of a call go to the same one, which then sees them in order.
+func (im *importer) deal(ctx context.Context, b *batch) error {
+	for _, l := range im.lanes {
+		l.calls, l.rejected = l.calls[:0], nil
+	}
+	im.lanes[0].rejected = b.rejected
+	fixedAccount := telco.AccountCode(im.Source.Account.Fixed)
+	for i := range b.calls {
+		call := &b.calls[i]
+		call.SourceID, call.ImportID, call.Account = im.Source.ID, im.id, cmp.Or(fixedAccount, call.Account)
+	}
+	if len(im.lanes) == 1 || im.Lanes == 0 && len(b.calls) < minSharedBatch {
+		for i := range b.calls {
+			im.lanes[0].calls = append(im.lanes[0].calls, &b.calls[i])
+		}
+		return nil
+	}
+	if err := im.placeAccounts(ctx, b.calls); err != nil {
+		return err
+	}
+	clear(im.laneOfID)
+	for i := range b.calls {
+		call := &b.calls[i]
+		l := im.laneOfID[call.ID.Number]
+		if l == nil {
+			l = im.laneOfAccount[call.Account]
+			im.laneOfID[call.ID.Number] = l
+		}
+		l.calls = append(l.calls, call)
+	}
+	return nil
+}
+
+func (im *importer) placeAccounts(ctx context.Context, calls []Call) error {
+	if len(im.laneOfAccount) > maxCodes {
+		clear(im.laneOfAccount)
+	}
+	var missing []string
+	for i := range calls {
+		if im.laneOfAccount[calls[i].Account] == nil {
+			code := strings.Clone(calls[i].Account)
+			im.laneOfAccount[code], missing = im.lanes[len(missing)%len(im.lanes)], append(missing, code)
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	return im.transact(ctx, func(tx *database.DB) error {
+		holders, err := store.New(tx).AccountHolders(ctx, missing)
+		for _, holder := range holders {
+			im.laneOfAccount[holder.Accountcode] = im.lanes[int(holder.SubscriptionID)%len(im.lanes)]
+		}
+		return err
+	})
+}

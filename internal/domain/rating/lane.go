@@ -1,0 +1,118 @@
+package rating
+
+import (
+	"context"
+	"time"
+
+	"tronco/internal/domain/rating/store"
+	"tronco/internal/platform/database"
+)
+
+// lane stores its share of each batch in one transaction: calls, usage, wallet entries and progress, or none of them.
+type lane struct {
+	calls     []*Call
+	rejected  []Rejection
+	committed Counts
+
+	// These keep their contents, or their memory, from batch to batch.
+	terms  *Terms
+	known  knownCalls
+	toRate []verdict
+}
+
+func (l *lane) store(ctx context.Context, tx *database.DB, sourceID, importID int32) (Counts, error) {
+	queries := store.New(tx)
+	if err := l.prepare(ctx, tx, sourceID, importID); err != nil {
+		return Counts{}, err
+	}
+	sorted := l.sort()
+	if len(sorted.completed) > 0 {
+		if err := queries.DropHeld(ctx, sorted.completed); err != nil {
+			return Counts{}, err
+		}
+	}
+	if err := rate(ctx, tx, l.terms, l.toRate); err != nil {
+		return Counts{}, err
+	}
+	if err := hold(ctx, tx, sorted.toHold); err != nil {
+		return Counts{}, err
+	}
+	if len(l.rejected) > 0 {
+		rows := make([]store.AddRejectionsParams, len(l.rejected))
+		for i, rejection := range l.rejected {
+			rows[i] = store.AddRejectionsParams{ImportID: importID, Line: rejection.Line, Cause: rejection.Cause}
+		}
+		if _, err := queries.AddRejections(ctx, rows); err != nil {
+			return Counts{}, err
+		}
+	}
+	counts := sorted.Counts
+	counts.Read, counts.Rejected = int64(len(l.calls)+len(l.rejected)), int64(len(l.rejected))
+	return counts, queries.AddProgress(ctx, store.AddProgressParams{
+		ID: importID, Rated: counts.Rated, NotBillable: counts.NotBillable, Duplicate: counts.Duplicate, Held: counts.Held, Rejected: counts.Rejected,
+	})
+}
+
+// prepare takes the locks under which the terms and the source's stored calls hold still, and reads both.
+func (l *lane) prepare(ctx context.Context, tx *database.DB, sourceID, importID int32) (err error) {
+	if err := tx.ShareBooks(ctx); err != nil {
+		return err
+	}
+	if err := store.New(tx).TakeTurn(ctx, sourceID, importID); err != nil {
+		return err
+	}
+	if l.terms, err = l.terms.current(ctx, tx); err != nil {
+		return err
+	}
+	if err := l.terms.loadHolders(ctx, tx, each(l.calls, func(c **Call) string { return (*c).Account })); err != nil {
+		return err
+	}
+	return l.known.load(ctx, tx, l.calls)
+}
+
+type sortedCalls struct {
+	Counts
+	toHold    []store.HoldParams
+	completed []int64
+}
+
+// sort puts each call in its one class. The order of the cases is the order of the billing rules.
+func (l *lane) sort() (sorted sortedCalls) {
+	l.toRate = l.toRate[:0]
+	for _, call := range l.calls {
+		m, v := l.known.match(call), l.terms.judge(call)
+		if m.completes != nil && v.cause != NotBillable {
+			sorted.completed = append(sorted.completed, m.completes.heldID)
+			m.completes.cause = Discarded
+		}
+		switch {
+		case m.same != nil && m.same.cause == Conflict:
+			sorted.Held++
+		case m.rival != nil:
+			sorted.Held++
+			sorted.toHold = append(sorted.toHold, call.asHeld(Conflict, v.resellerID, time.Unix(m.rival.start, 0)))
+			l.known.remember(call, Conflict)
+		case v.cause == NotBillable:
+			sorted.NotBillable++
+		case m.same != nil:
+			sorted.Duplicate++
+		case v.cause != "":
+			sorted.Held++
+			sorted.toHold = append(sorted.toHold, call.asHeld(v.cause, v.resellerID, time.Time{}))
+			l.known.remember(call, v.cause)
+		default:
+			sorted.Rated++
+			l.toRate = append(l.toRate, v)
+			l.known.remember(call, "")
+		}
+	}
+	return sorted
+}
+
+func hold(ctx context.Context, tx *database.DB, calls []store.HoldParams) error {
+	if len(calls) == 0 {
+		return nil
+	}
+	_, err := store.New(tx).Hold(ctx, calls)
+	return err
+}
