@@ -73,14 +73,15 @@ CREATE INDEX ON rating.rejected_rows (import_id, line);
 CREATE TABLE rating.rated_calls (
     reseller_id           integer NOT NULL,
     subscription_id       integer NOT NULL,
+    day                   date NOT NULL,
     source_id             integer NOT NULL,
-    import_id             integer NOT NULL,
     id_number             bigint NOT NULL,
     started_at            timestamptz NOT NULL,
     sell_micros           bigint NOT NULL,
     cost_micros           bigint NOT NULL,
     switch_rate_micros    bigint,
     switch_price_micros   bigint,
+    import_id             integer NOT NULL,
     line                  integer NOT NULL,
     raw_seconds           integer NOT NULL,
     billed_seconds        integer NOT NULL,
@@ -95,9 +96,10 @@ CREATE TABLE rating.rated_calls (
     CONSTRAINT rated_calls_sound CHECK (
         raw_seconds > 0 AND billed_seconds >= raw_seconds AND included_seconds BETWEEN 0 AND billed_seconds
         AND sell_micros >= 0 AND cost_micros >= 0 AND destination BETWEEN 1 AND 4),
-    PRIMARY KEY (source_id, id_number, started_at, id_text)
+    PRIMARY KEY (id_number, source_id, started_at, id_text)
 ) PARTITION BY RANGE (started_at);
-CREATE INDEX ON rating.rated_calls (reseller_id, subscription_id, started_at);
+-- By day and not by instant: a day's calls then share one entry, and the index is a fraction of the size.
+CREATE INDEX ON rating.rated_calls (reseller_id, subscription_id, day);
 
 -- Calls that are not rated. The first three causes wait for a person or for the setup. The other two
 -- are set aside: the call lost a conflict, or the terms say that it is not billable after all.
@@ -128,7 +130,7 @@ CREATE TABLE rating.held_calls (
 );
 -- Only versions in conflict, or discarded, may share a natural key: NULL is distinct from NULL.
 CREATE UNIQUE INDEX held_calls_key ON rating.held_calls
-    (source_id, id_number, started_at, id_text, nullif(cause IN ('conflict', 'discarded'), true));
+    (id_number, source_id, started_at, id_text, nullif(cause IN ('conflict', 'discarded'), true));
 
 -- Totals of the rated calls. They are by day, so a plan change in mid-month moves none of them.
 CREATE TABLE rating.usage_records (
@@ -169,26 +171,14 @@ CREATE TABLE rating.revised_months (
 );
 
 -- +goose StatementBegin
--- These two stand in for foreign keys, once per statement. What they point to is never deleted.
-CREATE FUNCTION rating.check_calls() RETURNS trigger LANGUAGE plpgsql AS $$
+-- This stands in for a foreign key, once per statement. Subscriptions are never deleted.
+CREATE FUNCTION rating.check_subscriptions() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     IF EXISTS (
-        SELECT FROM (SELECT DISTINCT reseller_id, subscription_id, source_id, import_id FROM written) w
-        WHERE (SELECT 1 FROM customers.subscriptions s WHERE s.reseller_id = w.reseller_id AND s.id = w.subscription_id) IS NULL
-           OR (SELECT 1 FROM rating.cdr_imports i WHERE i.id = w.import_id AND i.source_id = w.source_id) IS NULL
-    ) THEN
-        RAISE foreign_key_violation USING MESSAGE = 'a call must name a subscription of its own reseller and an import of its own source';
-    END IF;
-    RETURN NULL;
-END $$;
-
-CREATE FUNCTION rating.check_usage() RETURNS trigger LANGUAGE plpgsql AS $$
-BEGIN
-    IF EXISTS (
-        SELECT FROM written w
+        SELECT FROM (SELECT DISTINCT reseller_id, subscription_id FROM written) w
         WHERE (SELECT 1 FROM customers.subscriptions s WHERE s.reseller_id = w.reseller_id AND s.id = w.subscription_id) IS NULL
     ) THEN
-        RAISE foreign_key_violation USING MESSAGE = 'usage must name a subscription of its own reseller';
+        RAISE foreign_key_violation USING MESSAGE = format('a row of %s must name a subscription of its own reseller', TG_TABLE_NAME);
     END IF;
     RETURN NULL;
 END $$;
@@ -198,8 +188,8 @@ CREATE FUNCTION rating.guard(calls regclass, usage regclass) RETURNS void LANGUA
 BEGIN
     PERFORM platform.protect(calls, usage);
     EXECUTE format($sql$
-        CREATE TRIGGER keys AFTER INSERT ON %1$s REFERENCING NEW TABLE AS written EXECUTE FUNCTION rating.check_calls();
-        CREATE TRIGGER keys AFTER INSERT ON %2$s REFERENCING NEW TABLE AS written EXECUTE FUNCTION rating.check_usage();
+        CREATE TRIGGER keys AFTER INSERT ON %1$s REFERENCING NEW TABLE AS written EXECUTE FUNCTION rating.check_subscriptions();
+        CREATE TRIGGER keys AFTER INSERT ON %2$s REFERENCING NEW TABLE AS written EXECUTE FUNCTION rating.check_subscriptions();
         CREATE TRIGGER keys_stay BEFORE UPDATE OF reseller_id, subscription_id ON %2$s
             EXECUTE FUNCTION platform.refuse('usage never moves to another subscription');
         CREATE TRIGGER repricing_only BEFORE UPDATE OR TRUNCATE ON %1$s

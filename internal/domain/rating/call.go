@@ -88,11 +88,11 @@ func (c *ratedCall) ledgerKey() credit.Call {
 
 // callColumns is the order of encode and forEachRatedCall.
 const callColumns = `id_number, id_text, started_at, source_id, import_id, line, accountcode, number, raw_seconds,
-	reseller_id, subscription_id, destination, billed_seconds, included_seconds, sell_micros, cost_micros,
+	reseller_id, subscription_id, day, destination, billed_seconds, included_seconds, sell_micros, cost_micros,
 	service_type, src_ip, switch_duration_block, switch_rate_micros, switch_price_micros`
 
 func (c *ratedCall) encode(rows *pgcopy.Rows) {
-	rows.Row(21)
+	rows.Row(22)
 	rows.Int64(c.ID.Number)
 	rows.Text(c.ID.Text)
 	rows.Time(c.StartedAt)
@@ -104,6 +104,7 @@ func (c *ratedCall) encode(rows *pgcopy.Rows) {
 	rows.Int32(c.Seconds)
 	rows.Int32(c.ResellerID)
 	rows.Int32(c.SubscriptionID)
+	rows.Day(c.day)
 	rows.Int16(int16(c.to))
 	rows.Int32(c.billed)
 	rows.Int32(c.Included)
@@ -121,10 +122,9 @@ func forEachRatedCall(rows pgx.Rows, visit func(*ratedCall)) error {
 	c := ratedCall{Call: &Call{Outbound: true}}
 	_, err := pgx.ForEachRow(rows, []any{
 		&c.ID.Number, &c.ID.Text, &c.StartedAt, &c.SourceID, &c.ImportID, &c.Line, &c.Account, &c.Number, &c.Seconds,
-		&c.ResellerID, &c.SubscriptionID, (*int16)(&c.to), &c.billed, &c.Included, (*int64)(&c.Sell), (*int64)(&c.Cost),
+		&c.ResellerID, &c.SubscriptionID, &c.day, (*int16)(&c.to), &c.billed, &c.Included, (*int64)(&c.Sell), (*int64)(&c.Cost),
 		&c.ServiceType, &c.SourceIP, &c.DurationBlock, &c.Rate, &c.Price,
 	}, func() error {
-		c.day = calendar.DayOf(c.StartedAt)
 		visit(&c)
 		return nil
 	})

@@ -134,8 +134,8 @@ func (c *checker) checkCalls(ctx context.Context, tx *database.DB, month calenda
 }
 
 func (c *ratedCall) summary() string {
-	return fmt.Sprintf("%d s to %s for R$ %s at a cost of R$ %s on subscription %d",
-		c.billed, c.to, c.Sell.Reais(), c.Cost.Reais(), c.SubscriptionID)
+	return fmt.Sprintf("%d s to %s for R$ %s at a cost of R$ %s on subscription %d and day %s",
+		c.billed, c.to, c.Sell.Reais(), c.Cost.Reais(), c.SubscriptionID, c.day)
 }
 
 func (c *checker) checkUsage(ctx context.Context, tx *database.DB, month calendar.Month, totals usageTotals) error {

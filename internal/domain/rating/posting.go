@@ -13,60 +13,8 @@ import (
 	"tronco/internal/domain/rating/store"
 	"tronco/internal/platform/database"
 	"tronco/internal/platform/pgcopy"
-	"tronco/internal/tariff"
 	"tronco/internal/value/calendar"
-	"tronco/internal/value/money"
 )
-
-// franchises is the billed time that each term with a franchise has used so far.
-type franchises map[*term]*tariff.Seconds
-
-// price prices the next call of its term, and counts it.
-func (f franchises) price(v *verdict) ratedCall {
-	if !v.term.HasFranchise() {
-		return v.priced(v.term.PriceCall(v.to, v.billed, tariff.Seconds{}))
-	}
-	used := f[v.term]
-	if used == nil {
-		used = &tariff.Seconds{}
-		f[v.term] = used
-	}
-	price := v.term.PriceCall(v.to, v.billed, *used)
-	used.Add(v.to, int64(v.billed))
-	return v.priced(price)
-}
-
-type usageKey struct {
-	customers.Ref
-	day calendar.Day
-}
-
-// usage is a row of rating.usage_records, or a change to one.
-type usage struct {
-	tariff.Seconds
-	calls, leakedCalls, leakedSeconds int64
-	sell, cost                        money.Micros
-}
-
-type usageTotals map[usageKey]*usage
-
-// count adds a call to its day, or with a sign of -1 takes it off.
-func (totals usageTotals) count(call *ratedCall, sign int64) {
-	key := usageKey{call.Ref, call.day}
-	u := totals[key]
-	if u == nil {
-		u = &usage{}
-		totals[key] = u
-	}
-	u.calls += sign
-	u.Add(call.to, sign*int64(call.billed))
-	u.sell += money.Micros(sign) * call.Sell
-	u.cost += money.Micros(sign) * call.Cost
-	if call.to == tariff.Other {
-		u.leakedCalls += sign
-		u.leakedSeconds += sign * int64(call.billed)
-	}
-}
 
 // posting gathers the calls, usage and ledger entries of one transaction, so that all three are stored together.
 type posting struct {
@@ -87,46 +35,35 @@ func openPosting(ctx context.Context, tx *database.DB, terms *Terms, refs []cust
 	return &posting{tx: tx, terms: terms, ledger: ledger, calls: map[calendar.Month]*pgcopy.Rows{}, usage: usageTotals{}}, err
 }
 
-// rate prices calls in the order given, after those already stored, and stores them.
+// rate prices calls after those already stored, each subscription's in the order given, and stores them.
+// They go in a subscription at a time, which keeps its calls together on disk and in its index.
 func rate(ctx context.Context, tx *database.DB, terms *Terms, verdicts []verdict) error {
 	if len(verdicts) == 0 {
 		return nil
 	}
-	var (
-		refs          []customers.Ref
-		withFranchise []*term
-		spans         []Span
-		seen          = map[*term]bool{}
-		used          = franchises{}
-	)
+	order := make([]uint64, len(verdicts)) // the subscription above, the position below
 	for i := range verdicts {
-		if t := verdicts[i].term; !seen[t] {
-			seen[t] = true
-			refs = append(refs, t.subscription.ref)
-			if t.spent != nil {
-				used[t] = new(*t.spent)
-			} else if t.HasFranchise() {
-				withFranchise, spans = append(withFranchise, t), append(spans, Span{t.subscription.ref, t.Period})
-			}
+		order[i] = uint64(verdicts[i].term.subscription.ID)<<32 | uint64(i)
+	}
+	slices.Sort(order)
+	var used []*term
+	for _, key := range order {
+		if t := verdicts[uint32(key)].term; !slices.Contains(used[max(0, len(used)-len(t.subscription.terms)):], t) {
+			used = append(used, t)
 		}
 	}
-	p, err := openPosting(ctx, tx, terms, refs)
+	p, err := openPosting(ctx, tx, terms, slices.Collect(each(used, func(t **term) customers.Ref { return (*t).subscription.ref })))
 	if err != nil {
 		return err
 	}
-	totals, err := Totals(ctx, tx, spans)
+	franchises, err := loadFranchises(ctx, tx, used)
 	if err != nil {
 		return err
 	}
-	for i, t := range withFranchise {
-		if used[t] = &totals[i].Seconds; t.Spent(totals[i].Seconds) {
-			t.spent = new(totals[i].Seconds)
-		}
-	}
-	for i := range verdicts {
-		call := used.price(&verdicts[i])
-		p.add(&call)
-		if verdicts[i].term.subscription.Prepaid {
+	for _, key := range order {
+		v := &verdicts[uint32(key)]
+		call := franchises.price(v)
+		if p.add(&call); v.term.subscription.Prepaid {
 			p.ledger.Debit(call.ledgerKey(), call.Sell)
 		}
 	}

@@ -111,16 +111,11 @@ JOIN rating.usage_records u USING (reseller_id, subscription_id)
 WHERE u.day >= sqlc.arg('from') AND u.day < @until;
 
 -- name: CallsInOrder :many
-SELECT k.position::integer AS position, c.destination, c.billed_seconds
-FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions::integer[]) AS subscription_id,
-             unnest(@starts::timestamptz[]) AS day_start, unnest(@ends::timestamptz[]) AS day_end,
-             generate_subscripts(@resellers::integer[], 1) AS position) k
-CROSS JOIN LATERAL (
-    SELECT r.destination, r.billed_seconds, r.started_at, r.id_text, r.id_number, r.source_id FROM rating.rated_calls r
-    WHERE r.reseller_id = k.reseller_id AND r.subscription_id = k.subscription_id AND r.started_at >= k.day_start AND r.started_at < k.day_end
-    OFFSET 0
-) c
-ORDER BY k.position, c.started_at, c.id_text, c.id_number, c.destination, c.billed_seconds;
+SELECT c.reseller_id, c.subscription_id, c.day, c.destination, c.billed_seconds
+FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions::integer[]) AS subscription_id, unnest(@days::date[]) AS day) k
+JOIN rating.rated_calls c USING (reseller_id, subscription_id, day)
+WHERE c.started_at >= @month_start AND c.started_at < @month_end
+ORDER BY c.started_at, c.id_text, c.id_number, c.destination, c.billed_seconds;
 
 -- name: StoredMonths :many
 SELECT to_date(right(inhrelid::regclass::text, 7), 'YYYY_MM')::date AS first_day

@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"time"
 
 	"tronco/internal/domain/customers"
 	"tronco/internal/domain/rating/store"
@@ -13,6 +12,38 @@ import (
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/money"
 )
+
+type usageKey struct {
+	customers.Ref
+	day calendar.Day
+}
+
+// usage is a row of rating.usage_records, or a change to one.
+type usage struct {
+	tariff.Seconds
+	calls, leakedCalls, leakedSeconds int64
+	sell, cost                        money.Micros
+}
+
+type usageTotals map[usageKey]*usage
+
+// count adds a call to its day, or with a sign of -1 takes it off.
+func (totals usageTotals) count(call *ratedCall, sign int64) {
+	key := usageKey{call.Ref, call.day}
+	u := totals[key]
+	if u == nil {
+		u = &usage{}
+		totals[key] = u
+	}
+	u.calls += sign
+	u.Add(call.to, sign*int64(call.billed))
+	u.sell += money.Micros(sign) * call.Sell
+	u.cost += money.Micros(sign) * call.Cost
+	if call.to == tariff.Other {
+		u.leakedCalls += sign
+		u.leakedSeconds += sign * int64(call.billed)
+	}
+}
 
 // Span is some days of a subscription.
 type Span struct {
@@ -78,26 +109,23 @@ func (t *Terms) priceMonth(ctx context.Context, tx *database.DB, month calendar.
 		usages[key.Ref].Days[key.day-first] = total.Seconds
 	}
 
-	var (
-		crossing     []customers.Ref
-		starts, ends []time.Time
-	)
+	crossings := store.CallsInOrderParams{MonthStart: first.Start(), MonthEnd: month.End()}
 	for _, ref := range refs {
 		for _, term := range t.subscriptions[ref].Terms(month) {
 			if day, matters := term.CrossingDay(usages[ref]); matters {
 				usages[ref].InOrder = map[calendar.Day][]tariff.BilledCall{}
-				crossing, starts, ends = append(crossing, ref), append(starts, day.Start()), append(ends, (day+1).Start())
+				crossings.Resellers, crossings.Subscriptions = append(crossings.Resellers, ref.ResellerID), append(crossings.Subscriptions, ref.SubscriptionID)
+				crossings.Days = append(crossings.Days, day)
 			}
 		}
 	}
-	resellers, subscriptions := customers.Columns(crossing)
-	calls, err := store.New(tx).CallsInOrder(ctx, resellers, subscriptions, starts, ends)
+	calls, err := store.New(tx).CallsInOrder(ctx, crossings)
 	if err != nil {
 		return nil, err
 	}
 	for _, call := range calls {
-		inOrder, day := usages[crossing[call.Position-1]].InOrder, calendar.DayOf(starts[call.Position-1])
-		inOrder[day] = append(inOrder[day], tariff.BilledCall{To: call.Destination, Seconds: call.BilledSeconds})
+		inOrder := usages[customers.Ref{ResellerID: call.ResellerID, SubscriptionID: call.SubscriptionID}].InOrder
+		inOrder[call.Day] = append(inOrder[call.Day], tariff.BilledCall{To: call.Destination, Seconds: call.BilledSeconds})
 	}
 
 	priced := make([]PricedMonth, len(refs))

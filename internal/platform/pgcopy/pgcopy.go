@@ -12,13 +12,16 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
+
+	"tronco/internal/value/calendar"
 )
 
 const (
 	header  = "PGCOPY\n\xff\r\n\x00" + "\x00\x00\x00\x00" + "\x00\x00\x00\x00"
 	trailer = "\xff\xff"
 	// PostgreSQL counts time from 2000-01-01.
-	epochMicros = 946_684_800 * 1_000_000
+	epochDay    = 10_957
+	epochMicros = epochDay * 86_400 * 1_000_000
 )
 
 // Rows is a growing list of encoded rows. The zero value is empty.
@@ -95,6 +98,9 @@ func (r *Rows) NullableInt64(value pgtype.Int8) {
 
 // Time adds a timestamptz.
 func (r *Rows) Time(value time.Time) { r.Int64(value.UnixMicro() - epochMicros) }
+
+// Day adds a date.
+func (r *Rows) Day(value calendar.Day) { r.Int32(int32(value) - epochDay) }
 
 // Text adds a text.
 func (r *Rows) Text(value string) {

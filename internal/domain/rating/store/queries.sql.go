@@ -133,30 +133,36 @@ func (q *Queries) AddUsage(ctx context.Context, arg AddUsageParams) error {
 }
 
 const callsInOrder = `-- name: CallsInOrder :many
-SELECT k.position::integer AS position, c.destination, c.billed_seconds
-FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subscription_id,
-             unnest($3::timestamptz[]) AS day_start, unnest($4::timestamptz[]) AS day_end,
-             generate_subscripts($1::integer[], 1) AS position) k
-CROSS JOIN LATERAL (
-    SELECT r.destination, r.billed_seconds, r.started_at, r.id_text, r.id_number, r.source_id FROM rating.rated_calls r
-    WHERE r.reseller_id = k.reseller_id AND r.subscription_id = k.subscription_id AND r.started_at >= k.day_start AND r.started_at < k.day_end
-    OFFSET 0
-) c
-ORDER BY k.position, c.started_at, c.id_text, c.id_number, c.destination, c.billed_seconds
+SELECT c.reseller_id, c.subscription_id, c.day, c.destination, c.billed_seconds
+FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subscription_id, unnest($3::date[]) AS day) k
+JOIN rating.rated_calls c USING (reseller_id, subscription_id, day)
+WHERE c.started_at >= $4 AND c.started_at < $5
+ORDER BY c.started_at, c.id_text, c.id_number, c.destination, c.billed_seconds
 `
 
-type CallsInOrderRow struct {
-	Position      int32
-	Destination   tariff.Destination
-	BilledSeconds int32
+type CallsInOrderParams struct {
+	Resellers     []int32
+	Subscriptions []int32
+	Days          []calendar.Day
+	MonthStart    time.Time
+	MonthEnd      time.Time
 }
 
-func (q *Queries) CallsInOrder(ctx context.Context, resellers []int32, subscriptions []int32, starts []time.Time, ends []time.Time) ([]CallsInOrderRow, error) {
+type CallsInOrderRow struct {
+	ResellerID     int32
+	SubscriptionID int32
+	Day            calendar.Day
+	Destination    tariff.Destination
+	BilledSeconds  int32
+}
+
+func (q *Queries) CallsInOrder(ctx context.Context, arg CallsInOrderParams) ([]CallsInOrderRow, error) {
 	rows, err := q.db.Query(ctx, callsInOrder,
-		resellers,
-		subscriptions,
-		starts,
-		ends,
+		arg.Resellers,
+		arg.Subscriptions,
+		arg.Days,
+		arg.MonthStart,
+		arg.MonthEnd,
 	)
 	if err != nil {
 		return nil, err
@@ -165,7 +171,13 @@ func (q *Queries) CallsInOrder(ctx context.Context, resellers []int32, subscript
 	var items []CallsInOrderRow
 	for rows.Next() {
 		var i CallsInOrderRow
-		if err := rows.Scan(&i.Position, &i.Destination, &i.BilledSeconds); err != nil {
+		if err := rows.Scan(
+			&i.ResellerID,
+			&i.SubscriptionID,
+			&i.Day,
+			&i.Destination,
+			&i.BilledSeconds,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
