@@ -98,8 +98,9 @@ CREATE TABLE rating.rated_calls (
         AND sell_micros >= 0 AND cost_micros >= 0 AND destination BETWEEN 1 AND 4),
     PRIMARY KEY (id_number, source_id, started_at, id_text)
 ) PARTITION BY RANGE (started_at);
--- By day and not by instant: a day's calls then share one entry, and the index is a fraction of the size.
-CREATE INDEX ON rating.rated_calls (reseller_id, subscription_id, day);
+-- A day's calls of a subscription share one entry, and with the day before the subscription an import
+-- writes to a few pages for each reseller. A subscription's month is read as one probe for each day.
+CREATE INDEX ON rating.rated_calls (reseller_id, day, subscription_id);
 
 -- Calls that are not rated. The first three causes wait for a person or for the setup. The other two
 -- are set aside: the call lost a conflict, or the terms say that it is not billable after all.

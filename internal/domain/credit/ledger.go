@@ -42,7 +42,7 @@ type Call struct {
 type Ledger struct {
 	tx      *database.DB
 	wallets map[customers.Ref]*wallet
-	rows    pgcopy.Rows
+	entries []entry
 }
 
 type wallet struct {
@@ -115,40 +115,58 @@ func (l *Ledger) Close(ref customers.Ref, month calendar.Month, balance money.Mi
 	l.add(Call{Ref: ref}, Close, balance-l.Balance(ref), 0, month.String())
 }
 
-const ledgerColumns = `billing.credit_ledger (reseller_id, subscription_id, position, kind, amount_micros, unrecovered_micros,
-	balance_after_micros, reference, call_source_id, call_id_number, call_started_at)`
+type entry struct {
+	Call
+	position                          int64
+	kind                              Kind
+	reference                         string
+	amount, unrecovered, balanceAfter money.Micros
+}
 
 func (l *Ledger) add(call Call, kind Kind, amount, unrecovered money.Micros, reference string) {
 	wallet := l.wallets[call.Ref]
 	wallet.balance += amount
 	wallet.entries++
-	l.rows.Row(11)
-	l.rows.Int32(call.ResellerID)
-	l.rows.Int32(call.SubscriptionID)
-	l.rows.Int64(wallet.entries)
-	l.rows.Text(string(kind))
-	l.rows.Int64(int64(amount))
-	l.rows.Int64(int64(unrecovered))
-	l.rows.Int64(int64(wallet.balance))
-	l.rows.Text(reference)
-	if call.SourceID == 0 {
-		l.rows.Null()
-		l.rows.Null()
-		l.rows.Null()
-		return
-	}
-	l.rows.Int32(call.SourceID)
-	l.rows.Int64(call.IDNumber)
-	l.rows.Time(call.StartedAt)
+	l.entries = append(l.entries, entry{call, wallet.entries, kind, reference, amount, unrecovered, wallet.balance})
 }
 
-// Flush stores the entries. The database moves the balances by them.
+const ledgerColumns = `billing.credit_ledger (reseller_id, subscription_id, position, kind, amount_micros, unrecovered_micros,
+	balance_after_micros, reference, call_source_id, call_id_number, call_started_at)`
+
+func (e *entry) encode(rows *pgcopy.Rows) {
+	rows.Row(11)
+	rows.Int32(e.ResellerID)
+	rows.Int32(e.SubscriptionID)
+	rows.Int64(e.position)
+	rows.Text(string(e.kind))
+	rows.Int64(int64(e.amount))
+	rows.Int64(int64(e.unrecovered))
+	rows.Int64(int64(e.balanceAfter))
+	rows.Text(e.reference)
+	if e.SourceID == 0 {
+		rows.Null()
+		rows.Null()
+		rows.Null()
+		return
+	}
+	rows.Int32(e.SourceID)
+	rows.Int64(e.IDNumber)
+	rows.Time(e.StartedAt)
+}
+
+// Flush stores the entries, a wallet at a time so that each stays together on disk. The database moves the balances by them.
 func (l *Ledger) Flush(ctx context.Context) error {
-	if l.rows.Empty() {
+	entries := l.entries
+	if l.entries = nil; len(entries) == 0 {
 		return nil
 	}
-	defer l.rows.Reset()
-	if err := l.tx.CopyBinary(ctx, ledgerColumns, l.rows.Reader()); err != nil {
+	order := make([]uint64, len(entries)) // the wallet above, the entry's place in the list below
+	for i := range entries {
+		order[i] = uint64(entries[i].SubscriptionID)<<32 | uint64(i)
+	}
+	slices.Sort(order)
+	rows := pgcopy.Stream(len(entries), func(i int, rows *pgcopy.Rows) { entries[uint32(order[i])].encode(rows) })
+	if err := l.tx.CopyBinary(ctx, ledgerColumns, rows); err != nil {
 		return fmt.Errorf("writing the ledger: %w", err)
 	}
 	return nil

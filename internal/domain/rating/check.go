@@ -83,7 +83,7 @@ func (c *checker) load(ctx context.Context, tx *database.DB) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := c.terms.loadHolders(ctx, tx, each(accounts, func(row *dated.Row[telco.Account]) string { return row.Value.Code })); err != nil {
+	if err := c.terms.loadHolders(ctx, tx, pluck(accounts, func(row *dated.Row[telco.Account]) string { return row.Value.Code })); err != nil {
 		return err
 	}
 	revised, err := revisedMonths(ctx, tx)

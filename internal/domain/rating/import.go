@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -58,7 +59,7 @@ type Input struct {
 }
 
 const (
-	defaultBatchSize = 50_000
+	defaultBatchSize = 60_000
 	// A date further off than this is a broken clock, and would make a partition for nothing.
 	futureDays = 366
 )
@@ -123,9 +124,13 @@ func (in *Input) readBatches(ctx context.Context, free <-chan *batch, full chan<
 }
 
 func (in *Input) fill(b *batch) error {
+	size := cmp.Or(in.BatchSize, defaultBatchSize)
 	b.calls, b.rejected = b.calls[:0], b.rejected[:0]
 	latest := in.Now.AddDate(0, 0, futureDays)
-	for range cmp.Or(in.BatchSize, defaultBatchSize) {
+	for range size {
+		if len(b.calls) == minSharedBatch { // a file this long is likely to fill the batch, and growing by steps leaves garbage
+			b.calls = slices.Grow(b.calls, size-len(b.calls))
+		}
 		b.calls = append(b.calls, Call{})
 		call := &b.calls[len(b.calls)-1]
 		err := in.Calls.Read(call)

@@ -109,22 +109,22 @@ func (im *importer) deal(ctx context.Context, b *batch) error {
 		}
 		return nil
 	}
-	if err := im.placeAccounts(ctx, b.calls); err != nil {
-		return err
-	}
 	clear(im.laneOfID)
 	for i := range b.calls {
 		call := &b.calls[i]
-		l := im.laneOfID[call.ID.Number]
+		l := cmp.Or(im.laneOfID[call.ID.Number], im.laneOfAccount[call.Account])
 		if l == nil {
+			if err := im.placeAccounts(ctx, b.calls[i:]); err != nil {
+				return err
+			}
 			l = im.laneOfAccount[call.Account]
-			im.laneOfID[call.ID.Number] = l
 		}
-		l.calls = append(l.calls, call)
+		im.laneOfID[call.ID.Number], l.calls = l, append(l.calls, call)
 	}
 	return nil
 }
 
+// placeAccounts finds a lane for each account code that has none.
 func (im *importer) placeAccounts(ctx context.Context, calls []Call) error {
 	if len(im.laneOfAccount) > maxCodes {
 		clear(im.laneOfAccount)
@@ -136,13 +136,11 @@ func (im *importer) placeAccounts(ctx context.Context, calls []Call) error {
 			im.laneOfAccount[code], missing = im.lanes[len(missing)%len(im.lanes)], append(missing, code)
 		}
 	}
-	if len(missing) == 0 {
-		return nil
-	}
 	return im.transact(ctx, func(tx *database.DB) error {
 		holders, err := store.New(tx).AccountHolders(ctx, missing)
 		for _, holder := range holders {
-			im.laneOfAccount[holder.Accountcode] = im.lanes[int(holder.SubscriptionID)%len(im.lanes)]
+			// Neighbours share index pages, so they share a lane too.
+			im.laneOfAccount[holder.Accountcode] = im.lanes[int(holder.ResellerID+holder.SubscriptionID/256)%len(im.lanes)]
 		}
 		return err
 	})

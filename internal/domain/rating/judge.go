@@ -2,11 +2,13 @@ package rating
 
 import (
 	"cmp"
+	"context"
 	"path"
 	"slices"
 	"strings"
 
 	"tronco/internal/domain/telco"
+	"tronco/internal/platform/database"
 	"tronco/internal/tariff"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/phone"
@@ -37,7 +39,30 @@ type verdict struct {
 	billed     int32
 }
 
-// judge decides a call, whose account code loadHolders must have seen. Import, repricing and verify all ask it.
+// judgeAll appends a verdict for each call, first bringing in the holders of account codes that are new to the view.
+func (t *Terms) judgeAll(ctx context.Context, tx *database.DB, calls []*Call, verdicts []verdict) ([]verdict, error) {
+	if len(t.holders) > maxCodes {
+		clear(t.holders)
+	}
+	var (
+		again []int
+		codes []string
+	)
+	for _, call := range calls {
+		v := t.judge(call)
+		if v.cause == UnknownAccount {
+			again, codes = append(again, len(verdicts)), append(codes, call.Account)
+		}
+		verdicts = append(verdicts, v)
+	}
+	err := t.loadHolders(ctx, tx, codes)
+	for _, at := range again {
+		verdicts[at] = t.judge(verdicts[at].call)
+	}
+	return verdicts, err
+}
+
+// judge decides a call by the holders that are loaded. Import, repricing and verify all ask it.
 func (t *Terms) judge(call *Call) verdict {
 	v := verdict{call: call, cause: NotBillable}
 	plan := t.sources[call.SourceID]

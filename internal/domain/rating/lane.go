@@ -15,9 +15,9 @@ type lane struct {
 	committed Counts
 
 	// These keep their contents, or their memory, from batch to batch.
-	terms  *Terms
-	known  knownCalls
-	toRate []verdict
+	terms    *Terms
+	known    knownCalls
+	verdicts []verdict
 }
 
 func (l *lane) store(ctx context.Context, tx *database.DB, sourceID, importID int32) (Counts, error) {
@@ -31,7 +31,7 @@ func (l *lane) store(ctx context.Context, tx *database.DB, sourceID, importID in
 			return Counts{}, err
 		}
 	}
-	if err := rate(ctx, tx, l.terms, l.toRate); err != nil {
+	if err := rate(ctx, tx, l.terms, sorted.toRate); err != nil {
 		return Counts{}, err
 	}
 	if err := hold(ctx, tx, sorted.toHold); err != nil {
@@ -64,7 +64,7 @@ func (l *lane) prepare(ctx context.Context, tx *database.DB, sourceID, importID 
 	if l.terms, err = l.terms.current(ctx, tx); err != nil {
 		return err
 	}
-	if err := l.terms.loadHolders(ctx, tx, each(l.calls, func(c **Call) string { return (*c).Account })); err != nil {
+	if l.verdicts, err = l.terms.judgeAll(ctx, tx, l.calls, l.verdicts[:0]); err != nil {
 		return err
 	}
 	return l.known.load(ctx, tx, l.calls)
@@ -72,15 +72,17 @@ func (l *lane) prepare(ctx context.Context, tx *database.DB, sourceID, importID 
 
 type sortedCalls struct {
 	Counts
+	toRate    []verdict
 	toHold    []store.HoldParams
 	completed []int64
 }
 
 // sort puts each call in its one class. The order of the cases is the order of the billing rules.
 func (l *lane) sort() (sorted sortedCalls) {
-	l.toRate = l.toRate[:0]
-	for _, call := range l.calls {
-		m, v := l.known.match(call), l.terms.judge(call)
+	sorted.toRate = l.verdicts[:0] // it never overtakes the verdicts that it is written over
+	for _, v := range l.verdicts {
+		call := v.call
+		m := l.known.match(call)
 		if m.completes != nil && v.cause != NotBillable {
 			sorted.completed = append(sorted.completed, m.completes.heldID)
 			m.completes.cause = Discarded
@@ -102,7 +104,7 @@ func (l *lane) sort() (sorted sortedCalls) {
 			l.known.remember(call, v.cause)
 		default:
 			sorted.Rated++
-			l.toRate = append(l.toRate, v)
+			sorted.toRate = append(sorted.toRate, v)
 			l.known.remember(call, "")
 		}
 	}

@@ -21,7 +21,7 @@ type posting struct {
 	tx     *database.DB
 	terms  *Terms
 	ledger *credit.Ledger
-	calls  map[calendar.Month]*pgcopy.Rows
+	calls  map[calendar.Month][]*ratedCall
 	usage  usageTotals
 }
 
@@ -32,27 +32,25 @@ func openPosting(ctx context.Context, tx *database.DB, terms *Terms, refs []cust
 	}
 	prepaid := slices.DeleteFunc(slices.Clone(refs), func(ref customers.Ref) bool { return !terms.subscriptions[ref].Prepaid })
 	ledger, err := credit.Open(ctx, tx, prepaid)
-	return &posting{tx: tx, terms: terms, ledger: ledger, calls: map[calendar.Month]*pgcopy.Rows{}, usage: usageTotals{}}, err
+	return &posting{tx: tx, terms: terms, ledger: ledger, calls: map[calendar.Month][]*ratedCall{}, usage: usageTotals{}}, err
 }
 
-// rate prices calls after those already stored, each subscription's in the order given, and stores them.
-// They go in a subscription at a time, which keeps its calls together on disk and in its index.
+// rate prices calls in the order given and after those already stored, and stores them.
 func rate(ctx context.Context, tx *database.DB, terms *Terms, verdicts []verdict) error {
-	if len(verdicts) == 0 {
-		return nil
-	}
-	order := make([]uint64, len(verdicts)) // the subscription above, the position below
+	var (
+		refs []customers.Ref
+		used []*term
+		seen = map[*term]bool{}
+	)
 	for i := range verdicts {
-		order[i] = uint64(verdicts[i].term.subscription.ID)<<32 | uint64(i)
-	}
-	slices.Sort(order)
-	var used []*term
-	for _, key := range order {
-		if t := verdicts[uint32(key)].term; !slices.Contains(used[max(0, len(used)-len(t.subscription.terms)):], t) {
-			used = append(used, t)
+		if t := verdicts[i].term; !seen[t] {
+			seen[t], used, refs = true, append(used, t), append(refs, t.subscription.ref)
 		}
 	}
-	p, err := openPosting(ctx, tx, terms, slices.Collect(each(used, func(t **term) customers.Ref { return (*t).subscription.ref })))
+	if len(used) == 0 {
+		return nil
+	}
+	p, err := openPosting(ctx, tx, terms, refs)
 	if err != nil {
 		return err
 	}
@@ -60,10 +58,11 @@ func rate(ctx context.Context, tx *database.DB, terms *Terms, verdicts []verdict
 	if err != nil {
 		return err
 	}
-	for _, key := range order {
-		v := &verdicts[uint32(key)]
-		call := franchises.price(v)
-		if p.add(&call); v.term.subscription.Prepaid {
+	calls := make([]ratedCall, len(verdicts))
+	for i := range verdicts {
+		calls[i] = franchises.price(&verdicts[i])
+		call := &calls[i]
+		if p.add(call); verdicts[i].term.subscription.Prepaid {
 			p.ledger.Debit(call.ledgerKey(), call.Sell)
 		}
 	}
@@ -72,13 +71,7 @@ func rate(ctx context.Context, tx *database.DB, terms *Terms, verdicts []verdict
 
 func (p *posting) add(call *ratedCall) {
 	month := call.day.Month()
-	rows := p.calls[month]
-	if rows == nil {
-		rows = pgcopy.New()
-		p.calls[month] = rows
-	}
-	call.encode(rows)
-	p.usage.count(call, 1)
+	p.calls[month] = append(p.calls[month], call)
 }
 
 // remove takes stored calls out, under an audited entry. Their debits are for the caller to reverse.
@@ -122,10 +115,14 @@ func (p *posting) flush(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := p.tx.CopyBinary(ctx, "rating."+partition+" ("+callColumns+")", p.calls[month].Reader()); err != nil {
+		calls := p.calls[month]
+		rows := pgcopy.Stream(len(calls), func(i int, rows *pgcopy.Rows) {
+			calls[i].encode(rows)
+			p.usage.count(calls[i], 1)
+		})
+		if err := p.tx.CopyBinary(ctx, "rating."+partition+" ("+callColumns+")", rows); err != nil {
 			return fmt.Errorf("storing calls: %w", err)
 		}
-		p.calls[month].Release()
 	}
 	if err := p.flushUsage(ctx); err != nil {
 		return fmt.Errorf("storing usage: %w", err)

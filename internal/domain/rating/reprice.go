@@ -125,9 +125,10 @@ func (r *repricer) repriceMonth(ctx context.Context, month calendar.Month, refs 
 	resellers, subscriptions := customers.Columns(refs)
 	_, err := r.tx.Exec(ctx, `DECLARE repricing NO SCROLL CURSOR FOR SELECT `+callColumns+`
 		FROM unnest($1::integer[], $2::integer[]) AS k (reseller_id, subscription_id)
-		JOIN rating.rated_calls USING (reseller_id, subscription_id)
-		WHERE started_at >= $3 AND started_at < $4 ORDER BY import_id, line`,
-		resellers, subscriptions, month.First().Start(), month.End())
+		CROSS JOIN (SELECT $3::date + generate_series(0, 30) AS day) days
+		JOIN rating.rated_calls USING (reseller_id, day, subscription_id)
+		WHERE started_at >= $4 AND started_at < $5 ORDER BY import_id, line`,
+		resellers, subscriptions, month.First(), month.First().Start(), month.End())
 	if err != nil {
 		return err
 	}
@@ -149,15 +150,16 @@ func (r *repricer) repriceMonth(ctx context.Context, month calendar.Month, refs 
 }
 
 func (r *repricer) repriceCalls(ctx context.Context, calls []ratedCall, used franchises) error {
-	if err := r.terms.loadHolders(ctx, r.tx, each(calls, func(c *ratedCall) string { return c.Account })); err != nil {
+	verdicts, err := r.terms.judgeAll(ctx, r.tx, pluck(calls, func(c *ratedCall) *Call { return c.Call }), nil)
+	if err != nil {
 		return err
 	}
 	var (
 		out, back, reversed, debited []ratedCall
 		leaving                      []store.HoldParams
 	)
-	for _, was := range calls {
-		v := r.terms.judge(was.Call)
+	for i, was := range calls {
+		v := verdicts[i]
 		if v.cause != "" || v.term.subscription.ref != was.Ref {
 			// A call that goes to another subscription does so by way of the held calls, and joins that one's franchise last.
 			leaving = append(leaving, was.asHeld(cmp.Or(v.cause, UnknownAccount), v.resellerID, time.Time{}))
@@ -197,7 +199,7 @@ func (r *repricer) repriceCalls(ctx context.Context, calls []ratedCall, used fra
 
 // withdraw opens a posting that takes calls out and reverses the debits of some of them.
 func withdraw(ctx context.Context, tx *database.DB, terms *Terms, reason string, out, reversed []ratedCall) (*posting, error) {
-	refs := customers.Distinct(slices.Collect(each(out, func(c *ratedCall) customers.Ref { return c.Ref })))
+	refs := customers.Distinct(pluck(out, func(c *ratedCall) customers.Ref { return c.Ref }))
 	if err := terms.Load(ctx, tx, refs); err != nil {
 		return nil, err
 	}
@@ -223,7 +225,8 @@ func (r *repricer) releaseHeld(ctx context.Context, anyAccount bool) error {
 		for i := range rows {
 			rows[i].Accountcode = cmp.Or(r.terms.sources[rows[i].SourceID].fixedAccount, rows[i].Accountcode)
 		}
-		if err := r.terms.loadHolders(ctx, r.tx, each(rows, func(h *store.RatingHeldCall) string { return h.Accountcode })); err != nil {
+		verdicts, err := r.terms.judgeAll(ctx, r.tx, pluck(rows, fromHeld), nil)
+		if err != nil {
 			return err
 		}
 		var (
@@ -231,8 +234,8 @@ func (r *repricer) releaseHeld(ctx context.Context, anyAccount bool) error {
 			released []int64
 			recaused heldUpdates
 		)
-		for i := range rows {
-			switch v := r.terms.judge(fromHeld(&rows[i])); {
+		for i, v := range verdicts {
+			switch {
 			case v.cause == "":
 				toRate, released = append(toRate, v), append(released, rows[i].ID)
 			case string(v.cause) != rows[i].Cause || r.terms.sources[rows[i].SourceID].fixedAccount != "":

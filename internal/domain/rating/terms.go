@@ -2,7 +2,6 @@ package rating
 
 import (
 	"context"
-	"iter"
 	"strings"
 
 	"tronco/internal/domain/catalog"
@@ -217,12 +216,9 @@ func (t *Terms) loadHoldings(ctx context.Context, tx *database.DB) error {
 const maxCodes = 500_000
 
 // loadHolders brings in who has held these account codes.
-func (t *Terms) loadHolders(ctx context.Context, tx *database.DB, codes iter.Seq[string]) error {
-	if len(t.holders) > maxCodes {
-		clear(t.holders)
-	}
+func (t *Terms) loadHolders(ctx context.Context, tx *database.DB, codes []string) error {
 	var missing []string
-	for code := range codes {
+	for _, code := range codes {
 		if _, known := t.holders[code]; !known {
 			code = strings.Clone(code) // or the view would keep the code's whole line alive
 			t.holders[code] = nil
@@ -251,13 +247,11 @@ func (t *Terms) loadHolders(ctx context.Context, tx *database.DB, codes iter.Seq
 	return nil
 }
 
-// each yields one field of every item.
-func each[T, F any](items []T, field func(*T) F) iter.Seq[F] {
-	return func(yield func(F) bool) {
-		for i := range items {
-			if !yield(field(&items[i])) {
-				return
-			}
-		}
+// pluck returns one field of every item.
+func pluck[T, F any](items []T, field func(*T) F) []F {
+	fields := make([]F, len(items))
+	for i := range items {
+		fields[i] = field(&items[i])
 	}
+	return fields
 }

@@ -47,8 +47,8 @@ func findPrograms(ctx context.Context, given, major string) (string, error) {
 func installed() []string {
 	var dirs []string
 	if onPath, err := exec.LookPath("postgres"); err == nil {
-		if real, err := filepath.EvalSymlinks(onPath); err == nil {
-			dirs = append(dirs, filepath.Dir(real))
+		if target, err := filepath.EvalSymlinks(onPath); err == nil {
+			dirs = append(dirs, filepath.Dir(target))
 		}
 	}
 	for _, pattern := range usualPlaces {

@@ -3,12 +3,10 @@
 package pgcopy
 
 import (
-	"bytes"
 	"encoding/binary"
 	"io"
 	"math"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
@@ -24,34 +22,31 @@ const (
 	epochMicros = epochDay * 86_400 * 1_000_000
 )
 
-// Rows is a growing list of encoded rows. The zero value is empty.
+// Rows is a growing list of encoded rows.
 type Rows struct{ data []byte }
 
-var spare sync.Pool
+// Stream returns the input of a COPY of count items. It encodes them as the server
+// takes them, so the two work side by side and only a few rows are ever in memory.
+func Stream(count int, encode func(item int, rows *Rows)) io.Reader {
+	return io.MultiReader(strings.NewReader(header), &stream{count: count, encode: encode}, strings.NewReader(trailer))
+}
 
-// New returns an empty list, with the memory of a released one if there is any.
-func New() *Rows {
-	if rows, ok := spare.Get().(*Rows); ok {
-		return rows
+type stream struct {
+	rows        Rows
+	next, count int
+	encode      func(item int, rows *Rows)
+}
+
+func (s *stream) Read(into []byte) (int, error) {
+	for ; len(s.rows.data) < len(into) && s.next < s.count; s.next++ {
+		s.encode(s.next, &s.rows)
 	}
-	return &Rows{}
-}
-
-// Release hands the list's memory on to a later New. The list must not be used again.
-func (r *Rows) Release() {
-	r.Reset()
-	spare.Put(r)
-}
-
-// Empty reports whether no row has been started.
-func (r *Rows) Empty() bool { return len(r.data) == 0 }
-
-// Reset empties the list and keeps its memory.
-func (r *Rows) Reset() { r.data = r.data[:0] }
-
-// Reader returns the rows as the input of a COPY.
-func (r *Rows) Reader() io.Reader {
-	return io.MultiReader(strings.NewReader(header), bytes.NewReader(r.data), strings.NewReader(trailer))
+	if len(s.rows.data) == 0 {
+		return 0, io.EOF
+	}
+	n := copy(into, s.rows.data)
+	s.rows.data = append(s.rows.data[:0], s.rows.data[n:]...)
+	return n, nil
 }
 
 // Row starts a row of so many values.

@@ -30,11 +30,12 @@ func (s *session) heldCommand() *cobra.Command {
 			return err
 		}
 		return s.show(held, func() {
-			if len(held.Groups) == 0 {
+			switch {
+			case len(held.Groups) == 0:
 				s.say("No calls are held.")
-			} else if cause == "" {
+			case cause == "":
 				s.showHeldGroups(held.Groups, int(limit))
-			} else {
+			default:
 				s.showHeldCalls(held)
 			}
 		})

@@ -1,0 +1,140 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - exhaustive
+    - gocritic
+    - gocyclo
+    - intrange
+    - misspell
+    - nilerr
+    - noctx
+    - nolintlint
+    - predeclared
+    - revive
+    - thelper
+    - unconvert
+    - unparam
+    - usetesting
+  settings:
+    exhaustive:
+      default-signifies-exhaustive: true
+    gocyclo:
+      min-complexity: 22
+    depguard:
+      # Imports point down the list in docs/architecture.md, never up. A test may reach
+      # up for the operations that set its scene, so the rules leave tests out.
+      rules:
+        ui:
+          files: ["**/internal/ui/**", "!$test"]
+          deny:
+            - {pkg: tronco/internal/app}
+            - {pkg: github.com/jackc/pgx, desc: no SQL here}
+        connector:
+          files: ["**/internal/connector/**", "!$test"]
+          deny:
+            - {pkg: tronco/internal/app}
+            - {pkg: tronco/internal/ui}
+        workflow:
+          files: ["**/internal/workflow/**", "!$test"]
+          deny:
+            - {pkg: tronco/internal/app}
+            - {pkg: tronco/internal/ui}
+            - {pkg: tronco/internal/connector}
+        domain:
+          files: ["**/internal/domain/**", "!$test"]
+          deny:
+            - {pkg: tronco/internal/app}
+            - {pkg: tronco/internal/ui}
+            - {pkg: tronco/internal/connector}
+            - {pkg: tronco/internal/workflow}
+        tariff:
+          files: ["**/internal/tariff/**", "!$test"]
+          deny:
+            - {pkg: tronco/internal/app}
+            - {pkg: tronco/internal/ui}
+            - {pkg: tronco/internal/connector}
+            - {pkg: tronco/internal/workflow}
+            - {pkg: tronco/internal/domain}
+            - {pkg: tronco/internal/platform, desc: no database}
+            - {pkg: github.com/jackc/pgx, desc: no database}
+        platform:
+          files: ["**/internal/platform/**", "!$test"]
+          deny:
+            - {pkg: tronco/internal/app}
+            - {pkg: tronco/internal/ui}
+            - {pkg: tronco/internal/connector}
+            - {pkg: tronco/internal/workflow}
+            - {pkg: tronco/internal/domain}
+            - {pkg: tronco/internal/tariff}
+        value:
+          files: ["**/internal/value/**", "!$test"]
+          deny:
+            - {pkg: tronco/internal/app}
+            - {pkg: tronco/internal/ui}
+            - {pkg: tronco/internal/connector}
+            - {pkg: tronco/internal/workflow}
+            - {pkg: tronco/internal/domain}
+            - {pkg: tronco/internal/tariff}
+            - {pkg: tronco/internal/platform}
+        # Each domain imports only those before it.
+        identity:
+          files: ["**/internal/domain/identity/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: tronco/internal/domain}]
+          allow: [tronco/internal/domain/identity]
+        tenancy:
+          files: ["**/internal/domain/tenancy/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: tronco/internal/domain}]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy]
+        pricing:
+          files: ["**/internal/domain/pricing/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: tronco/internal/domain}]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/pricing]
+        catalog:
+          files: ["**/internal/domain/catalog/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: tronco/internal/domain}]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/pricing, tronco/internal/domain/catalog]
+        customers:
+          files: ["**/internal/domain/customers/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: tronco/internal/domain}]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers]
+        telco:
+          files: ["**/internal/domain/telco/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: tronco/internal/domain}]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco]
+        credit:
+          files: ["**/internal/domain/credit/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: tronco/internal/domain}]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco, tronco/internal/domain/credit]
+        rating:
+          files: ["**/internal/domain/rating/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: tronco/internal/domain}]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco, tronco/internal/domain/credit, tronco/internal/domain/rating]
+        billing:
+          files: ["**/internal/domain/billing/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: tronco/internal/domain}]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco, tronco/internal/domain/credit, tronco/internal/domain/rating, tronco/internal/domain/billing]
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [tronco]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
