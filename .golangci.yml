@@ -24,6 +24,13 @@ linters:
   settings:
     exhaustive:
       default-signifies-exhaustive: true
+    revive:
+      enable-default-rules: true
+      rules:
+        - name: dot-imports
+          arguments: [{allowed-packages: [tronco/internal/app/apptest]}]
+    staticcheck:
+      dot-import-whitelist: [tronco/internal/app/apptest]
     gocyclo:
       min-complexity: 22
     depguard:

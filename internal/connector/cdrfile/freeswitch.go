@@ -44,9 +44,11 @@ func (f *freeswitch) decode(cells []string, call *rating.Call) error {
 	return f.decodeOwn(cells, call)
 }
 
+// hasStamp leaves out counts of seconds, which FreeSWITCH does not write and which look like phone numbers.
 func (f *freeswitch) hasStamp(cells []string, at int) bool {
-	_, ok := table.ParseStamp(table.Cell(cells, at), f.workbook)
-	return ok
+	cell := table.Cell(cells, at)
+	_, ok := table.ParseStamp(cell, f.workbook)
+	return ok && (len(cell) < 9 || !isDigits(cell))
 }
 
 func (f *freeswitch) decodeOwn(cells []string, call *rating.Call) error {

@@ -103,6 +103,7 @@ func unprefixed(digits string) Number {
 		return Number{Kind: Collect, Digits: digits}
 	case length <= 13 && strings.HasPrefix(digits, "55"):
 		return afterCountryCode(digits[2:])
+	case strings.HasPrefix(digits, "55300"): // a portability look-up found no such number
 	case length >= 15 && (strings.HasPrefix(digits, "553") || strings.HasPrefix(digits, "551")):
 		return national(digits[5:]) // the routing number that a portability look-up puts in front
 	case length >= 19 && strings.HasPrefix(digits, "1111") && digits[7:9] == "55":

@@ -34,6 +34,7 @@ func Schema() ([]byte, error) {
 		reflect.TypeFor[customers.Payment]():  oneOf(customers.Postpaid, customers.Prepaid),
 		reflect.TypeFor[rating.Format]():      oneOf(rating.SipPulse, rating.Asterisk, rating.FreeSWITCH, rating.CSV),
 		reflect.TypeFor[rating.DateOrder]():   oneOf(rating.DayFirst, rating.MonthFirst),
+		reflect.TypeFor[customers.Ref]():      {Type: "object"}, // no key of the file
 		// YAML makes a number of a code such as 1500, and the reader takes it as it was typed.
 		reflect.TypeFor[string](): {Types: []string{"string", "number"}},
 	}})
