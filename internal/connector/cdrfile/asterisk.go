@@ -57,10 +57,12 @@ func (a *asterisk) decode(cells []string, call *rating.Call) error {
 	call.Outbound = !isNearHalf(dstChannel) && (dstChannel != "" || !isNearHalf(channel))
 
 	// A uniqueid names a channel, which has a row for each party that it dials.
-	hasUniqueID := len(cells) == 18 || len(cells) >= 21 || looksLikeUniqueID(table.Cell(cells, asteriskUniqueID))
-	uniqueID := ""
+	uniqueID, hasUniqueID := "", len(cells) == 18 || len(cells) >= 21 || looksLikeUniqueID(table.Cell(cells, asteriskUniqueID))
 	if hasUniqueID {
-		uniqueID = withoutTrailingZeros(cells[asteriskUniqueID])
+		var err error
+		if uniqueID, err = significant(cells[asteriskUniqueID]); err != nil {
+			return err
+		}
 	}
 	call.ID = rating.NewCallID(uniqueID + "|" + channel + "|" + dstChannel)
 
@@ -106,14 +108,16 @@ func looksLikeUniqueID(text string) bool {
 	return len(seconds) == 10 && seconds[0] <= '2' && isDigits(seconds) && isDigits(counter)
 }
 
-// A spreadsheet takes 1706368044.10 for a number and drops its last zero. The channel tells such calls apart.
-func withoutTrailingZeros(uniqueID string) string {
-	at := strings.LastIndexAny(uniqueID, ".,")
-	if at < 0 {
-		return uniqueID
+// significant reduces a uniqueid to what survives a spreadsheet, which takes 1706368044.10 for a number and
+// may save it as 1.706.368.044,1. Both must be one call. The channel tells .1 from .10.
+func significant(uniqueID string) (string, error) {
+	if strings.Trim(uniqueID, "0123456789., Ee+") != "" {
+		return uniqueID, nil
 	}
-	if counter := strings.TrimRight(uniqueID[at+1:], "0"); counter != "" {
-		return uniqueID[:at] + "." + counter
+	mantissa, _, isExponent := strings.Cut(strings.ToUpper(uniqueID), "E+")
+	digits := separators.Replace(mantissa)
+	if isExponent && len(digits) < 8 {
+		return "", lostDigits("uniqueid", uniqueID)
 	}
-	return uniqueID[:at]
+	return strings.TrimRight(digits, "0"), nil
 }

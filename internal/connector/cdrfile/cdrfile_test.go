@@ -173,7 +173,7 @@ func TestAsterisk(t *testing.T) {
 	expect(t, asterisk, asteriskRow(caller, trunk, "NO ANSWER", uniqueID), " 0s")
 
 	_, calls := read(t, asterisk, asteriskRow(caller, trunk, "ANSWERED", uniqueID)+asteriskRow(caller, "SIP/trunk-0000002c", "ANSWERED", uniqueID)+
-		asteriskRow(caller, trunk, "ANSWERED", `,"1788602400.70"`))
+		asteriskRow(caller, trunk, "ANSWERED", `,"1.788.602.400,70"`))
 	if calls[0].ID == calls[1].ID || calls[0].ID != calls[2].ID {
 		t.Errorf("a row is its uniqueid and its channels, however a spreadsheet spells the first: %+v", calls)
 	}
@@ -223,7 +223,7 @@ func TestAFileOfAnotherFormatIsRefusedWhole(t *testing.T) {
 	for format := range files {
 		for other, content := range files {
 			if other != format {
-				expect(t, rating.Source{Format: format}, content, fmt.Sprintf("file: this is not a %s file", format))
+				expect(t, rating.Source{Format: format}, content, fmt.Sprintf("file: this is not in the %s format", format))
 			}
 		}
 		expect(t, rating.Source{Format: format}, "", "file: the file is empty")

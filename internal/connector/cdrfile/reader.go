@@ -96,13 +96,13 @@ func (r *Reader) checkFormat(name rating.Format) error {
 	case rows == 0:
 		return errors.New("the file is empty")
 	case hasColumns && !headed.ready:
-		return fmt.Errorf("this is not a %s file: %w", name, headed.headerFault)
+		return fmt.Errorf("this is not in the %s format: %w", name, headed.headerFault)
 	case r.started && hasColumns && headed.header.Width > 0:
 		return nil // the header is right, so any unreadable rows are reported one by one
 	case first != nil:
-		return fmt.Errorf("this is not a %s file: no row at its top can be read; line %d: %s", name, first.Line, first.Cause)
+		return fmt.Errorf("this is not in the %s format: no row at its top can be read; line %d: %s", name, first.Line, first.Cause)
 	}
-	return fmt.Errorf("this is not a %s file: no row at its top looks like a call", name)
+	return fmt.Errorf("this is not in the %s format: no row at its top looks like a call", name)
 }
 
 // Read fills call with the next record.

@@ -150,7 +150,7 @@ func decimal(text string) (float64, bool) {
 
 // millionths keeps a switch's rate or price. It is never billed, so one that cannot be read is left out.
 func millionths(text string) pgtype.Int8 {
-	number, ok := decimal(strings.TrimSpace(strings.TrimPrefix(text, "R$")))
+	number, ok := decimal(strings.Trim(text, "R$ "))
 	if !ok {
 		return pgtype.Int8{}
 	}
@@ -166,9 +166,14 @@ func optionalSeconds(text string) pgtype.Int4 {
 }
 
 var (
-	exponent = regexp.MustCompile(`^\d([.,]\d+)?[Ee]\+\d+$`)
-	grouped  = regexp.MustCompile(`^\d{1,3}((,\d{3})+|(\.\d{3}){1,2}|( \d{3})+)$`)
+	exponent   = regexp.MustCompile(`^\d([.,]\d+)?[Ee]\+\d+$`)
+	grouped    = regexp.MustCompile(`^\d{1,3}((,\d{3})+|(\.\d{3}){1,2}|( \d{3})+)$`)
+	separators = strings.NewReplacer(",", "", ".", "", " ", "")
 )
+
+func lostDigits(what, text string) error {
+	return fmt.Errorf("the %s %q has lost digits to a spreadsheet; use the switch's own file", what, text)
+}
 
 // identifier undoes what a spreadsheet does to a number that is really a name: 8,800,005 or 8800005.0.
 func identifier(what, text string) (string, error) {
@@ -177,9 +182,9 @@ func identifier(what, text string) (string, error) {
 	}
 	switch whole, fraction := cutFraction(text); {
 	case exponent.MatchString(text):
-		return "", fmt.Errorf("the %s %q has lost digits to a spreadsheet; use the switch's own file", what, text)
+		return "", lostDigits(what, text)
 	case grouped.MatchString(text):
-		return strings.NewReplacer(",", "", ".", "", " ", "").Replace(text), nil
+		return separators.Replace(text), nil
 	case fraction == "0" && isDigits(whole):
 		return whole, nil
 	}

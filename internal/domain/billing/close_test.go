@@ -11,9 +11,9 @@ import (
 	"tronco/internal/value/calendar"
 )
 
-// minutes returns a call to a mobile on the 10th of a month, which sells for 24 cents a minute and costs 12.
-func minutes(id int, account, month string, length int) string {
-	return fmt.Sprintf("%d,%s,%s-10 10:00:00,%d,%s", id, account, month, 60*length, Mobile)
+// minutes returns a call of account a to a mobile on the 10th of a month, which sells for 24 cents a minute and costs 12.
+func minutes(id int, month string, length int) string {
+	return fmt.Sprintf("%d,a,%s-10 10:00:00,%d,%s", id, month, 60*length, Mobile)
 }
 
 func payouts(report billing.Report) (text string) {
@@ -41,7 +41,7 @@ func TestMonthsCloseInOrderOnceTheyHaveEnded(t *testing.T) {
 
 	tronco.Now = tronco.Now.Add(time.Second)
 	first := tronco.Close("2026-09")
-	tronco.Import(minutes(1, "a", "2026-09", 1000))
+	tronco.Import(minutes(1, "2026-09", 1000))
 	tronco.Contains(tronco.OK("cycle", "close", "2026-09"), "already closed")
 	tronco.Equal(tronco.Close("2026-09"), first)
 }
@@ -85,9 +85,9 @@ func TestALateCallUsesItsOwnMonthsCommitment(t *testing.T) {
 	t.Parallel()
 	tronco, _ := NewAcme(t, Subscription("a", "committed"))
 	tronco.Close("2026-09")
-	tronco.Import(minutes(1, "a", "2026-09", 100))
+	tronco.Import(minutes(1, "2026-09", 100))
 	tronco.Equal(Documents(tronco.Close("2026-10")), "a invoice: adjustment 2026-09 0/1200, commitment_top_up 3000/0, due 3000")
-	tronco.Import(minutes(2, "a", "2026-09", 100))
+	tronco.Import(minutes(2, "2026-09", 100))
 	tronco.Equal(Documents(tronco.Close("2026-11")), "a invoice: adjustment 2026-09 1800/1200, commitment_top_up 3000/0, due 4800")
 }
 
@@ -95,7 +95,7 @@ func TestAPaymentEnteredAfterACloseCountsInTheNext(t *testing.T) {
 	t.Parallel()
 	tronco := New(t)
 	tronco.Apply(tronco.Edit(Acme, "commitment_cents: 0, billing", "commitment_cents: 1000, billing") + Subscription("a", "metered"))
-	tronco.Import(minutes(1, "a", "2026-09", 50))
+	tronco.Import(minutes(1, "2026-09", 50))
 	tronco.Close("2026-09")
 	report := tronco.Close("2026-10")
 	tronco.Equal(payouts(report), "2026-09: 0 - 1000 + 0 - 0 = -1000")
@@ -109,7 +109,7 @@ func TestAPaymentEnteredAfterACloseCountsInTheNext(t *testing.T) {
 func TestACorrectionDoesNotCountUntilWhatItCorrectsIsPaid(t *testing.T) {
 	t.Parallel()
 	tronco, setup := NewAcme(t, Subscription("a", "metered"))
-	tronco.Import(minutes(1, "a", "2026-09", 100))
+	tronco.Import(minutes(1, "2026-09", 100))
 	tronco.Close("2026-09")
 	tronco.Apply(setup + "prefixes: [{prefix: '+551199', destination: landline_br, from: 2026-09-01}]")
 	tronco.Equal(Documents(tronco.Close("2026-10")), "a invoice: adjustment 2026-09 -1200/-600, due 0")
@@ -143,10 +143,10 @@ func TestAnAdjustmentGoesOnADocumentOfItsOwnMonthsType(t *testing.T) {
 	setup := tronco.Edit(Acme, carrierMode, carrierMode+resellerMode) + Subscription("a", "metered", "payment: prepaid, deposits: [{reference: d, amount_cents: 300}]")
 	tronco.Apply(setup)
 	tronco.Close("2026-09")
-	tronco.Import(minutes(1, "a", "2026-10", 10), minutes(2, "a", "2026-09", 10))
+	tronco.Import(minutes(1, "2026-10", 10), minutes(2, "2026-09", 10))
 	tronco.Equal(Documents(tronco.Close("2026-10")), "a invoice: adjustment 2026-09 240/120, prepaid 240, due 0\na statement: mobile 240/120, prepaid 60, due 180")
 
-	tronco.Import(minutes(3, "a", "2026-10", 40))
+	tronco.Import(minutes(3, "2026-10", 40))
 	invoice := tronco.Close("2026-11").ResellerInvoices[0]
 	tronco.Equal([]any{invoice.Cost, invoice.Minimum, invoice.Adjustment, invoice.Charged}, "[0 500 100 600]")
 	tronco.Fails("2026-10 was closed as reseller_invoices, and a closed month's mode is fixed",

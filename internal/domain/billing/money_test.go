@@ -25,7 +25,7 @@ func TestAnOverpaymentIsUsedOnce(t *testing.T) {
 func TestANegativeTotalPaysOpenInvoicesAndThenGoesToTheWallet(t *testing.T) {
 	t.Parallel()
 	tronco, setup := NewAcme(t, Subscription("a", "metered", "payment: prepaid, deposits: [{reference: d, amount_cents: 2000}]"))
-	tronco.Import(minutes(1, "a", "2026-09", 100))
+	tronco.Import(minutes(1, "2026-09", 100))
 	tronco.Equal(Documents(tronco.Close("2026-09")), "a invoice: mobile 2400/1200, prepaid 2000, due 400")
 	tronco.Apply(setup + "prefixes: [{prefix: '+551199', destination: landline_br, from: 2026-09-01}]")
 	report := tronco.Close("2026-10")
@@ -51,7 +51,7 @@ func TestDatedDeposits(t *testing.T) {
 	tronco.Equal(tronco.SQL(paid), 700)
 	tronco.Equal(tronco.Balance("a"), 400)
 
-	tronco.Import(minutes(1, "a", "2026-11", 15))
+	tronco.Import(minutes(1, "2026-11", 15))
 	deposit(tronco, "for November", "1000", "2026-11-02")
 	report := tronco.Close("2026-10")
 	tronco.Equal(Documents(report), "a invoice: package 1000/0, prepaid 400, credit 600, due 600")

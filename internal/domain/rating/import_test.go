@@ -157,7 +157,7 @@ func TestAWrongFileAmongSeveralStoresNothing(t *testing.T) {
 	t.Parallel()
 	tronco, _ := NewAcme(t, Subscription("a", "metered"))
 	good, wrong := tronco.Calls(call(1, "a", tenth, 60, Landline)), tronco.Payments("a,2026-09,1,2026-10-01,x")
-	tronco.Fails("this is not a sippulse file", "cdr", "import", "--source", "pulse", good, wrong)
+	tronco.Fails("this is not in the sippulse format", "cdr", "import", "--source", "pulse", good, wrong)
 	tronco.Fails("over the limit of 8 MiB", "cdr", "import", "--source", "pulse", tronco.File(strings.Repeat("x", 9<<20)))
 	tronco.Fails(`there is no source "puls"; the sources are pulse`, "cdr", "import", "--source", "puls", good)
 	tronco.Equal(tronco.SQL("SELECT count(*) FROM rating.cdr_imports"), 0)

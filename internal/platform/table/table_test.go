@@ -124,7 +124,8 @@ func FuzzSplit(f *testing.F) {
 	f.Add("a", `say "hi"`, "b,c")
 	f.Add(`"`, `","`, ` x`)
 	f.Fuzz(func(t *testing.T, a, b, c string) {
-		if _, err := read(strings.NewReader(a + "\n" + b + "," + c)); err != nil && !strings.ContainsAny(a, "\x1fP\xd0") {
+		// Three first bytes can start gzip, zip and xls files.
+		if _, err := read(strings.NewReader(a + "\n" + b + "," + c)); err != nil && a != "" && a[0] != 0x1f && a[0] != 'P' && a[0] != 0xd0 {
 			t.Errorf("plain text was refused: %v", err)
 		}
 		var line strings.Builder
