@@ -3,6 +3,7 @@ package cdrfile
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -57,7 +58,7 @@ func (a *asterisk) decode(cells []string, call *rating.Call) error {
 	call.Outbound = !isNearHalf(dstChannel) && (dstChannel != "" || !isNearHalf(channel))
 
 	// A uniqueid names a channel, which has a row for each party that it dials.
-	uniqueID, hasUniqueID := "", len(cells) == 18 || len(cells) >= 21 || looksLikeUniqueID(table.Cell(cells, asteriskUniqueID))
+	uniqueID, hasUniqueID := "", len(cells) == 18 || len(cells) >= 21 || uniqueIDShape.MatchString(table.Cell(cells, asteriskUniqueID))
 	if hasUniqueID {
 		var err error
 		if uniqueID, err = significant(cells[asteriskUniqueID]); err != nil {
@@ -103,10 +104,7 @@ func isNearHalf(channel string) bool {
 }
 
 // A uniqueid is the time in seconds and a counter, perhaps after the system's name: pbx-1706368044.12.
-func looksLikeUniqueID(text string) bool {
-	seconds, counter := cutFraction(text[strings.LastIndexByte(text, '-')+1:])
-	return len(seconds) == 10 && seconds[0] <= '2' && isDigits(seconds) && isDigits(counter)
-}
+var uniqueIDShape = regexp.MustCompile(`^(.*-)?[12]([., ]?\d{3}){3}([.,]\d+)?$`)
 
 // significant reduces a uniqueid to what survives a spreadsheet, which takes 1706368044.10 for a number and
 // may save it as 1.706.368.044,1. Both must be one call. The channel tells .1 from .10.
