@@ -96,9 +96,9 @@ func (s *Subscription) Lines(month calendar.Month, usage *Usage, extras ...Extra
 	return slices.DeleteFunc(lines, func(line Line) bool { return line.Amounts == Amounts{} })
 }
 
-// Adjustment returns the line that brings what was billed for a closed month to its lines as they now are.
-func Adjustment(month calendar.Month, now []Line, billed Amounts) (line Line, differs bool) {
-	difference := Total(now).Plus(Amounts{-billed.Sell, -billed.Cost})
+// Adjustment returns the line that brings what was billed for a closed month to what it now comes to.
+func Adjustment(month calendar.Month, now, billed Amounts) (line Line, differs bool) {
+	difference := now.Plus(Amounts{-billed.Sell, -billed.Cost})
 	return plainLine(AdjustmentLine, month, difference), difference != Amounts{}
 }
 

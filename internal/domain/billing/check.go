@@ -41,7 +41,7 @@ func Check(ctx context.Context, tx *database.DB, terms *rating.Terms, months *ra
 		return nil, err
 	}
 	recomputed := map[int32][]rating.SubscriptionMonth{}
-	for month := range months.Lines {
+	for month := range months.Totals {
 		recomputed[month.ResellerID] = append(recomputed[month.ResellerID], month)
 	}
 	for _, id := range resellers {
@@ -156,12 +156,11 @@ func (c *checker) checkDocuments(b *books, months []rating.SubscriptionMonth) {
 		}
 	}
 	for month, amounts := range billed {
-		switch _, differs := tariff.Adjustment(month.Month, c.months.Lines[month], amounts); {
-		case !differs:
+		switch right := c.months.Totals[month]; {
+		case right == amounts:
 		case c.months.Revised[month]:
 			c.Awaiting++
 		default:
-			right := tariff.Total(c.months.Lines[month])
 			c.differs(month.Ref, "%s was billed %d cents at a cost of %d, but its calls and terms give %d and %d",
 				month.Month, amounts.Sell, amounts.Cost, right.Sell, right.Cost)
 		}

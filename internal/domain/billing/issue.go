@@ -72,7 +72,7 @@ func (c *closer) draftSubscriptions(ctx context.Context, priced []rating.PricedM
 	for _, p := range priced {
 		lines := p.Lines
 		if p.Month != c.month {
-			adjustment, differs := tariff.Adjustment(p.Month, p.Lines, billed[p.SubscriptionMonth])
+			adjustment, differs := tariff.Adjustment(p.Month, tariff.Total(p.Lines), billed[p.SubscriptionMonth])
 			if !differs {
 				continue
 			}

@@ -19,8 +19,8 @@ type Recomputed struct {
 	Calls int64
 	// Sell is the sum of the calls' sell amounts.
 	Sell map[SubscriptionMonth]money.Micros
-	// Lines has the lines of each closed month.
-	Lines map[SubscriptionMonth][]tariff.Line
+	// Totals has what the lines of each closed month come to.
+	Totals map[SubscriptionMonth]tariff.Amounts
 	// Revised marks the closed months that the next close will adjust.
 	Revised map[SubscriptionMonth]bool
 }
@@ -28,7 +28,7 @@ type Recomputed struct {
 // Check prices every stored call again. It reports each call, franchise and usage total that is not as the terms say.
 func Check(ctx context.Context, tx *database.DB, terms *Terms, report func(customers.Ref, string)) (*Recomputed, error) {
 	c := checker{terms: terms, report: report, Recomputed: Recomputed{
-		Sell: map[SubscriptionMonth]money.Micros{}, Lines: map[SubscriptionMonth][]tariff.Line{}, Revised: map[SubscriptionMonth]bool{},
+		Sell: map[SubscriptionMonth]money.Micros{}, Totals: map[SubscriptionMonth]tariff.Amounts{}, Revised: map[SubscriptionMonth]bool{},
 	}}
 	if err := c.load(ctx, tx); err != nil {
 		return nil, err
@@ -58,7 +58,7 @@ func Check(ctx context.Context, tx *database.DB, terms *Terms, report func(custo
 		}
 		for _, p := range priced {
 			if len(p.Lines) > 0 {
-				c.Lines[p.SubscriptionMonth] = p.Lines
+				c.Totals[p.SubscriptionMonth] = tariff.Total(p.Lines)
 			}
 		}
 	}

@@ -60,8 +60,10 @@ func (im *importer) counts() (total Counts) {
 func (im *importer) store(ctx context.Context, b *batch) error {
 	if im.id == 0 {
 		if err := im.transact(ctx, func(tx *database.DB) (err error) {
-			im.id, err = store.New(tx).StartImport(ctx, im.Source.ID, im.FileName)
-			return err
+			if im.id, err = store.New(tx).StartImport(ctx, im.Source.ID, im.FileName); err != nil {
+				return err
+			}
+			return store.New(tx).TakeTurn(ctx, im.Source.ID, im.id) // or the first lane would take it, and the others wait
 		}); err != nil {
 			return err
 		}

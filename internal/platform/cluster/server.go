@@ -21,13 +21,15 @@ const (
 	poll = 2 * time.Millisecond
 	// Recovery after a crash, and the last checkpoint, take as long as the disk needs.
 	patience = 10 * time.Minute
+	// Each start and stop adds a few lines to the log.
+	maxLogBytes = 10 << 20
 )
 
 // The settings are written once, so an operator can change them. Durability stays at PostgreSQL's defaults.
 var settings = []string{
 	"listen_addresses = ''", "shared_buffers = '256MB'", "wal_buffers = '32MB'", "max_wal_size = '4GB'",
 	"random_page_cost = 1.1", "timezone = 'UTC'", "log_timezone = 'UTC'", "log_checkpoints = off",
-	"log_min_messages = fatal", "log_min_error_statement = panic",
+	"log_min_messages = log", "log_min_error_statement = panic",
 }
 
 type server struct {
@@ -162,6 +164,11 @@ func (s *server) start(ctx context.Context, as *syscall.Credential) (socketDir s
 		return "", err
 	}
 	logPath := s.dir + ".log"
+	if info, err := os.Stat(logPath); err == nil && info.Size() > maxLogBytes {
+		if err := os.Rename(logPath, logPath+".old"); err != nil {
+			return "", err
+		}
+	}
 	log, err := os.OpenFile(logPath, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
 		return "", err
