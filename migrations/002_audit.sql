@@ -14,6 +14,7 @@ CREATE TABLE audit.audit_log (
     after       jsonb,
     created_at  timestamptz NOT NULL DEFAULT clock_timestamp()
 );
+CREATE INDEX ON audit.audit_log (reseller_id, id);
 CREATE INDEX ON audit.audit_log (row_id, subject);
 SELECT platform.protect('audit.audit_log');
 SELECT platform.append_only('audit.audit_log');

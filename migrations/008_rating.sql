@@ -48,6 +48,8 @@ CREATE TABLE rating.cdr_imports (
     duplicate    bigint NOT NULL DEFAULT 0,
     held         bigint NOT NULL DEFAULT 0,
     rejected     bigint NOT NULL DEFAULT 0,
+    -- The rows that it added to rated_calls and held_calls.
+    stored       bigint NOT NULL DEFAULT 0,
     -- False while it runs, and for good if it was cut short.
     finished     boolean NOT NULL DEFAULT false,
     created_at   timestamptz NOT NULL DEFAULT clock_timestamp(),
@@ -328,7 +330,7 @@ SELECT platform.append_only('rating.cycles');
 SELECT platform.append_only('rating.rejected_rows');
 SELECT platform.append_only('rating.repricings');
 SELECT platform.append_only('rating.term_changes', '{repriced}');
-SELECT platform.append_only('rating.cdr_imports', '{rated,not_billable,duplicate,held,rejected,finished,updated_at}');
+SELECT platform.append_only('rating.cdr_imports', '{rated,not_billable,duplicate,held,rejected,stored,finished,updated_at}');
 SELECT audit.watch('rating.sources', 'rating.destination_prefixes', 'rating.cycles', 'rating.repricings');
 CREATE TRIGGER audit AFTER INSERT ON rating.cdr_imports FOR EACH ROW EXECUTE FUNCTION audit.record();
 CREATE TRIGGER audit AFTER UPDATE OF cause ON rating.held_calls

@@ -101,10 +101,10 @@ CREATE TABLE billing.documents (
     due_cents        bigint NOT NULL GENERATED ALWAYS AS (greatest(charged_cents - prepaid_cents, 0)) STORED,
     -- What credit had paid of it when it was issued.
     credit_cents     bigint NOT NULL CHECK (credit_cents >= 0),
+    status           text NOT NULL DEFAULT 'issued' CHECK (status IN ('issued', 'cancelled', 'reissued')),
     created_at       timestamptz NOT NULL DEFAULT clock_timestamp(),
 
     -- Only the columns below change after issue.
-    status           text NOT NULL DEFAULT 'issued' CHECK (status IN ('issued', 'cancelled', 'reissued')),
     paid_cents       bigint NOT NULL CHECK (paid_cents BETWEEN 0 AND greatest(charged_cents - prepaid_cents, 0)),
     paid_at          timestamptz,
     -- What the carrier owes the reseller because money that one holds paid the other's document.
@@ -114,7 +114,7 @@ CREATE TABLE billing.documents (
 
     PRIMARY KEY (reseller_id, number),
     UNIQUE (reseller_id, public_id),
-    UNIQUE (reseller_id, subscription_id, number),
+    UNIQUE (reseller_id, account, number),
     FOREIGN KEY (reseller_id, subscription_id) REFERENCES customers.subscriptions,
     CONSTRAINT documents_fit_their_type CHECK (CASE type
         WHEN 'invoice' THEN subscription_id IS NOT NULL AND payee = 'carrier'
@@ -129,6 +129,7 @@ CREATE UNIQUE INDEX documents_once_per_close ON billing.documents (reseller_id, 
 CREATE UNIQUE INDEX documents_opening_debts ON billing.documents (reseller_id, account, reference) WHERE type = 'opening_debt';
 CREATE INDEX documents_of_account ON billing.documents (reseller_id, account, dated_at);
 CREATE INDEX documents_not_counted ON billing.documents (reseller_id) WHERE type = 'invoice' AND counted_in_month IS NULL;
+CREATE INDEX documents_credits ON billing.documents (reseller_id, account, dated_at) WHERE charged_cents < 0;
 CREATE INDEX documents_crossed ON billing.documents (reseller_id) WHERE crossed_cents <> 0;
 
 -- Each amount is its unit price × its quantity ÷ per, rounded half-up.
@@ -153,7 +154,7 @@ CREATE TABLE billing.document_lines (
     per             bigint NOT NULL CHECK (per > 0),
     PRIMARY KEY (reseller_id, subscription_id, number, position),
     -- With the subscription in the key, a line cannot land on another customer's document.
-    FOREIGN KEY (reseller_id, subscription_id, number) REFERENCES billing.documents (reseller_id, subscription_id, number),
+    FOREIGN KEY (reseller_id, subscription_id, number) REFERENCES billing.documents (reseller_id, account, number),
     FOREIGN KEY (reseller_id, plan_version_id) REFERENCES catalog.plan_versions
 );
 CREATE INDEX ON billing.document_lines (reseller_id, subscription_id, month);
@@ -183,7 +184,7 @@ CREATE TABLE billing.receipts (
     PRIMARY KEY (reseller_id, reference),
     UNIQUE (reseller_id, public_id),
     FOREIGN KEY (reseller_id, subscription_id) REFERENCES customers.subscriptions,
-    FOREIGN KEY (reseller_id, number) REFERENCES billing.documents,
+    FOREIGN KEY (reseller_id, account, number) REFERENCES billing.documents (reseller_id, account, number),
     CONSTRAINT receipts_fit_their_kind CHECK (CASE kind
         WHEN 'payment' THEN amount_cents > 0 AND number IS NOT NULL
         WHEN 'deposit' THEN amount_cents > 0 AND subscription_id IS NOT NULL
@@ -277,7 +278,7 @@ SELECT platform.protect('billing.credit_wallets', 'billing.credit_ledger', 'bill
     'billing.wholesale_invoices', 'billing.payouts', 'billing.cycle_runs');
 SELECT platform.append_only(entries) FROM unnest('{billing.credit_ledger,billing.document_lines,billing.receipts,
     billing.standings,billing.wholesale_invoices,billing.cycle_runs}'::regclass[]) entries;
-SELECT platform.append_only('billing.documents', '{status,paid_cents,paid_at,crossed_cents,counted_in_month,account,due_cents}');
+SELECT platform.append_only('billing.documents', '{paid_cents,paid_at,crossed_cents,counted_in_month,account,due_cents}');
 SELECT platform.append_only('billing.payouts', '{status}');
 
 SELECT audit.watch('billing.receipts', 'billing.payouts');

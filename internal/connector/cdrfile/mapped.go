@@ -18,6 +18,8 @@ type mapped struct {
 	account rating.AccountRule
 	// optional lists the columns that a header may lack, and numbers those that can hold the called number, best first.
 	optional, numbers []string
+	// sharedIDs tells that the rows which are not billable may be other events of a call that is.
+	sharedIDs bool
 
 	ready       bool
 	header      table.Header
@@ -40,7 +42,7 @@ type condition struct {
 }
 
 func newMapped(values *values, columns rating.Columns, account rating.AccountRule) *mapped {
-	m := &mapped{values: values, columns: columns, account: account, numbers: []string{columns.Number}}
+	m := &mapped{values: values, columns: columns, account: account, numbers: []string{columns.Number}, sharedIDs: true}
 	m.readHeader(table.Header{}) // a map of positions alone needs no header
 	return m
 }
@@ -144,7 +146,7 @@ func (m *mapped) decodeCall(cells []string, call *rating.Call) error {
 	for _, wanted := range at.conditions {
 		cell := table.Cell(cells, wanted.at)
 		if !slices.Contains(wanted.keywords, cell) && !slices.Contains(wanted.keywords, table.Keyword(strings.TrimSuffix(cell, ".0"))) {
-			call.Outbound = false
+			call.Outbound, call.NoCall = false, m.sharedIDs
 		}
 	}
 	if !call.Outbound && at.seconds < len(cells) && cells[at.seconds] == "" {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
 	"tronco/internal/domain/rating"
@@ -142,10 +141,15 @@ func (r *Reader) decode(call *rating.Call) (skip bool, err error) {
 
 // looksLikeCall tells a damaged record from a title or a note above the table.
 func (r *Reader) looksLikeCall() bool {
-	return table.Width(r.row.Cells) > 3 && slices.ContainsFunc(r.row.Cells, func(cell string) bool {
-		stamp, ok := table.ParseStamp(cell, r.rows.Workbook)
-		return ok && stamp.HasTime
-	})
+	numbers := 0
+	for _, cell := range r.row.Cells {
+		if stamp, ok := table.ParseStamp(cell, r.rows.Workbook); ok && stamp.HasTime {
+			numbers += 2
+		} else if cell != "" && isDigits(cell[len(cell)-1:]) {
+			numbers++
+		}
+	}
+	return table.Width(r.row.Cells) > 3 && numbers >= 2
 }
 
 // Consumed returns how many bytes of the file have been read.

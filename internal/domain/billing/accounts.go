@@ -31,19 +31,28 @@ func (a *account) settle() { a.left, a.checkpoint = a.Settle() }
 
 type accounts map[customers.Ref]*account
 
-// earliest is, for each account, the first date of what is about to be added to it.
-type earliest map[customers.Ref]time.Time
+// additions is what is about to be added to each account.
+type additions map[customers.Ref]addition
 
-func (e earliest) note(ref customers.Ref, at time.Time) {
-	if known, found := e[ref]; !found || at.Before(known) {
-		e[ref] = at
+type addition struct {
+	earliest time.Time
+	// onlyCharges tells that all of it is a close's documents, and none of them a credit.
+	onlyCharges bool
+}
+
+func (all additions) note(ref customers.Ref, at time.Time, isCharge bool) {
+	known, found := all[ref]
+	if !found || at.Before(known.earliest) {
+		known.earliest = at
 	}
+	known.onlyCharges = isCharge && (known.onlyCharges || !found)
+	all[ref] = known
 }
 
 // loadAccounts reads accounts from their checkpoints, or from the start where something is to be added before that.
 // The terms must have loaded the subscriptions.
-func loadAccounts(ctx context.Context, tx *database.DB, terms *rating.Terms, additions earliest) (accounts, error) {
-	refs := slices.SortedFunc(maps.Keys(additions), customers.Ref.Compare)
+func loadAccounts(ctx context.Context, tx *database.DB, terms *rating.Terms, added additions) (accounts, error) {
+	refs := slices.SortedFunc(maps.Keys(added), customers.Ref.Compare)
 	all := make(accounts, len(refs))
 	for _, ref := range refs {
 		all[ref] = newAccount(terms, ref)
@@ -54,7 +63,7 @@ func loadAccounts(ctx context.Context, tx *database.DB, terms *rating.Terms, add
 		return nil, err
 	}
 	for _, row := range checkpoints {
-		if ref := (customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.Account}); !additions[ref].Before(row.DatedAt) {
+		if ref := (customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.Account}); !added[ref].earliest.Before(row.DatedAt) {
 			all[ref].Since = checkpointOf(row)
 		}
 	}
@@ -62,18 +71,25 @@ func loadAccounts(ctx context.Context, tx *database.DB, terms *rating.Terms, add
 	for i, ref := range refs {
 		since[i] = all[ref].Since.At
 	}
-	documents, err := store.New(tx).DocumentsSince(ctx, resellers, ids, since)
+	receipts, err := store.New(tx).ReceiptsSince(ctx, resellers, ids, since)
 	if err != nil {
 		return nil, err
 	}
-	for i := range documents {
-		a, bill := all[accountOf(&documents[i])], billOf(&documents[i])
-		a.Bills, a.stored = append(a.Bills, bill), append(a.stored, bill.Payment)
-	}
-	receipts, err := store.New(tx).ReceiptsSince(ctx, resellers, ids, since)
 	for i := range receipts {
 		a := all[customers.Ref{ResellerID: receipts[i].ResellerID, SubscriptionID: receipts[i].Account}]
 		a.Receipts = append(a.Receipts, receiptOf(&receipts[i]))
+	}
+	// An account that no money reaches, as when a reseller collects its statements elsewhere, only piles up
+	// open documents. The first of them hold its checkpoint in place, and the others need not be read.
+	idle := make([]bool, len(refs))
+	for i, ref := range refs {
+		a := all[ref]
+		idle[i] = added[ref].onlyCharges && len(a.Receipts) == 0 && a.Since.Funds.Total() == 0 && !a.Since.At.IsZero()
+	}
+	documents, err := store.New(tx).DocumentsSince(ctx, resellers, ids, since, idle)
+	for i := range documents {
+		a, bill := all[accountOf(&documents[i])], billOf(&documents[i])
+		a.Bills, a.stored = append(a.Bills, bill), append(a.stored, bill.Payment)
 	}
 	return all, err
 }
@@ -96,8 +112,8 @@ func (a *account) receive(row store.AddReceiptsParams) {
 }
 
 // openAccounts locks accounts, and reads their terms, their books and their wallets.
-func openAccounts(ctx context.Context, tx *database.DB, additions earliest) (*rating.Terms, accounts, *credit.Ledger, error) {
-	refs := slices.Collect(maps.Keys(additions))
+func openAccounts(ctx context.Context, tx *database.DB, added additions) (*rating.Terms, accounts, *credit.Ledger, error) {
+	refs := slices.Collect(maps.Keys(added))
 	if err := customers.Lock(ctx, tx, refs); err != nil {
 		return nil, nil, nil, err
 	}
@@ -108,27 +124,12 @@ func openAccounts(ctx context.Context, tx *database.DB, additions earliest) (*ra
 	if err := terms.Load(ctx, tx, refs); err != nil {
 		return nil, nil, nil, err
 	}
-	all, err := loadAccounts(ctx, tx, terms, additions)
+	all, err := loadAccounts(ctx, tx, terms, added)
 	if err != nil {
 		return nil, nil, nil, err
 	}
 	ledger, err := credit.Open(ctx, tx, refs)
 	return terms, all, ledger, err
-}
-
-// move adds something to the account and, if it has a wallet, moves that by what the addition does to its funds.
-func (a *account) move(ledger *credit.Ledger, ref customers.Ref, kind credit.Kind, reference string, add func()) {
-	if !a.HasWallet {
-		add()
-		return
-	}
-	a.settle()
-	before := a.left.Total()
-	add()
-	a.settle()
-	if change := a.left.Total() - before; change != 0 {
-		ledger.Post(ref, kind, change, reference)
-	}
 }
 
 func samePayment(a, b tariff.Payment) bool {

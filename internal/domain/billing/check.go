@@ -63,11 +63,11 @@ type checker struct {
 	months  *rating.Recomputed
 	report  func(customers.Ref, string)
 
-	cycles    []rating.Cycle
-	history   []store.BillingStanding
-	payouts   []store.BillingPayout
-	wholesale map[string]tariff.Wholesale
-	amendedAt map[int32]time.Time
+	cycles     []rating.Cycle
+	history    []store.BillingStanding
+	payouts    []store.BillingPayout
+	wholesale  map[string]tariff.Wholesale
+	amendments []store.ResellerAmendmentsRow
 }
 
 func (c *checker) differs(ref customers.Ref, format string, args ...any) {
@@ -87,11 +87,8 @@ func (c *checker) load(ctx context.Context, tx *database.DB) (err error) {
 	if c.wholesale, err = wholesaleByNumber(ctx, c.queries); err != nil {
 		return err
 	}
-	amendments, err := c.queries.LastAmendments(ctx)
-	c.Payouts, c.amendedAt = len(c.payouts), map[int32]time.Time{}
-	for _, row := range amendments {
-		c.amendedAt[row.ResellerID] = row.AmendedAt
-	}
+	c.Payouts = len(c.payouts)
+	c.amendments, err = c.queries.ResellerAmendments(ctx)
 	return err
 }
 

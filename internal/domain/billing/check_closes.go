@@ -94,7 +94,9 @@ func (c *checker) replayStandings(b *books, cycle rating.Cycle, bills map[string
 
 	stored := standingsAfter(c.history, cycle.Month)[b.ResellerID]
 	after := state.standings.Advance(cycle.Month, c.terms.Reseller(b.ResellerID), counted)
-	if c.amendedAt[b.ResellerID].After(cycle.ClosedAt) {
+	if slices.ContainsFunc(c.amendments, func(a store.ResellerAmendmentsRow) bool {
+		return a.ResellerID == b.ResellerID && a.CreatedAt.After(cycle.ClosedAt) && a.ValidFrom < cycle.Month.Period().Until
+	}) {
 		// The contracts are no longer those that this close saw, so its months and minimums are taken as it left them.
 		after = tariff.Standings{}
 		for month, s := range stored {

@@ -57,15 +57,15 @@ func AddDebts(ctx context.Context, db *database.DB, actor identity.Actor, debts 
 		if err != nil {
 			return err
 		}
-		drafts, additions := make([]*draft, len(debts)), earliest{}
+		drafts, added := make([]*draft, len(debts)), additions{}
 		for i, debt := range debts {
 			// It takes its place after the closed months, whose documents have already used the wallet's money.
 			drafts[i] = newDraft(debt.Ref, OpeningDebt, debt.Month, debt.Amount)
 			drafts[i].At = slices.MaxFunc([]time.Time{debt.Month.End(), endOfClosed(closed)}, time.Time.Compare)
 			drafts[i].reference, drafts[i].Unissued = debt.Reference, false
-			additions.note(debt.Ref, drafts[i].At)
+			added.note(debt.Ref, drafts[i].At, false)
 		}
-		if err := storeDebts(ctx, tx, drafts, additions); err != nil {
+		if err := storeDebts(ctx, tx, drafts, added); err != nil {
 			return err
 		}
 		for _, d := range drafts {
@@ -76,8 +76,8 @@ func AddDebts(ctx context.Context, db *database.DB, actor identity.Actor, debts 
 	return numbers, err
 }
 
-func storeDebts(ctx context.Context, tx *database.DB, drafts []*draft, additions earliest) error {
-	terms, all, ledger, err := openAccounts(ctx, tx, additions)
+func storeDebts(ctx context.Context, tx *database.DB, drafts []*draft, added additions) error {
+	terms, all, ledger, err := openAccounts(ctx, tx, added)
 	if err != nil {
 		return err
 	}
@@ -89,8 +89,12 @@ func storeDebts(ctx context.Context, tx *database.DB, drafts []*draft, additions
 			d.Payee = terms.Reseller(d.ResellerID).ModeOn(d.month.First()).Collector()
 		}
 		a := all[d.Ref]
-		a.move(ledger, d.Ref, credit.Adjustment, d.Number, func() { a.Bills = append(a.Bills, &d.Bill) })
 		a.settle()
+		before := a.left.Total()
+		a.Bills = append(a.Bills, &d.Bill)
+		if a.settle(); a.HasWallet && a.left.Total() != before {
+			ledger.Post(d.Ref, credit.Adjustment, a.left.Total()-before, d.Number)
+		}
 	}
 	directory, err := customers.LoadDirectory(ctx, tx)
 	if err != nil {

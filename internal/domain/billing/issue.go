@@ -31,11 +31,11 @@ func Issue(ctx context.Context, tx *database.DB, terms *rating.Terms, month cale
 	if err != nil {
 		return err
 	}
-	additions := earliest{}
+	added := additions{}
 	for _, p := range priced {
-		additions.note(p.Ref, month.End())
+		added.note(p.Ref, month.End(), true)
 	}
-	all, err := c.issue(ctx, drafts, additions, nil)
+	all, err := c.issue(ctx, drafts, added, nil)
 	if err != nil {
 		return err
 	}
@@ -109,8 +109,11 @@ func (c *closer) billedSoFar(ctx context.Context, priced []rating.PricedMonth) (
 
 // issue numbers the drafts, lets each account's money pay them, and stores them.
 // Once they have numbers, beforeSettling may add to the accounts.
-func (c *closer) issue(ctx context.Context, drafts []*draft, additions earliest, beforeSettling func(accounts)) (accounts, error) {
-	all, err := loadAccounts(ctx, c.tx, c.terms, additions)
+func (c *closer) issue(ctx context.Context, drafts []*draft, added additions, beforeSettling func(accounts)) (accounts, error) {
+	for _, d := range drafts {
+		added.note(d.Ref, d.At, d.Charged >= 0)
+	}
+	all, err := loadAccounts(ctx, c.tx, c.terms, added)
 	if err != nil {
 		return nil, err
 	}

@@ -13,9 +13,13 @@ ON CONFLICT (reseller_id, account) DO UPDATE SET
     dated_at = excluded.dated_at, carrier_cents = excluded.carrier_cents, reseller_cents = excluded.reseller_cents;
 
 -- name: DocumentsSince :many
+-- Of an idle account, only the documents at its checkpoint are read, unless a later one has made credit.
 SELECT d.* FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@accounts::integer[]) AS account,
-                        unnest(@since::timestamptz[]) AS since) k
-JOIN billing.documents d ON d.reseller_id = k.reseller_id AND d.account = k.account AND d.dated_at >= k.since
+                        unnest(@since::timestamptz[]) AS since, unnest(@idle::boolean[]) AS idle) k
+JOIN billing.documents d ON d.reseller_id = k.reseller_id AND d.account = k.account AND d.dated_at >= k.since AND d.dated_at <= CASE
+    WHEN k.idle AND NOT EXISTS (SELECT FROM billing.documents c
+        WHERE c.reseller_id = k.reseller_id AND c.account = k.account AND c.dated_at >= k.since AND c.charged_cents < 0)
+    THEN k.since ELSE 'infinity' END
 ORDER BY d.id;
 
 -- name: ReceiptsSince :many
@@ -150,9 +154,8 @@ FROM billing.number_series s FULL JOIN (
     FROM billing.documents GROUP BY 1
 ) d ON d.prefix = s.prefix;
 
--- name: LastAmendments :many
-SELECT reseller_id::integer, max(created_at)::timestamptz AS amended_at FROM rating.term_changes
-WHERE reseller_id IS NOT NULL AND subscription_id IS NULL GROUP BY reseller_id;
+-- name: ResellerAmendments :many
+SELECT reseller_id::integer, valid_from, created_at FROM rating.term_changes WHERE reseller_id IS NOT NULL AND subscription_id IS NULL;
 
 -- name: DocumentsOfReseller :many
 SELECT * FROM billing.documents WHERE reseller_id = $1 ORDER BY id;

@@ -138,12 +138,12 @@ func (c *closer) storeResellerCloses(ctx context.Context, closes []*resellerClos
 		wholesale []store.AddWholesaleParams
 		payouts   []store.AddPayoutsParams
 	)
-	additions := earliest{}
+	added := additions{}
 	for _, r := range closes {
 		drafts = append(drafts, r.drafts()...)
-		additions.note(r.Ref, c.month.End())
+		added.note(r.Ref, c.month.End(), r.crossed <= 0)
 	}
-	_, err := c.issue(ctx, drafts, additions, func(all accounts) {
+	_, err := c.issue(ctx, drafts, added, func(all accounts) {
 		for _, r := range closes {
 			if r.crossed > 0 {
 				row := store.AddReceiptsParams{

@@ -91,12 +91,16 @@ func (l *Ledger) Reverse(ctx context.Context, calls []Call) error {
 	if err != nil {
 		return err
 	}
-	debits := make(map[[4]int64]store.CallDebitsRow, len(rows))
+	type key struct {
+		subscriptionID, sourceID int32
+		idNumber, start          int64
+	}
+	debits := make(map[key]store.CallDebitsRow, len(rows))
 	for _, row := range rows {
-		debits[[4]int64{int64(row.SubscriptionID), int64(row.SourceID), row.IDNumber, row.StartedAt.Unix()}] = row
+		debits[key{row.SubscriptionID, row.SourceID, row.IDNumber, row.StartedAt.Unix()}] = row
 	}
 	for _, call := range calls {
-		debit := debits[[4]int64{int64(call.SubscriptionID), int64(call.SourceID), call.IDNumber, call.StartedAt.Unix()}]
+		debit := debits[key{call.SubscriptionID, call.SourceID, call.IDNumber, call.StartedAt.Unix()}]
 		if debit.Amount != 0 || debit.Unrecovered != 0 {
 			l.add(call, Reversal, money.Micros(-debit.Amount), money.Micros(-debit.Unrecovered), "")
 		}

@@ -59,6 +59,8 @@ type Call struct {
 	// Seconds is the talk time.
 	Seconds  int32
 	Outbound bool
+	// NoCall marks a row that only shares a call's id, such as a failed attempt. It cannot contradict that call.
+	NoCall bool
 
 	SourceID int32
 	ImportID int32

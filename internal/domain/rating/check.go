@@ -3,9 +3,9 @@ package rating
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"tronco/internal/domain/customers"
+	"tronco/internal/domain/rating/store"
 	"tronco/internal/domain/telco"
 	"tronco/internal/platform/database"
 	"tronco/internal/platform/dated"
@@ -27,21 +27,18 @@ type Recomputed struct {
 
 // Check prices every stored call again. It reports each call, franchise and usage total that is not as the terms say.
 func Check(ctx context.Context, tx *database.DB, terms *Terms, report func(customers.Ref, string)) (*Recomputed, error) {
-	c := checker{terms: terms, report: report, Recomputed: Recomputed{
+	c := checker{terms: terms, report: report, rated: map[int32]int64{}, Recomputed: Recomputed{
 		Sell: map[SubscriptionMonth]money.Micros{}, Totals: map[SubscriptionMonth]tariff.Amounts{}, Revised: map[SubscriptionMonth]bool{},
 	}}
 	if err := c.load(ctx, tx); err != nil {
 		return nil, err
 	}
-	stored, err := storedMonths(ctx, tx)
+	months, err := monthsInUse(ctx, tx, terms)
 	if err != nil {
 		return nil, err
 	}
-	closed, err := closedMonths(ctx, tx, terms)
-	if err != nil {
-		return nil, err
-	}
-	for _, month := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(stored, closed)))) {
+	for _, inUse := range months {
+		month := inUse.Month
 		totals, err := c.checkCalls(ctx, tx, month)
 		if err != nil {
 			return nil, err
@@ -49,7 +46,7 @@ func Check(ctx context.Context, tx *database.DB, terms *Terms, report func(custo
 		if err := c.checkUsage(ctx, tx, month, totals); err != nil {
 			return nil, err
 		}
-		if !slices.Contains(closed, month) {
+		if !inUse.closed {
 			continue
 		}
 		priced, err := terms.priceMonth(ctx, tx, month, c.all, totals)
@@ -62,13 +59,15 @@ func Check(ctx context.Context, tx *database.DB, terms *Terms, report func(custo
 			}
 		}
 	}
-	return &c.Recomputed, nil
+	return &c.Recomputed, c.checkImports(ctx, tx)
 }
 
 type checker struct {
 	Recomputed
-	terms  *Terms
-	all    []customers.Ref
+	terms *Terms
+	all   []customers.Ref
+	// rated counts the rated calls of each import.
+	rated  map[int32]int64
 	report func(customers.Ref, string)
 }
 
@@ -106,6 +105,7 @@ func (c *checker) checkCalls(ctx context.Context, tx *database.DB, month calenda
 		month.First().Start(), month.End())
 	err := forEachRatedCall(rows, func(call *ratedCall) {
 		c.Calls++
+		c.rated[call.ImportID]++
 		v := c.terms.judge(call.Call)
 		if v.cause != "" {
 			c.report(call.Ref, fmt.Sprintf("call %s of %s is rated, but the terms make it %s", call.ID, call.day, v.cause))
@@ -131,6 +131,17 @@ func (c *checker) checkCalls(ctx context.Context, tx *database.DB, month calenda
 		}
 	}
 	return totals, err
+}
+
+// checkImports finds calls that have gone missing. A stored call may move between rated and held, but never away.
+func (c *checker) checkImports(ctx context.Context, tx *database.DB) error {
+	imports, err := store.New(tx).StoredByImport(ctx)
+	for _, row := range imports {
+		if found := c.rated[row.ID] + row.Held; found != row.Stored {
+			c.report(customers.Ref{}, fmt.Sprintf("import %d (%s) stored %d calls, but %d are there", row.ID, row.FileName, row.Stored, found))
+		}
+	}
+	return err
 }
 
 func (c *ratedCall) summary() string {

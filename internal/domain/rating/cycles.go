@@ -1,7 +1,10 @@
 package rating
 
 import (
+	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"tronco/internal/domain/customers"
@@ -40,34 +43,34 @@ func LastClosed(ctx context.Context, tx *database.DB) (calendar.Month, error) {
 	return day.Month(), err
 }
 
-// closedMonths returns the months that can only be billed by adjustment: those that were closed,
-// and any before them that an amendment has since brought under a contract.
-func closedMonths(ctx context.Context, tx *database.DB, terms *Terms) (months []calendar.Month, err error) {
+type monthInUse struct {
+	calendar.Month
+	hasCalls bool
+	// closed is also set on a month before the first close that an amendment has since brought under a contract.
+	closed bool
+}
+
+// monthsInUse returns, in order, the months that have a partition of calls or that can only be billed by adjustment.
+func monthsInUse(ctx context.Context, tx *database.DB, terms *Terms) ([]monthInUse, error) {
 	last, err := LastClosed(ctx, tx)
-	if err != nil || last == 0 {
+	if err != nil {
 		return nil, err
 	}
 	starts, err := store.New(tx).FirstBilledMonth(ctx)
-	first := last
-	for _, start := range append(starts, terms.BillingStarts()) {
-		if start != 0 {
-			first = min(first, start)
+	if err != nil {
+		return nil, err
+	}
+	months := map[calendar.Month]monthInUse{}
+	for _, start := range append(starts, terms.BillingStarts(), last) {
+		for month := start; start != 0 && month <= last; month++ {
+			months[month] = monthInUse{Month: month, closed: true}
 		}
 	}
-	for month := first; month <= last; month++ {
-		months = append(months, month)
+	firstDays, err := store.New(tx).StoredMonths(ctx)
+	for _, day := range firstDays {
+		months[day.Month()] = monthInUse{Month: day.Month(), hasCalls: true, closed: day.Month() <= last}
 	}
-	return months, err
-}
-
-// storedMonths returns the months that have a partition of calls.
-func storedMonths(ctx context.Context, tx *database.DB) ([]calendar.Month, error) {
-	days, err := store.New(tx).StoredMonths(ctx)
-	months := make([]calendar.Month, len(days))
-	for i, day := range days {
-		months[i] = day.Month()
-	}
-	return months, err
+	return slices.SortedFunc(maps.Values(months), func(a, b monthInUse) int { return cmp.Compare(a.Month, b.Month) }), err
 }
 
 func inForce(ctx context.Context, tx *database.DB, days calendar.Period) ([]customers.Ref, error) {

@@ -91,14 +91,15 @@ type heldUpdates struct {
 	ids       []int64
 	causes    []string
 	resellers []int32
-	accounts  []string
 }
 
-func (u *heldUpdates) add(id int64, cause Cause, resellerID int32, account string) {
-	u.ids, u.causes = append(u.ids, id), append(u.causes, string(cause))
-	u.resellers, u.accounts = append(u.resellers, resellerID), append(u.accounts, account)
+func (u *heldUpdates) add(id int64, cause Cause, resellerID int32) {
+	u.ids, u.causes, u.resellers = append(u.ids, id), append(u.causes, string(cause)), append(u.resellers, resellerID)
 }
 
 func (u *heldUpdates) store(ctx context.Context, tx *database.DB) error {
-	return store.New(tx).SetCauses(ctx, u.ids, u.causes, u.resellers, u.accounts)
+	if len(u.ids) == 0 {
+		return nil
+	}
+	return store.New(tx).SetCauses(ctx, u.ids, u.causes, u.resellers)
 }

@@ -148,7 +148,7 @@ func TestCallsWithNoAccountCodeAreRatedOnceTheSourceGivesOne(t *testing.T) {
 		tronco.Equal(JSON[rating.Counts](tronco, importing...).Held, 1)
 		tronco.Apply("sources: [{name: pulse, account: {" + rule + "}}]")
 		tronco.Equal(JSON[rating.Counts](tronco, importing...).Held, 0)
-		tronco.Equal(tronco.SQL("SELECT count(*) FROM rating.held_calls"), 0)
+		tronco.Equal(tronco.SQL("SELECT count(*) FROM rating.held_calls WHERE cause <> 'discarded'"), 0)
 		tronco.Equal(Documents(tronco.Close("2026-09")), "a invoice: landline 12/6, due 12")
 	}
 }

@@ -10,7 +10,6 @@ import (
 
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/rating/store"
-	"tronco/internal/domain/telco"
 	"tronco/internal/platform/database"
 )
 
@@ -100,12 +99,10 @@ func (im *importer) deal(ctx context.Context, b *batch) error {
 		l.calls, l.rejected = l.calls[:0], nil
 	}
 	im.lanes[0].rejected = b.rejected
-	fixedAccount := telco.AccountCode(im.Source.Account.Fixed)
 	for i := range b.calls {
-		call := &b.calls[i]
-		call.SourceID, call.ImportID, call.Account = im.Source.ID, im.id, cmp.Or(fixedAccount, call.Account)
+		b.calls[i].SourceID, b.calls[i].ImportID = im.Source.ID, im.id
 	}
-	if len(im.lanes) == 1 || im.Lanes == 0 && len(b.calls) < minSharedBatch {
+	if len(im.lanes) == 1 || im.Source.Account.Fixed != "" || im.Lanes == 0 && len(b.calls) < minSharedBatch {
 		for i := range b.calls {
 			im.lanes[0].calls = append(im.lanes[0].calls, &b.calls[i])
 		}

@@ -51,7 +51,7 @@ func (t *Terms) judgeAll(ctx context.Context, tx *database.DB, calls []*Call, ve
 	for _, call := range calls {
 		v := t.judge(call)
 		if v.cause == UnknownAccount {
-			again, codes = append(again, len(verdicts)), append(codes, call.Account)
+			again, codes = append(again, len(verdicts)), append(codes, t.sources[call.SourceID].account(call))
 		}
 		verdicts = append(verdicts, v)
 	}
@@ -70,7 +70,7 @@ func (t *Terms) judge(call *Call) verdict {
 		return v
 	}
 	v.day = calendar.DayOf(call.StartedAt)
-	if holder, held := t.holders[call.Account].On(v.day); held {
+	if holder, held := t.holders[plan.account(call)].On(v.day); held {
 		v.resellerID = holder.ref.ResellerID
 		if v.day < holder.Reseller.Billed().From {
 			return v
@@ -120,6 +120,9 @@ func newDialPlan(source Source) *dialPlan {
 	}
 	return plan
 }
+
+// account returns the code that a call is billed to. The call keeps the one that its file gave it.
+func (p *dialPlan) account(call *Call) string { return cmp.Or(p.fixedAccount, call.Account) }
 
 func (p *dialPlan) isInternal(number string) bool {
 	for _, pattern := range p.internal {

@@ -16,33 +16,40 @@ const maxZoneShift = 23 * 60 * 60
 
 // known is a version of a call that is stored, or that came earlier in the batch.
 type known struct {
-	idText  string
+	id      CallID
 	account string
 	number  string
 	start   int64
 	seconds int32
-	// next is the position, from 1, of another version with the same id number.
+	// next is the position, from 1, of another version under the same key.
 	next int32
-	// cause and heldID are zero for a rated call.
-	cause  Cause
-	heldID int64
+	// The rest is zero for a rated call.
+	cause      Cause
+	rivalStart int64
+	heldID     int64
+	importID   int32
 }
 
-// knownCalls finds the versions of a call by its id.
+// knownCalls finds the versions of a call.
 type knownCalls struct {
 	first    map[int64]int32
 	versions []known
 }
 
-func (k *knownCalls) add(idNumber int64, version known) {
-	version.next = k.first[idNumber]
+// Versions of a call start at the same second of the hour. With that in the key, a switch that reuses its ids makes no long lists.
+func knownKey(id CallID, start int64) int64 { return id.Number*3600 + start%3600 }
+
+func (k *knownCalls) add(version known) {
+	key := knownKey(version.id, version.start)
+	version.next = k.first[key]
 	k.versions = append(k.versions, version)
-	k.first[idNumber] = int32(len(k.versions))
+	k.first[key] = int32(len(k.versions))
 }
 
-func (k *knownCalls) remember(call *Call, cause Cause) {
-	k.add(call.ID.Number, known{
-		idText: call.ID.Text, account: call.Account, number: call.Number, start: call.StartedAt.Unix(), seconds: call.Seconds, cause: cause,
+func (k *knownCalls) remember(call *Call, cause Cause, rivalStart int64) {
+	k.add(known{
+		id: call.ID, account: call.Account, number: call.Number, start: call.StartedAt.Unix(), seconds: call.Seconds,
+		cause: cause, rivalStart: rivalStart, importID: call.ImportID,
 	})
 }
 
@@ -50,17 +57,20 @@ func (k *knownCalls) remember(call *Call, cause Cause) {
 type match struct {
 	// same is a version that the row repeats.
 	same *known
-	// rival is the standing call that it contradicts.
-	rival *known
-	// completes is a held call that came with no account code and that the row now gives one.
+	// rivalStart is the start of the standing call that it contradicts.
+	rivalStart int64
+	// completes is a call that an earlier import held with no account code, and that the row now gives one.
 	completes *known
 }
 
 func (k *knownCalls) match(call *Call) (m match) {
+	if call.NoCall {
+		return m
+	}
 	start := call.StartedAt.Unix()
-	for at := k.first[call.ID.Number]; at != 0; at = k.versions[at-1].next {
+	for at := k.first[knownKey(call.ID, start)]; at != 0; at = k.versions[at-1].next {
 		version := &k.versions[at-1]
-		if version.idText != call.ID.Text {
+		if version.id != call.ID {
 			continue
 		}
 		alikeButAccount := version.seconds == call.Seconds && version.number == call.Number
@@ -69,23 +79,33 @@ func (k *knownCalls) match(call *Call) (m match) {
 		switch {
 		case shift == 0 && alike:
 			return match{same: version}
+		case shift == 0 && version.cause == Conflict:
+			m.rivalStart = cmp.Or(m.rivalStart, version.rivalStart)
 		case version.cause == Conflict || version.cause == Discarded:
-		case shift == 0 && alikeButAccount && version.account == "" && version.heldID != 0:
+		case shift == 0 && alikeButAccount && version.awaitsAccount(call.ImportID):
 			m.completes = version
-		case shift == 0, m.rival == nil && alike && shift%3600 == 0 && shift <= maxZoneShift:
-			m.rival = version
+		case shift == 0, m.rivalStart == 0 && alike && shift <= maxZoneShift:
+			m.rivalStart = version.start
 		}
 	}
+	if m.rivalStart != 0 {
+		m.completes = nil
+	}
 	return m
+}
+
+func (v *known) awaitsAccount(importID int32) bool {
+	return v.cause != "" && v.account == "" && v.importID != importID
 }
 
 const knownQuery = `
 SELECT found.* FROM unnest($2::bigint[], $3::bigint[], $4::timestamptz[], $5::timestamptz[]) AS run (low, high, first, last)
 CROSS JOIN LATERAL (
-    SELECT id_number, id_text, started_at, accountcode, number, raw_seconds, '', 0::bigint FROM rating.rated_calls
+    SELECT id_number, id_text, started_at, accountcode, number, raw_seconds, '', 0::bigint, 0::bigint, 0 FROM rating.rated_calls
     WHERE source_id = $1 AND id_number BETWEEN run.low AND run.high AND started_at BETWEEN run.first AND run.last
     UNION ALL
-    SELECT id_number, id_text, started_at, accountcode, number, raw_seconds, cause, id FROM rating.held_calls
+    SELECT id_number, id_text, started_at, accountcode, number, raw_seconds,
+           cause, coalesce(extract(epoch FROM rival_started_at)::bigint, 0), id, import_id FROM rating.held_calls
     WHERE source_id = $1 AND id_number BETWEEN run.low AND run.high AND started_at BETWEEN run.first AND run.last
     OFFSET 0
 ) found`
@@ -103,15 +123,14 @@ func (k *knownCalls) load(ctx context.Context, tx *database.DB, calls []*Call) e
 	r := idRuns(calls)
 	rows, _ := tx.Query(ctx, knownQuery, calls[0].SourceID, r.low, r.high, r.first, r.last)
 	var (
-		idNumber  int64
 		startedAt time.Time
 		v         known
 	)
 	_, err := pgx.ForEachRow(rows,
-		[]any{&idNumber, &v.idText, &startedAt, &v.account, &v.number, &v.seconds, (*string)(&v.cause), &v.heldID},
+		[]any{&v.id.Number, &v.id.Text, &startedAt, &v.account, &v.number, &v.seconds, (*string)(&v.cause), &v.rivalStart, &v.heldID, &v.importID},
 		func() error {
 			v.start = startedAt.Unix()
-			k.add(idNumber, v)
+			k.add(v)
 			return nil
 		})
 	return err

@@ -26,10 +26,8 @@ func (l *lane) store(ctx context.Context, tx *database.DB, sourceID, importID in
 		return Counts{}, err
 	}
 	sorted := l.sort()
-	if len(sorted.completed) > 0 {
-		if err := queries.DropHeld(ctx, sorted.completed); err != nil {
-			return Counts{}, err
-		}
+	if err := sorted.completed.store(ctx, tx); err != nil {
+		return Counts{}, err
 	}
 	if err := rate(ctx, tx, l.terms, sorted.toRate); err != nil {
 		return Counts{}, err
@@ -50,6 +48,7 @@ func (l *lane) store(ctx context.Context, tx *database.DB, sourceID, importID in
 	counts.Read, counts.Rejected = int64(len(l.calls)+len(l.rejected)), int64(len(l.rejected))
 	return counts, queries.AddProgress(ctx, store.AddProgressParams{
 		ID: importID, Rated: counts.Rated, NotBillable: counts.NotBillable, Duplicate: counts.Duplicate, Held: counts.Held, Rejected: counts.Rejected,
+		Stored: int64(len(sorted.toRate) + len(sorted.toHold)),
 	})
 }
 
@@ -74,7 +73,7 @@ type sortedCalls struct {
 	Counts
 	toRate    []verdict
 	toHold    []store.HoldParams
-	completed []int64
+	completed heldUpdates
 }
 
 // sort puts each call in its one class. The order of the cases is the order of the billing rules.
@@ -84,16 +83,16 @@ func (l *lane) sort() (sorted sortedCalls) {
 		call := v.call
 		m := l.known.match(call)
 		if m.completes != nil && v.cause != NotBillable {
-			sorted.completed = append(sorted.completed, m.completes.heldID)
+			sorted.completed.add(m.completes.heldID, Discarded, 0)
 			m.completes.cause = Discarded
 		}
 		switch {
 		case m.same != nil && m.same.cause == Conflict:
 			sorted.Held++
-		case m.rival != nil:
+		case m.rivalStart != 0:
 			sorted.Held++
-			sorted.toHold = append(sorted.toHold, call.asHeld(Conflict, v.resellerID, time.Unix(m.rival.start, 0)))
-			l.known.remember(call, Conflict)
+			sorted.toHold = append(sorted.toHold, call.asHeld(Conflict, v.resellerID, time.Unix(m.rivalStart, 0)))
+			l.known.remember(call, Conflict, m.rivalStart)
 		case v.cause == NotBillable:
 			sorted.NotBillable++
 		case m.same != nil:
@@ -101,11 +100,11 @@ func (l *lane) sort() (sorted sortedCalls) {
 		case v.cause != "":
 			sorted.Held++
 			sorted.toHold = append(sorted.toHold, call.asHeld(v.cause, v.resellerID, time.Time{}))
-			l.known.remember(call, v.cause)
+			l.known.remember(call, v.cause, 0)
 		default:
 			sorted.Rated++
 			sorted.toRate = append(sorted.toRate, v)
-			l.known.remember(call, "")
+			l.known.remember(call, "", 0)
 		}
 	}
 	return sorted

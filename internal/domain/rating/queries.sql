@@ -60,8 +60,13 @@ SELECT rating.take_turn(@source_id::integer, @import_id::integer);
 
 -- name: AddProgress :exec
 UPDATE rating.cdr_imports
-SET rated = rated + $2, not_billable = not_billable + $3, duplicate = duplicate + $4, held = held + $5, rejected = rejected + $6
+SET rated = rated + $2, not_billable = not_billable + $3, duplicate = duplicate + $4, held = held + $5, rejected = rejected + $6,
+    stored = stored + $7
 WHERE id = $1;
+
+-- name: StoredByImport :many
+SELECT i.id, i.file_name, i.stored, coalesce(h.calls, 0)::bigint AS held
+FROM rating.cdr_imports i LEFT JOIN (SELECT import_id, count(*) AS calls FROM rating.held_calls GROUP BY 1) h ON h.import_id = i.id;
 
 -- name: FinishImport :exec
 UPDATE rating.cdr_imports SET finished = true WHERE id = $1;
@@ -131,16 +136,16 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $
 -- name: HeldForSetup :many
 SELECT h.* FROM rating.held_calls h
 WHERE h.id > @after AND h.cause NOT IN ('conflict', 'discarded')
-  AND (@any_account::boolean OR h.accountcode COLLATE "C" IN (SELECT accountcode FROM telco.sip_accounts))
+  AND (@any_account::boolean OR h.accountcode COLLATE "C" IN (SELECT accountcode FROM telco.sip_accounts)
+       OR h.source_id IN (SELECT s.id FROM rating.sources s WHERE s.account ->> 'fixed' IS NOT NULL))
 ORDER BY h.id LIMIT sqlc.arg(most);
 
 -- name: DropHeld :exec
 DELETE FROM rating.held_calls WHERE id = ANY (@ids::bigint[]);
 
 -- name: SetCauses :exec
-UPDATE rating.held_calls h SET cause = k.cause, reseller_id = nullif(k.reseller_id, 0), accountcode = k.accountcode
-FROM (SELECT unnest(@ids::bigint[]) AS id, unnest(@causes::text[]) AS cause,
-             unnest(@resellers::integer[]) AS reseller_id, unnest(@accounts::text[]) AS accountcode) k
+UPDATE rating.held_calls h SET cause = k.cause, reseller_id = nullif(k.reseller_id, 0)
+FROM (SELECT unnest(@ids::bigint[]) AS id, unnest(@causes::text[]) AS cause, unnest(@resellers::integer[]) AS reseller_id) k
 WHERE h.id = k.id;
 
 -- name: Conflicts :many
@@ -162,7 +167,8 @@ WHERE c.id = ANY (@ids::bigint[]) AND other.id <> c.id AND other.cause = 'confli
 
 -- name: HeldGroups :many
 SELECT h.cause, s.name AS source,
-       CASE h.cause WHEN 'unknown_account' THEN h.accountcode WHEN 'unknown_destination' THEN h.number
+       CASE h.cause WHEN 'unknown_account' THEN coalesce(s.account ->> 'fixed', h.accountcode)
+           WHEN 'unknown_destination' THEN h.number
            ELSE 'import ' || h.import_id END::text AS subject,
        count(*) AS calls, sum(h.raw_seconds)::bigint AS seconds,
        min(h.started_at)::timestamptz AS first, max(h.started_at)::timestamptz AS last

@@ -57,6 +57,7 @@ func reprice(ctx context.Context, tx *database.DB, anyAccount bool) (done Repric
 	}
 	forAll := slices.ContainsFunc(changes, func(change store.TakeTermChangesRow) bool { return change.ResellerID == nil })
 	err = r.releaseHeld(ctx, anyAccount || forAll)
+	r.Released -= r.moving
 	return r.Repriced, err
 }
 
@@ -68,15 +69,11 @@ type touched struct {
 
 func findTouched(ctx context.Context, tx *database.DB, terms *Terms, changes []store.TakeTermChangesRow) (touched, error) {
 	found := touched{calls: map[calendar.Month][]customers.Ref{}}
-	stored, err := storedMonths(ctx, tx)
+	months, err := monthsInUse(ctx, tx, terms)
 	if err != nil {
 		return found, err
 	}
-	closed, err := closedMonths(ctx, tx, terms)
-	if err != nil {
-		return found, err
-	}
-	for _, month := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(stored, closed)))) {
+	for _, month := range months {
 		// Whether calls are touched, by subscription, by reseller with no subscription, or for all with neither.
 		reach := map[customers.Ref]bool{}
 		for _, change := range changes {
@@ -97,13 +94,12 @@ func findTouched(ctx context.Context, tx *database.DB, terms *Terms, changes []s
 				reach[ref] = true
 			}
 		}
-		hasCalls, isClosed := slices.Contains(stored, month), slices.Contains(closed, month)
 		for ref, touchesCalls := range reach {
-			if ref.SubscriptionID != 0 && touchesCalls && hasCalls {
-				found.calls[month] = append(found.calls[month], ref)
+			if ref.SubscriptionID != 0 && touchesCalls && month.hasCalls {
+				found.calls[month.Month] = append(found.calls[month.Month], ref)
 			}
-			if ref.SubscriptionID != 0 && isClosed {
-				found.closed = append(found.closed, SubscriptionMonth{ref, month})
+			if ref.SubscriptionID != 0 && month.closed {
+				found.closed = append(found.closed, SubscriptionMonth{ref, month.Month})
 			}
 		}
 	}
@@ -114,6 +110,8 @@ type repricer struct {
 	tx    *database.DB
 	terms *Terms
 	Repriced
+	// moving counts the calls that only pass through the held ones, and so were not released.
+	moving int64
 }
 
 // repriceMonth prices the subscriptions' calls of a month afresh, in their order of arrival. A cursor
@@ -165,7 +163,7 @@ func (r *repricer) repriceCalls(ctx context.Context, calls []ratedCall, used fra
 			leaving = append(leaving, was.asHeld(cmp.Or(v.cause, UnknownAccount), v.resellerID, time.Time{}))
 			out, reversed = append(out, was), append(reversed, was)
 			if v.cause == "" {
-				r.Released--
+				r.moving++
 			}
 			continue
 		}
@@ -222,9 +220,6 @@ func (r *repricer) releaseHeld(ctx context.Context, anyAccount bool) error {
 			return err
 		}
 		after = rows[len(rows)-1].ID
-		for i := range rows {
-			rows[i].Accountcode = cmp.Or(r.terms.sources[rows[i].SourceID].fixedAccount, rows[i].Accountcode)
-		}
 		verdicts, err := r.terms.judgeAll(ctx, r.tx, pluck(rows, fromHeld), nil)
 		if err != nil {
 			return err
@@ -238,8 +233,8 @@ func (r *repricer) releaseHeld(ctx context.Context, anyAccount bool) error {
 			switch {
 			case v.cause == "":
 				toRate, released = append(toRate, v), append(released, rows[i].ID)
-			case string(v.cause) != rows[i].Cause || r.terms.sources[rows[i].SourceID].fixedAccount != "":
-				recaused.add(rows[i].ID, v.cause, v.resellerID, v.call.Account)
+			case string(v.cause) != rows[i].Cause:
+				recaused.add(rows[i].ID, v.cause, v.resellerID)
 			}
 		}
 		r.Released += int64(len(released))

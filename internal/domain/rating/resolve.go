@@ -52,7 +52,7 @@ func Resolve(ctx context.Context, db *database.DB, actor identity.Actor, r Resol
 		}
 		var updates heldUpdates
 		for _, conflict := range conflicts {
-			updates.add(conflict.ID, cause, database.ZeroIfNull(conflict.ResellerID), conflict.Accountcode)
+			updates.add(conflict.ID, cause, database.ZeroIfNull(conflict.ResellerID))
 		}
 		if r.Keep == KeepFirst {
 			return updates.store(ctx, tx)

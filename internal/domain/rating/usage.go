@@ -2,8 +2,6 @@ package rating
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"tronco/internal/domain/customers"
 	"tronco/internal/domain/rating/store"
@@ -86,94 +84,4 @@ func storedUsage(ctx context.Context, tx *database.DB, month calendar.Month, ref
 		}
 	}
 	return totals, err
-}
-
-// PricedMonth is all that a subscription's month comes to under the terms as they are now.
-type PricedMonth struct {
-	SubscriptionMonth
-	Lines []tariff.Line
-}
-
-// priceMonth makes the lines of loaded subscriptions from daily totals. It reads single calls
-// only for the day on which a pooled franchise runs out.
-func (t *Terms) priceMonth(ctx context.Context, tx *database.DB, month calendar.Month, refs []customers.Ref, totals usageTotals) ([]PricedMonth, error) {
-	if err := t.loadHoldings(ctx, tx); err != nil {
-		return nil, err
-	}
-	usages := make(map[customers.Ref]*tariff.Usage, len(refs))
-	for _, ref := range refs {
-		usages[ref] = &tariff.Usage{}
-	}
-	first := month.First()
-	for key, total := range totals {
-		usages[key.Ref].Days[key.day-first] = total.Seconds
-	}
-
-	crossings := store.CallsInOrderParams{MonthStart: first.Start(), MonthEnd: month.End()}
-	for _, ref := range refs {
-		for _, term := range t.subscriptions[ref].Terms(month) {
-			if day, matters := term.CrossingDay(usages[ref]); matters {
-				usages[ref].InOrder = map[calendar.Day][]tariff.BilledCall{}
-				crossings.Resellers, crossings.Subscriptions = append(crossings.Resellers, ref.ResellerID), append(crossings.Subscriptions, ref.SubscriptionID)
-				crossings.Days = append(crossings.Days, day)
-			}
-		}
-	}
-	calls, err := store.New(tx).CallsInOrder(ctx, crossings)
-	if err != nil {
-		return nil, err
-	}
-	for _, call := range calls {
-		inOrder := usages[customers.Ref{ResellerID: call.ResellerID, SubscriptionID: call.SubscriptionID}].InOrder
-		inOrder[call.Day] = append(inOrder[call.Day], tariff.BilledCall{To: call.Destination, Seconds: call.BilledSeconds})
-	}
-
-	priced := make([]PricedMonth, len(refs))
-	for i, ref := range refs {
-		priced[i] = PricedMonth{SubscriptionMonth{ref, month}, t.subscriptions[ref].Lines(month, usages[ref])}
-	}
-	return priced, nil
-}
-
-// CloseCycle records that a month is closed. It returns, oldest month first, the lines of each earlier month
-// that something has touched, and of this month for each subscription that is billed in it.
-// The transaction must have locked the books.
-func CloseCycle(ctx context.Context, tx *database.DB, terms *Terms, closing calendar.Month) ([]PricedMonth, error) {
-	toPrice, err := revisedMonths(ctx, tx)
-	if err != nil {
-		return nil, err
-	}
-	if toPrice[closing], err = inForce(ctx, tx, closing.Period()); err != nil {
-		return nil, err
-	}
-	if err := terms.Load(ctx, tx, slices.Concat(slices.Collect(maps.Values(toPrice))...)); err != nil {
-		return nil, err
-	}
-	toPrice[closing] = slices.DeleteFunc(toPrice[closing], func(ref customers.Ref) bool {
-		return len(terms.subscriptions[ref].Terms(closing)) == 0
-	})
-
-	var all []PricedMonth
-	cycle := store.CloseCycleParams{Month: closing, Causes: waitingCauses, MonthEnd: closing.End()}
-	for _, month := range slices.Sorted(maps.Keys(toPrice)) {
-		totals, err := storedUsage(ctx, tx, month, toPrice[month])
-		if err != nil {
-			return nil, err
-		}
-		priced, err := terms.priceMonth(ctx, tx, month, toPrice[month], totals)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, priced...)
-		if month == closing {
-			for _, total := range totals {
-				cycle.LeakedCalls += total.leakedCalls
-				cycle.LeakedSeconds += total.leakedSeconds
-			}
-		}
-	}
-	if err := store.New(tx).ClearRevisedMonths(ctx); err != nil {
-		return nil, err
-	}
-	return all, store.New(tx).CloseCycle(ctx, cycle)
 }

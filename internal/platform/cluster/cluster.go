@@ -43,10 +43,28 @@ func Open(ctx context.Context, dataDir, binDir string) (_ *Cluster, err error) {
 		return nil, fmt.Errorf("locking the data folder: %w", err)
 	}
 	defer func() { err = errors.Join(err, c.door.Unlock()) }()
-	if c.socketDir, err = c.server.ensureRunning(ctx); err != nil {
+	if c.socketDir, err = c.server.join(ctx); err == nil && c.socketDir == "" {
+		c.socketDir, err = c.launch(ctx)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return c, c.users.RLock()
+}
+
+// launch refuses a folder that has users, whose server may be out of sight in another container. A second one would ruin the data.
+func (c *Cluster) launch(ctx context.Context) (socketDir string, err error) {
+	alone, err := c.users.TryLock()
+	if err != nil {
+		return "", err
+	}
+	if !alone {
+		return "", fmt.Errorf("another tronco is using %s, but its PostgreSQL cannot be reached from here", c.server.dir)
+	}
+	if err := c.users.Unlock(); err != nil {
+		return "", err
+	}
+	return c.server.launch(ctx)
 }
 
 // makeFolder lets root's unprivileged server pass through the folder, though not list it.

@@ -8,7 +8,6 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"os/user"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -63,7 +62,8 @@ func (p pidFile) listening() bool {
 	return err == nil && conn.Close() == nil
 }
 
-func (s *server) ensureRunning(ctx context.Context) (socketDir string, err error) {
+// join returns the socket folder of the running server, or nothing if there is none.
+func (s *server) join(ctx context.Context) (socketDir string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	// A command that was killed may have left the server starting or stopping.
@@ -76,7 +76,16 @@ func (s *server) ensureRunning(ctx context.Context) (socketDir string, err error
 		}
 		time.Sleep(poll)
 	}
+	return "", nil
+}
 
+// launch starts the server, creating its cluster first if there is none.
+func (s *server) launch(ctx context.Context) (socketDir string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if err := s.removeStalePIDFile(); err != nil {
+		return "", err
+	}
 	version, err := os.ReadFile(filepath.Join(s.dir, "PG_VERSION"))
 	fresh := errors.Is(err, fs.ErrNotExist)
 	if err != nil && !fresh {
@@ -85,7 +94,7 @@ func (s *server) ensureRunning(ctx context.Context) (socketDir string, err error
 	if s.binDir, err = findPrograms(ctx, s.binDir, strings.TrimSpace(string(version))); err != nil {
 		return "", err
 	}
-	as, err := s.account()
+	as, err := s.account(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -97,23 +106,15 @@ func (s *server) ensureRunning(ctx context.Context) (socketDir string, err error
 	return s.start(ctx, as)
 }
 
-// account returns who runs the server. It is nil, for ourselves, unless we are root, whom PostgreSQL refuses.
-func (s *server) account() (as *syscall.Credential, err error) {
-	if os.Geteuid() != 0 {
-		return as, nil
+// After a reboot the id in the file may be another program's, and PostgreSQL would take that for itself.
+// Where there is no /proc to tell, the file is left to PostgreSQL.
+func (s *server) removeStalePIDFile() error {
+	folder, folderErr := os.Stat(s.dir)
+	workingDir, err := os.Stat(fmt.Sprintf("/proc/%d/cwd", s.readPIDFile().pid))
+	if err == nil && folderErr == nil && !os.SameFile(folder, workingDir) {
+		return os.Remove(filepath.Join(s.dir, "postmaster.pid"))
 	}
-	var existing syscall.Stat_t
-	if syscall.Stat(s.dir, &existing) == nil && existing.Uid != 0 {
-		return &syscall.Credential{Uid: existing.Uid, Gid: existing.Gid}, nil
-	}
-	for _, name := range []string{"tronco", "postgres", "nobody"} {
-		if found, err := user.Lookup(name); err == nil {
-			as = &syscall.Credential{}
-			_, err = fmt.Sscan(found.Uid+" "+found.Gid, &as.Uid, &as.Gid)
-			return as, err
-		}
-	}
-	return nil, errors.New("PostgreSQL does not run as root, and there is no user tronco, postgres or nobody")
+	return nil
 }
 
 func (s *server) command(ctx context.Context, as *syscall.Credential, program string, args ...string) *exec.Cmd {

@@ -5,6 +5,7 @@ package apply
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"reflect"
 	"strings"
@@ -101,6 +102,10 @@ func (a *applier) refuse(at Place, list fault.List) {
 func (a *applier) refuseField(at Place, field, format string, args ...any) {
 	a.faults.add(at, field, format, args...)
 	a.halted = true
+}
+
+func (a *applier) warn(at Place, format string, args ...any) {
+	a.Warnings = append(a.Warnings, fault.Fault{Line: at.node.Line, Message: fmt.Sprintf(format, args...)})
 }
 
 // once refuses a subject that the file has already listed.

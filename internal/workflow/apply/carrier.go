@@ -101,8 +101,13 @@ func (a *applier) applySource(ctx context.Context, entry Source) {
 	if entry.has("columns") {
 		wanted.Columns = entry.Columns
 	}
+	if stored != nil && slices.ContainsFunc(stored.InternalNumbers, func(pattern string) bool { return !slices.Contains(wanted.InternalNumbers, pattern) }) {
+		a.warn(entry.Place, "fewer numbers are internal; %s", importAgain)
+	}
 	put(ctx, a, entry.Place, subject, stored, wanted, rating.SaveSource)
 }
+
+const importAgain = "rows that were not billable when they were read are not stored, so import their files again"
 
 func (a *applier) applyPriceVersion(ctx context.Context, entry PriceVersion) {
 	subject, book := Subject{"price version", entry.EffectiveFrom.String()}, a.stored.rules.Book

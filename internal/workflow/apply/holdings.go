@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tronco/internal/domain/customers"
+	"tronco/internal/platform/database"
 	"tronco/internal/platform/dated"
 	"tronco/internal/value/calendar"
 )
@@ -75,6 +76,10 @@ func (h *holdings[V]) merge(a *applier, stored []dated.Row[V], rows []given[V]) 
 			if at := slices.IndexFunc(left, func(was dated.Row[V]) bool { return amends(was, row.Row) }); row.ID == 0 && at >= 0 {
 				if row.ID = left[at].ID; !row.at.has("until") {
 					row.Until = h.ownEnd(a, left[at])
+				}
+				owner := database.ZeroIfNull(a.pending.holders[h.owner(row.Value)])
+				if since := max(left[at].From, owner.now.From); len(rows) == 1 && a.keepsStart(row.at, since, row.From) {
+					row.From = since
 				}
 				left = slices.Delete(left, at, at+1)
 			}

@@ -3,7 +3,6 @@ package apply
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"tronco/internal/domain/catalog"
 	"tronco/internal/domain/customers"
@@ -12,7 +11,6 @@ import (
 	"tronco/internal/platform/database"
 	"tronco/internal/tariff"
 	"tronco/internal/value/calendar"
-	"tronco/internal/value/fault"
 )
 
 // tenant is a reseller as the walk has left it so far.
@@ -43,6 +41,9 @@ func (a *applier) applyReseller(ctx context.Context, entry *Reseller) {
 	t := &tenant{Reseller: put(ctx, a, entry.Place, subject, stored, wanted, tenancy.SaveReseller)}
 	t.ID = a.idOr(t.ID)
 	a.applyContracts(ctx, t, entry)
+	if was := a.stored.contracts[t.ID]; len(was) > 0 && t.billingStarts() < max(was[0].From, stored.BillingStarts) {
+		a.warn(entry.Place, "billing now starts earlier; %s", importAgain)
+	}
 	a.applyTierTable(ctx, t, entry.TierTable)
 	for _, plan := range entry.Plans {
 		a.applyPlan(ctx, t, plan)
@@ -146,9 +147,7 @@ func (a *applier) warnBelowCost(t *tenant, entry *Reseller) {
 	cost, _ := t.prices.Book.Tier(contract.PriceVersion, contract.Tier) // an unknown tier has been reported, and costs nothing
 	for _, plan := range entry.Plans {
 		for _, kind := range a.stored.plans[named{t.ID, plan.Code}].Below(cost.Prices) {
-			a.Warnings = append(a.Warnings, fault.Fault{
-				Line: plan.node.Line, Message: fmt.Sprintf("%s sells %s below the reseller's cost", t.subject("plan", plan.Code), kind),
-			})
+			a.warn(plan.Place, "%s sells %s below the reseller's cost", t.subject("plan", plan.Code), kind)
 		}
 	}
 }

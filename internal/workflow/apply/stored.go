@@ -13,6 +13,7 @@ import (
 	"tronco/internal/domain/tenancy"
 	"tronco/internal/platform/database"
 	"tronco/internal/platform/dated"
+	"tronco/internal/value/calendar"
 )
 
 // named is the key of a record that has a name within its owner.
@@ -36,6 +37,7 @@ type stored struct {
 	subscriptions map[named]*customers.Subscription
 	debts         map[debtKey]*billing.Debt
 	directory     *customers.Directory
+	lastClosed    calendar.Month
 
 	cadences  []dated.Row[pricing.Cadence]
 	prefixes  []dated.Row[rating.Prefix]
@@ -103,6 +105,7 @@ func loadStored(ctx context.Context, tx *database.DB) (*stored, error) {
 		subscriptions: index(load(ctx, l, customers.Subscriptions), func(s customers.Subscription) named { return named{s.ResellerID, s.Code} }),
 		debts:         index(load(ctx, l, billing.Debts), func(d billing.Debt) debtKey { return debtKey{d.Ref, d.Reference} }),
 		directory:     load(ctx, l, customers.LoadDirectory),
+		lastClosed:    load(ctx, l, rating.LastClosed),
 
 		cadences:  load(ctx, l, pricing.Cadences.All),
 		prefixes:  load(ctx, l, rating.Prefixes.All),

@@ -92,7 +92,9 @@ func succession[V dated.Value](a *applier, stored []dated.Row[V], rows []given[V
 		a.refuse(row.at, row.Check())
 		at := slices.IndexFunc(stored, func(was dated.Row[V]) bool { return was.From == row.From })
 		if at < 0 && len(rows) >= len(stored) && i < len(stored) && !listed(stored[i].From) && same(stored[i], row.Row) {
-			at = i
+			if at = i; len(rows) == 1 && a.keepsStart(row.at, stored[i].From, row.From) {
+				continue
+			}
 		}
 		if at < 0 {
 			merged = append(merged, row)
@@ -105,6 +107,16 @@ func succession[V dated.Value](a *applier, stored []dated.Row[V], rows []given[V
 	}
 	slices.SortStableFunc(merged, func(x, y given[V]) int { return cmp.Compare(x.From, y.From) })
 	return merged
+}
+
+// keepsStart decides a lone row that says what a stored one does, from a later day. That is either a start corrected
+// or the present terms said again. It is taken for the second, with a warning, where the first would unbill a closed month.
+func (a *applier) keepsStart(at Place, stored, given calendar.Day) bool {
+	keeps := given > stored && stored.Month() <= a.stored.lastClosed && !a.options.Overwrite
+	if keeps {
+		a.warn(at, "this has held since %s, which is kept, as that month is closed; pass --overwrite to make it start on %s", stored, given)
+	}
+	return keeps
 }
 
 func sameValue[V dated.Value](was, now dated.Row[V]) bool { return was.Value == now.Value }

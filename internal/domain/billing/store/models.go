@@ -39,8 +39,8 @@ type BillingDocument struct {
 	PrepaidCents   money.Cents
 	DueCents       money.Cents
 	CreditCents    money.Cents
-	CreatedAt      time.Time
 	Status         string
+	CreatedAt      time.Time
 	PaidCents      money.Cents
 	PaidAt         *time.Time
 	CrossedCents   money.Cents

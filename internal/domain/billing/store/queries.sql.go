@@ -203,7 +203,7 @@ func (q *Queries) CheckpointsOfReseller(ctx context.Context, resellerID int32) (
 }
 
 const documentsByMonth = `-- name: DocumentsByMonth :many
-SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.created_at, d.status, d.paid_cents, d.paid_at, d.crossed_cents, d.counted_in_month FROM (SELECT DISTINCT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
+SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.status, d.created_at, d.paid_cents, d.paid_at, d.crossed_cents, d.counted_in_month FROM (SELECT DISTINCT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
                         unnest($3::date[]) AS month) k
 JOIN billing.documents d USING (reseller_id, account, month)
 WHERE d.status = 'issued'
@@ -237,8 +237,8 @@ func (q *Queries) DocumentsByMonth(ctx context.Context, resellers []int32, accou
 			&i.PrepaidCents,
 			&i.DueCents,
 			&i.CreditCents,
-			&i.CreatedAt,
 			&i.Status,
+			&i.CreatedAt,
 			&i.PaidCents,
 			&i.PaidAt,
 			&i.CrossedCents,
@@ -255,7 +255,7 @@ func (q *Queries) DocumentsByMonth(ctx context.Context, resellers []int32, accou
 }
 
 const documentsByNumber = `-- name: DocumentsByNumber :many
-SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, created_at, status, paid_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents WHERE number = ANY ($1::text[])
+SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, status, created_at, paid_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents WHERE number = ANY ($1::text[])
 `
 
 func (q *Queries) DocumentsByNumber(ctx context.Context, numbers []string) ([]BillingDocument, error) {
@@ -286,8 +286,8 @@ func (q *Queries) DocumentsByNumber(ctx context.Context, numbers []string) ([]Bi
 			&i.PrepaidCents,
 			&i.DueCents,
 			&i.CreditCents,
-			&i.CreatedAt,
 			&i.Status,
+			&i.CreatedAt,
 			&i.PaidCents,
 			&i.PaidAt,
 			&i.CrossedCents,
@@ -305,7 +305,7 @@ func (q *Queries) DocumentsByNumber(ctx context.Context, numbers []string) ([]Bi
 
 const documentsOfClose = `-- name: DocumentsOfClose :many
 
-SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.created_at, d.status, d.paid_cents, d.paid_at, d.crossed_cents, d.counted_in_month FROM tenancy.resellers r
+SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.status, d.created_at, d.paid_cents, d.paid_at, d.crossed_cents, d.counted_in_month FROM tenancy.resellers r
 JOIN billing.documents d ON d.reseller_id = r.id AND d.month = $1 AND d.type <> 'opening_debt' AND d.status = 'issued'
 ORDER BY d.id
 `
@@ -339,8 +339,8 @@ func (q *Queries) DocumentsOfClose(ctx context.Context, month calendar.Month) ([
 			&i.PrepaidCents,
 			&i.DueCents,
 			&i.CreditCents,
-			&i.CreatedAt,
 			&i.Status,
+			&i.CreatedAt,
 			&i.PaidCents,
 			&i.PaidAt,
 			&i.CrossedCents,
@@ -357,7 +357,7 @@ func (q *Queries) DocumentsOfClose(ctx context.Context, month calendar.Month) ([
 }
 
 const documentsOfReseller = `-- name: DocumentsOfReseller :many
-SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, created_at, status, paid_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents WHERE reseller_id = $1 ORDER BY id
+SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, status, created_at, paid_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents WHERE reseller_id = $1 ORDER BY id
 `
 
 func (q *Queries) DocumentsOfReseller(ctx context.Context, resellerID int32) ([]BillingDocument, error) {
@@ -388,8 +388,8 @@ func (q *Queries) DocumentsOfReseller(ctx context.Context, resellerID int32) ([]
 			&i.PrepaidCents,
 			&i.DueCents,
 			&i.CreditCents,
-			&i.CreatedAt,
 			&i.Status,
+			&i.CreatedAt,
 			&i.PaidCents,
 			&i.PaidAt,
 			&i.CrossedCents,
@@ -406,14 +406,23 @@ func (q *Queries) DocumentsOfReseller(ctx context.Context, resellerID int32) ([]
 }
 
 const documentsSince = `-- name: DocumentsSince :many
-SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.created_at, d.status, d.paid_cents, d.paid_at, d.crossed_cents, d.counted_in_month FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
-                        unnest($3::timestamptz[]) AS since) k
-JOIN billing.documents d ON d.reseller_id = k.reseller_id AND d.account = k.account AND d.dated_at >= k.since
+SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.status, d.created_at, d.paid_cents, d.paid_at, d.crossed_cents, d.counted_in_month FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
+                        unnest($3::timestamptz[]) AS since, unnest($4::boolean[]) AS idle) k
+JOIN billing.documents d ON d.reseller_id = k.reseller_id AND d.account = k.account AND d.dated_at >= k.since AND d.dated_at <= CASE
+    WHEN k.idle AND NOT EXISTS (SELECT FROM billing.documents c
+        WHERE c.reseller_id = k.reseller_id AND c.account = k.account AND c.dated_at >= k.since AND c.charged_cents < 0)
+    THEN k.since ELSE 'infinity' END
 ORDER BY d.id
 `
 
-func (q *Queries) DocumentsSince(ctx context.Context, resellers []int32, accounts []int32, since []time.Time) ([]BillingDocument, error) {
-	rows, err := q.db.Query(ctx, documentsSince, resellers, accounts, since)
+// Of an idle account, only the documents at its checkpoint are read, unless a later one has made credit.
+func (q *Queries) DocumentsSince(ctx context.Context, resellers []int32, accounts []int32, since []time.Time, idle []bool) ([]BillingDocument, error) {
+	rows, err := q.db.Query(ctx, documentsSince,
+		resellers,
+		accounts,
+		since,
+		idle,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -440,43 +449,13 @@ func (q *Queries) DocumentsSince(ctx context.Context, resellers []int32, account
 			&i.PrepaidCents,
 			&i.DueCents,
 			&i.CreditCents,
-			&i.CreatedAt,
 			&i.Status,
+			&i.CreatedAt,
 			&i.PaidCents,
 			&i.PaidAt,
 			&i.CrossedCents,
 			&i.CountedInMonth,
 		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const lastAmendments = `-- name: LastAmendments :many
-SELECT reseller_id::integer, max(created_at)::timestamptz AS amended_at FROM rating.term_changes
-WHERE reseller_id IS NOT NULL AND subscription_id IS NULL GROUP BY reseller_id
-`
-
-type LastAmendmentsRow struct {
-	ResellerID int32
-	AmendedAt  time.Time
-}
-
-func (q *Queries) LastAmendments(ctx context.Context) ([]LastAmendmentsRow, error) {
-	rows, err := q.db.Query(ctx, lastAmendments)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []LastAmendmentsRow
-	for rows.Next() {
-		var i LastAmendmentsRow
-		if err := rows.Scan(&i.ResellerID, &i.AmendedAt); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -593,7 +572,7 @@ func (q *Queries) NotePhases(ctx context.Context, month calendar.Month) error {
 }
 
 const openingDebts = `-- name: OpeningDebts :many
-SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, created_at, status, paid_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents WHERE type = 'opening_debt'
+SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, status, created_at, paid_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents WHERE type = 'opening_debt'
 `
 
 func (q *Queries) OpeningDebts(ctx context.Context) ([]BillingDocument, error) {
@@ -624,8 +603,8 @@ func (q *Queries) OpeningDebts(ctx context.Context) ([]BillingDocument, error) {
 			&i.PrepaidCents,
 			&i.DueCents,
 			&i.CreditCents,
-			&i.CreatedAt,
 			&i.Status,
+			&i.CreatedAt,
 			&i.PaidCents,
 			&i.PaidAt,
 			&i.CrossedCents,
@@ -794,6 +773,36 @@ func (q *Queries) ReceiptsSince(ctx context.Context, resellers []int32, accounts
 			&i.DatedAt,
 			&i.CreatedAt,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const resellerAmendments = `-- name: ResellerAmendments :many
+SELECT reseller_id::integer, valid_from, created_at FROM rating.term_changes WHERE reseller_id IS NOT NULL AND subscription_id IS NULL
+`
+
+type ResellerAmendmentsRow struct {
+	ResellerID int32
+	ValidFrom  calendar.Day
+	CreatedAt  time.Time
+}
+
+func (q *Queries) ResellerAmendments(ctx context.Context) ([]ResellerAmendmentsRow, error) {
+	rows, err := q.db.Query(ctx, resellerAmendments)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ResellerAmendmentsRow
+	for rows.Next() {
+		var i ResellerAmendmentsRow
+		if err := rows.Scan(&i.ResellerID, &i.ValidFrom, &i.CreatedAt); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

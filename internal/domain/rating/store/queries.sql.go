@@ -54,7 +54,8 @@ func (q *Queries) AccountHolders(ctx context.Context, codes []string) ([]Account
 
 const addProgress = `-- name: AddProgress :exec
 UPDATE rating.cdr_imports
-SET rated = rated + $2, not_billable = not_billable + $3, duplicate = duplicate + $4, held = held + $5, rejected = rejected + $6
+SET rated = rated + $2, not_billable = not_billable + $3, duplicate = duplicate + $4, held = held + $5, rejected = rejected + $6,
+    stored = stored + $7
 WHERE id = $1
 `
 
@@ -65,6 +66,7 @@ type AddProgressParams struct {
 	Duplicate   int64
 	Held        int64
 	Rejected    int64
+	Stored      int64
 }
 
 func (q *Queries) AddProgress(ctx context.Context, arg AddProgressParams) error {
@@ -75,6 +77,7 @@ func (q *Queries) AddProgress(ctx context.Context, arg AddProgressParams) error 
 		arg.Duplicate,
 		arg.Held,
 		arg.Rejected,
+		arg.Stored,
 	)
 	return err
 }
@@ -489,7 +492,8 @@ func (q *Queries) HeldCalls(ctx context.Context, causes []string, most int32) ([
 const heldForSetup = `-- name: HeldForSetup :many
 SELECT h.id, h.cause, h.reseller_id, h.rival_started_at, h.outbound, h.source_id, h.id_number, h.id_text, h.started_at, h.import_id, h.line, h.accountcode, h.number, h.raw_seconds, h.switch_duration_block, h.switch_rate_micros, h.switch_price_micros, h.service_type, h.src_ip, h.created_at FROM rating.held_calls h
 WHERE h.id > $1 AND h.cause NOT IN ('conflict', 'discarded')
-  AND ($2::boolean OR h.accountcode COLLATE "C" IN (SELECT accountcode FROM telco.sip_accounts))
+  AND ($2::boolean OR h.accountcode COLLATE "C" IN (SELECT accountcode FROM telco.sip_accounts)
+       OR h.source_id IN (SELECT s.id FROM rating.sources s WHERE s.account ->> 'fixed' IS NOT NULL))
 ORDER BY h.id LIMIT $3
 `
 
@@ -536,7 +540,8 @@ func (q *Queries) HeldForSetup(ctx context.Context, after int64, anyAccount bool
 
 const heldGroups = `-- name: HeldGroups :many
 SELECT h.cause, s.name AS source,
-       CASE h.cause WHEN 'unknown_account' THEN h.accountcode WHEN 'unknown_destination' THEN h.number
+       CASE h.cause WHEN 'unknown_account' THEN coalesce(s.account ->> 'fixed', h.accountcode)
+           WHEN 'unknown_destination' THEN h.number
            ELSE 'import ' || h.import_id END::text AS subject,
        count(*) AS calls, sum(h.raw_seconds)::bigint AS seconds,
        min(h.started_at)::timestamptz AS first, max(h.started_at)::timestamptz AS last
@@ -794,19 +799,13 @@ func (q *Queries) SaveSource(ctx context.Context, arg SaveSourceParams) (int32, 
 }
 
 const setCauses = `-- name: SetCauses :exec
-UPDATE rating.held_calls h SET cause = k.cause, reseller_id = nullif(k.reseller_id, 0), accountcode = k.accountcode
-FROM (SELECT unnest($1::bigint[]) AS id, unnest($2::text[]) AS cause,
-             unnest($3::integer[]) AS reseller_id, unnest($4::text[]) AS accountcode) k
+UPDATE rating.held_calls h SET cause = k.cause, reseller_id = nullif(k.reseller_id, 0)
+FROM (SELECT unnest($1::bigint[]) AS id, unnest($2::text[]) AS cause, unnest($3::integer[]) AS reseller_id) k
 WHERE h.id = k.id
 `
 
-func (q *Queries) SetCauses(ctx context.Context, ids []int64, causes []string, resellers []int32, accounts []string) error {
-	_, err := q.db.Exec(ctx, setCauses,
-		ids,
-		causes,
-		resellers,
-		accounts,
-	)
+func (q *Queries) SetCauses(ctx context.Context, ids []int64, causes []string, resellers []int32) error {
+	_, err := q.db.Exec(ctx, setCauses, ids, causes, resellers)
 	return err
 }
 
@@ -872,6 +871,43 @@ func (q *Queries) StartImport(ctx context.Context, sourceID int32, fileName stri
 	var id int32
 	err := row.Scan(&id)
 	return id, err
+}
+
+const storedByImport = `-- name: StoredByImport :many
+SELECT i.id, i.file_name, i.stored, coalesce(h.calls, 0)::bigint AS held
+FROM rating.cdr_imports i LEFT JOIN (SELECT import_id, count(*) AS calls FROM rating.held_calls GROUP BY 1) h ON h.import_id = i.id
+`
+
+type StoredByImportRow struct {
+	ID       int32
+	FileName string
+	Stored   int64
+	Held     int64
+}
+
+func (q *Queries) StoredByImport(ctx context.Context) ([]StoredByImportRow, error) {
+	rows, err := q.db.Query(ctx, storedByImport)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []StoredByImportRow
+	for rows.Next() {
+		var i StoredByImportRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.FileName,
+			&i.Stored,
+			&i.Held,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const storedMonths = `-- name: StoredMonths :many
