@@ -64,6 +64,8 @@ func TestTheDatabaseRefusesWrongStates(t *testing.T) {
 		copied("billing.credit_ledger", "reseller_id = 1 AND position = 1", `"reseller_id": 2`):                             foreignKey,
 		copied("billing.credit_ledger", "position = 1", `"position": 9999`):                                                 foreignKey,
 		copied("billing.document_lines", "subscription_id = 2", `"subscription_id": 3, "position": 99`):                     foreignKey,
+		copied("billing.receipts", "subscription_id = 2", `"subscription_id": 3, "reference": "x"`):                         foreignKey,
+		"UPDATE billing.documents SET status = 'cancelled'":                                                                 frozen,
 		copied("rating.rated_calls", "true", `"line": 1`):                                                                   unique,
 		copied("billing.documents", "type = 'invoice'", `"number": "INV-9"`):                                                unique,
 		copied("billing.documents", "type = 'shortfall'", `"number": "INV-9"`):                                              unique,

@@ -80,7 +80,7 @@ func TestAKilledImportAndCloseRunAgainToTheSameResult(t *testing.T) {
 		}
 		report := tronco.Close(month.String())
 		report.ClosedAt = time.Time{}
-		results[killed] = fmt.Sprintf("%+v\n%s", report, tronco.OK("wallet", "list"))
+		results[killed] = fmt.Sprintf("%+v\n%s", report, tronco.OK("wallet", "list", "--json"))
 	}
 	if results[true] != results[false] {
 		t.Errorf("after the kills:\n%s\nundisturbed:\n%s", results[true], results[false])
@@ -133,6 +133,11 @@ func TestCommandsShareTheEmbeddedClusterAndTheLastOneStopsIt(t *testing.T) {
 	_ = stuck.Wait() // it reports the kill
 	run(settings, "Everything adds up", "verify")
 	expectStopped()
+
+	// After a reboot, the id in the server's file may be that of another program.
+	stale := fmt.Sprintf("%d\n%s\n0\n5432\n/nowhere\n\n0 0\nready\n", os.Getpid(), dir)
+	dbtest.Must(t, os.WriteFile(pidFile, []byte(stale), 0o600))
+	run(settings, "Everything adds up", "verify")
 
 	dbtest.Must(t, os.WriteFile(filepath.Join(dir, "postgres", "PG_VERSION"), []byte("9.6\n"), 0o600))
 	run(settings, "PostgreSQL 9.6, which made the data folder, is not", "verify")

@@ -1,11 +1,9 @@
 package cdrfile
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"tronco/internal/domain/rating"
@@ -36,7 +34,7 @@ var (
 
 type asterisk struct {
 	*values
-	account rating.AccountRule
+	rules
 }
 
 func (a *asterisk) decode(cells []string, call *rating.Call) error {
@@ -67,36 +65,18 @@ func (a *asterisk) decode(cells []string, call *rating.Call) error {
 	}
 	call.ID = rating.NewCallID(uniqueID + "|" + channel + "|" + dstChannel)
 
-	column, err := a.accountColumn(cells, hasUniqueID)
-	return cmp.Or(err, setAccount(call, a.account, cells[asteriskAccount], column, channel))
+	return a.apply(call, fixedRow{cells, asteriskColumns, withAllColumns(slices.Clip(cells), hasUniqueID)}, cells[asteriskAccount], channel)
 }
 
-// accountColumn moves the optional columns to their places in a row of 21, so that they can be found by name.
-func (a *asterisk) accountColumn(cells []string, hasUniqueID bool) (string, error) {
-	if _, err := strconv.Atoi(a.account.Column); err != nil && a.account.Column != "" {
-		if cells = slices.Clone(cells); !hasUniqueID {
-			cells = slices.Insert(cells, asteriskUniqueID, "")
-		}
-		if len(cells) == len(asteriskColumns)-1 { // the three new columns, with no userfield before them
-			cells = slices.Insert(cells, asteriskUniqueID+1, "")
-		}
+// withAllColumns moves the optional columns to their places in a row of 21.
+func withAllColumns(cells []string, hasUniqueID bool) []string {
+	if !hasUniqueID {
+		cells = slices.Insert(cells, asteriskUniqueID, "")
 	}
-	return namedCell(cells, asteriskColumns, a.account.Column)
-}
-
-// namedCell returns the cell of a column given by its name in a fixed layout, or by its number from 1.
-func namedCell(cells, names []string, column string) (string, error) {
-	if column == "" {
-		return "", nil
+	if len(cells) == len(asteriskColumns)-1 { // the three new columns, with no userfield before them
+		cells = slices.Insert(cells, asteriskUniqueID+1, "")
 	}
-	if at := slices.Index(names, strings.ToLower(column)); at >= 0 {
-		return table.Cell(cells, at), nil
-	}
-	number, err := strconv.Atoi(column)
-	if err != nil {
-		return "", fileError{fmt.Errorf("the source's account.column %q is not one of %s", column, strings.Join(names, ", "))}
-	}
-	return table.Cell(cells, number-1), nil
+	return cells
 }
 
 func isNearHalf(channel string) bool {

@@ -253,3 +253,25 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestValuesAsExportsWriteThem(t *testing.T) {
+	expect(t, sippulse, "id\taccountcode\tcall_start_time\tduration\tservice\tcallee\n"+
+		"1\ta\t2026-09-05 10:00:00\t5\tNULL\t190\n2\t\\N\t2026-09-05 10:00:00\t0.000752314814814815\t\\N\t190\n3\ta\t2026-09-05 10:00:00\t0.400\t\t190",
+		"outbound=true", "2  2026-09-05 10:00:00 65s to 190 outbound=true", " 0s")
+}
+
+func TestALineThatIsCutShortIsRejectedWhereverItIs(t *testing.T) {
+	row := asteriskRow("SIP/a-1", "SIP/b-2", "ANSWERED", `,"1788602400.7",""`)
+	head, _, _ := strings.Cut(row, `,"Dial"`)
+	expect(t, asterisk, head+"\n"+row, "line 1: the row has 7 columns", "32s")
+	expect(t, asterisk, row+strings.TrimSpace(asteriskRow("SIP/a-1", "SIP/b-2", "ANSWERED", "")), "32s", "line 2: the last line is cut short")
+	expect(t, asterisk, row+strings.TrimSpace(row), "32s", "32s")
+}
+
+func TestAContextCanTellInboundCalls(t *testing.T) {
+	row := asteriskRow("SIP/a-1", "SIP/b-2", "ANSWERED", "")
+	source := rating.Source{Format: rating.Asterisk, Columns: rating.Columns{BillableIf: map[string][]string{"dcontext": {"out"}}}}
+	expect(t, source, row+strings.Replace(row, `"out"`, `"from-trunk"`, 1), "outbound=true", "outbound=false")
+	source.Columns.BillableIf = map[string][]string{"context": {"out"}}
+	expect(t, source, row, `file: the source names a column "context"`)
+}

@@ -1,7 +1,6 @@
 package cdrfile
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -29,7 +28,7 @@ var freeswitchPositions = positions{start: 4, seconds: 8, number: 2}
 
 type freeswitch struct {
 	*values
-	account rating.AccountRule
+	rules
 }
 
 func (f *freeswitch) decode(cells []string, call *rating.Call) error {
@@ -61,8 +60,7 @@ func (f *freeswitch) decodeOwn(cells []string, call *rating.Call) error {
 	if f.account.Peer {
 		return fileError{errors.New("this FreeSWITCH template has no channel for account.peer; use account.column: caller_id_number")}
 	}
-	column, err := namedCell(cells, freeswitchColumns, f.account.Column)
-	return cmp.Or(err, setAccount(call, f.account, table.Cell(cells, freeswitchAccount), column, ""))
+	return f.apply(call, fixedRow{cells, freeswitchColumns, cells}, table.Cell(cells, freeswitchAccount), "")
 }
 
 func (f *freeswitch) decodeAsteriskTemplate(cells []string, call *rating.Call) error {
@@ -73,8 +71,7 @@ func (f *freeswitch) decodeAsteriskTemplate(cells []string, call *rating.Call) e
 	if err := f.decodeCall(cells, asteriskPositions, asteriskAnswer, asteriskUniqueID, call); err != nil {
 		return err
 	}
-	column, err := namedCell(cells, asteriskColumns, f.account.Column)
-	return cmp.Or(err, setAccount(call, f.account, cells[asteriskAccount], column, cells[asteriskChannel]))
+	return f.apply(call, fixedRow{cells, asteriskColumns, cells}, cells[asteriskAccount], cells[asteriskChannel])
 }
 
 // decodeCall goes by the answer time, since the hangup cause does not tell whether a call was answered.

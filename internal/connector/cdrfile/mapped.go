@@ -3,7 +3,6 @@ package cdrfile
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -15,7 +14,7 @@ import (
 type mapped struct {
 	*values
 	columns rating.Columns
-	account rating.AccountRule
+	rules
 	// optional lists the columns that a header may lack, and numbers those that can hold the called number, best first.
 	optional, numbers []string
 	// sharedIDs tells that the rows which are not billable may be other events of a call that is.
@@ -32,28 +31,23 @@ type layout struct {
 	positions
 	id, account, otherAccount, channel                int
 	serviceType, durationBlock, rate, price, sourceIP int
-	conditions                                        []condition
+	conditions                                        []int
 	width                                             int
 }
 
-type condition struct {
-	at       int
-	keywords []string
-}
-
-func newMapped(values *values, columns rating.Columns, account rating.AccountRule) *mapped {
-	m := &mapped{values: values, columns: columns, account: account, numbers: []string{columns.Number}, sharedIDs: true}
+func newMapped(values *values, columns rating.Columns, rules rules) *mapped {
+	m := &mapped{values: values, columns: columns, rules: rules, numbers: []string{columns.Number}, sharedIDs: true}
 	m.readHeader(table.Header{}) // a map of positions alone needs no header
 	return m
 }
 
 func newSipPulse(values *values, account rating.AccountRule) *mapped {
 	m := &mapped{
-		values: values, account: account, numbers: []string{"callee", "dst_uri"},
+		rules:  rules{account, conditionsOf(map[string][]string{"service": {"pstn", "local", "timeout", ""}})},
+		values: values, numbers: []string{"callee", "dst_uri"},
 		columns: rating.Columns{
 			ID: "id", Account: "accountcode", StartedAt: "call_start_time", Seconds: "duration",
 			ServiceType: "service_type", DurationBlock: "duration_block", Rate: "rate", Price: "price", SourceIP: "src_ip",
-			BillableIf: map[string][]string{"service": {"pstn", "local", "timeout", ""}},
 		},
 		optional: []string{"callee", "dst_uri", "service", "service_type", "duration_block", "rate", "price", "src_ip"},
 	}
@@ -93,12 +87,8 @@ func (m *mapped) readHeader(header table.Header) bool {
 	if at.number == table.Missing && at.serviceType == table.Missing && len(m.numbers) > 1 {
 		missing = append(missing, strings.Join(m.numbers, " or "))
 	}
-	for _, column := range slices.Sorted(maps.Keys(c.BillableIf)) {
-		wanted := condition{at: find(column)}
-		for _, value := range c.BillableIf[column] {
-			wanted.keywords = append(wanted.keywords, table.Keyword(value))
-		}
-		at.conditions = append(at.conditions, wanted)
+	for _, wanted := range m.conditions {
+		at.conditions = append(at.conditions, find(wanted.column))
 	}
 
 	switch faults := len(missing) + len(repeated); {
@@ -139,13 +129,17 @@ func (m *mapped) decodeCall(cells []string, call *rating.Call) error {
 	} else if len(cells) < at.width && !m.workbook {
 		return fmt.Errorf("the row has %d columns, and the source's map needs %d", len(cells), at.width)
 	}
+	for i, cell := range cells {
+		if cell == "NULL" || cell == `\N` { // how MySQL exports no value
+			cells[i] = ""
+		}
+	}
 	if err := setID(call, table.Cell(cells, at.id)); err != nil {
 		return err
 	}
 	call.Outbound = true
-	for _, wanted := range at.conditions {
-		cell := table.Cell(cells, wanted.at)
-		if !slices.Contains(wanted.keywords, cell) && !slices.Contains(wanted.keywords, table.Keyword(strings.TrimSuffix(cell, ".0"))) {
+	for i, position := range at.conditions {
+		if !m.conditions[i].allows(table.Cell(cells, position)) {
 			call.Outbound, call.NoCall = false, m.sharedIDs
 		}
 	}

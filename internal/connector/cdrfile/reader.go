@@ -30,6 +30,8 @@ type Reader struct {
 	format format
 	// started is set at the header or the first call. Titles can only come before it.
 	started bool
+	// width is that of the last row that was a call.
+	width int
 }
 
 // Open starts reading a file as the source's format. It refuses a file that is of another.
@@ -55,16 +57,16 @@ func newReader(values *values, source rating.Source) (*Reader, error) {
 		return nil, err
 	}
 	values.workbook = rows.Workbook
-	r := &Reader{rows: rows}
+	r, rules := &Reader{rows: rows}, rules{source.Account, conditionsOf(source.Columns.BillableIf)}
 	switch source.Format {
 	case rating.Asterisk:
-		r.format = &asterisk{values: values, account: source.Account}
+		r.format = &asterisk{values: values, rules: rules}
 	case rating.FreeSWITCH:
-		r.format = &freeswitch{values: values, account: source.Account}
+		r.format = &freeswitch{values: values, rules: rules}
 	case rating.SipPulse:
 		r.format = newSipPulse(values, source.Account)
 	default:
-		r.format = newMapped(values, source.Columns, source.Account)
+		r.format = newMapped(values, source.Columns, rules)
 	}
 	return r, nil
 }
@@ -121,9 +123,13 @@ func (r *Reader) decode(call *rating.Call) (skip bool, err error) {
 	if r.row.Fault != "" {
 		return false, &rating.Rejection{Line: call.Line, Cause: r.row.Fault}
 	}
+	if r.row.Unended && len(r.row.Cells) < r.width {
+		// A switch may be writing this line right now. Cut at a column, it would pass for another call.
+		return false, &rating.Rejection{Line: call.Line, Cause: "the last line is cut short; import the file again once it is complete"}
+	}
 	err = r.format.decode(r.row.Cells, call)
 	if err == nil {
-		r.started = true
+		r.started, r.width = true, table.Width(r.row.Cells)
 		return false, nil
 	}
 	var fatal fileError

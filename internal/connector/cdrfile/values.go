@@ -1,7 +1,6 @@
 package cdrfile
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -13,7 +12,6 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"tronco/internal/domain/rating"
-	"tronco/internal/domain/telco"
 	"tronco/internal/platform/table"
 	"tronco/internal/value/phone"
 )
@@ -85,6 +83,9 @@ func (v *values) seconds(cells []string, at int) (int32, error) {
 			return 0, fmt.Errorf("the talk time %q may be %s or %s%s seconds; save the file with no thousands separator", text, whole, whole, fraction)
 		}
 	}
+	if days, ok := v.partOfADay(whole, fraction); ok {
+		return int32(math.Round(days*86_400_000) / 1000), nil
+	}
 	if seconds, err := strconv.ParseUint(whole, 10, 31); err == nil && isDigits(fraction) {
 		return int32(seconds), nil
 	}
@@ -96,6 +97,14 @@ func (v *values) seconds(cells []string, at int) (int32, error) {
 		return int32(seconds), nil
 	}
 	return 0, fmt.Errorf("the talk time %.60q is not a number of seconds", text)
+}
+
+// partOfADay recognises 00:01:05 as a spreadsheet keeps it, 0.000752314. No switch writes so many decimals of a second.
+func (v *values) partOfADay(whole, fraction string) (float64, bool) {
+	if whole != "0" || len(fraction) <= 3 || len(fraction) <= 6 && !v.workbook {
+		return 0, false
+	}
+	return decimal("0." + fraction)
 }
 
 func cutFraction(text string) (whole, fraction string) {
@@ -166,7 +175,6 @@ func optionalSeconds(text string) pgtype.Int4 {
 }
 
 var (
-	exponent   = regexp.MustCompile(`^\d([.,]\d+)?[Ee]\+\d+$`)
 	grouped    = regexp.MustCompile(`^\d{1,3}((,\d{3})+|(\.\d{3}){1,2}|( \d{3})+)$`)
 	separators = strings.NewReplacer(",", "", ".", "", " ", "")
 )
@@ -181,7 +189,7 @@ func identifier(what, text string) (string, error) {
 		return text, nil
 	}
 	switch whole, fraction := cutFraction(text); {
-	case exponent.MatchString(text):
+	case table.LostDigits(text):
 		return "", lostDigits(what, text)
 	case grouped.MatchString(text):
 		return separators.Replace(text), nil
@@ -198,31 +206,4 @@ func setID(call *rating.Call, text string) error {
 	}
 	call.ID = rating.NewCallID(id)
 	return err
-}
-
-// setAccount takes the account code from where the source says, and from the format's own column if that is empty.
-func setAccount(call *rating.Call, rule rating.AccountRule, own, column, channel string) error {
-	if rule.Peer {
-		column = peer(channel)
-	}
-	code, err := identifier("account code", cmp.Or(column, own))
-	call.Account = telco.AccountCode(code)
-	return err
-}
-
-// peer returns who is on a channel: 1500 in SIP/1500-0000002a, and in sofia/internal/1500@pbx.
-// A Local channel has nobody on it.
-func peer(channel string) string {
-	technology, name, _ := strings.Cut(channel, "/")
-	switch strings.ToLower(technology) {
-	case "local":
-		return ""
-	case "sofia":
-		user, _, _ := strings.Cut(name[strings.LastIndexByte(name, '/')+1:], "@")
-		return strings.TrimPrefix(user, "sip:")
-	}
-	if counter := strings.LastIndexByte(name, '-'); counter >= 0 {
-		return name[:counter]
-	}
-	return name
 }

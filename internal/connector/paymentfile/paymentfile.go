@@ -130,6 +130,10 @@ func (r *reader) readRow(row *table.Row) error {
 		reject("paid_at", fmt.Sprintf("%.60q is not a date such as 2026-10-31 or 2026-10-31T10:00:00-03:00", cell("paid_at")))
 		return nil
 	}
+	if table.LostDigits(cell("reference")) {
+		reject("reference", fmt.Sprintf("%q has lost digits to a spreadsheet; format the column as text", cell("reference")))
+		return nil
+	}
 	month, err := r.month(cell("month"))
 	if err != nil {
 		reject("month", err)

@@ -144,3 +144,25 @@ func TestOpeningDebtsArePaidFirstAndHaveNoMargin(t *testing.T) {
 	tronco.Equal(tronco.SQL("SELECT number, paid_cents FROM billing.documents WHERE type = 'opening_debt' ORDER BY 1"), "OPN-000001 300\nOPN-000002 400")
 	tronco.Equal(payouts(tronco.Close("2026-10")), "2026-09: 1000 - 0 + 0 - 0 = 1000")
 }
+
+func TestAMistypedDateIsRefused(t *testing.T) {
+	t.Parallel()
+	tronco, _ := NewAcme(t, Subscription("a", "committed"))
+	tronco.Close("2026-09")
+	output := tronco.Fails("2 rows", "payment", "import", tronco.Payments("a,2026-09,1,2016-10-05,x", "a,2026-09,1,2027-10-05,y", "a,2026-09,1000,2026-09-05,z"))
+	tronco.Contains(output.Stderr, "2016-10-05 is before 2026-09", "over 60 days from now")
+	tronco.Contains(tronco.OK("payment", "open"), "INV-000001", "R$ 20,00 is open, in 1 document.")
+}
+
+func TestCreditReachesTheOldestOfManyUnpaidDocuments(t *testing.T) {
+	t.Parallel()
+	tronco, setup := NewAcme(t, Subscription("a", "metered"))
+	tronco.Import(minutes(1, "2026-09", 10), minutes(2, "2026-10", 10), minutes(3, "2026-11", 100))
+	for _, month := range []string{"2026-09", "2026-10", "2026-11"} {
+		tronco.Close(month)
+	}
+	tronco.Apply(setup + "prefixes: [{prefix: '+551199', destination: free, from: 2026-11-01}]")
+	tronco.Close("2026-12")
+	tronco.Close("2027-01")
+	tronco.Equal(tronco.SQL(paid), "240 240 1920 0 0")
+}

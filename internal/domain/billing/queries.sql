@@ -135,6 +135,9 @@ JOIN billing.documents d ON d.reseller_id = r.id AND d.month = @month AND d.type
 JOIN billing.document_lines l ON l.reseller_id = d.reseller_id AND l.subscription_id = d.subscription_id AND l.number = d.number
 ORDER BY l.position;
 
+-- name: OpenDocuments :many
+SELECT * FROM billing.documents WHERE paid_at IS NULL ORDER BY dated_at, id;
+
 -- name: WholesaleInvoices :many
 SELECT * FROM billing.wholesale_invoices;
 

@@ -18,6 +18,9 @@ import (
 
 var ledgerKinds = map[Kind]credit.Kind{Payment: credit.Credit, Deposit: credit.Deposit, Adjustment: credit.Adjustment, Refund: credit.Refund}
 
+// A payment may be scheduled this far ahead. A later date is a mistyped year or month.
+const maxDaysAhead = 60
+
 type reference struct {
 	resellerID int32
 	text       string
@@ -171,13 +174,17 @@ func repeatOf(known, row store.AddReceiptsParams, anyTime bool) Outcome {
 
 func (r *recorder) refusals(receipt Receipt) (faults fault.List) {
 	a, paidAt := r.accounts[receipt.Ref], receipt.PaidAt
-	faults.Check(paidAt.Year() >= 1990 && paidAt.Before(r.now.AddDate(1, 0, 0)), "paid_at", "is before 1990 or over a year from now")
+	faults.Check(receipt.Undated || paidAt.Year() >= 1990 && paidAt.Before(r.now.AddDate(0, 0, maxDaysAhead)),
+		"paid_at", "%s is before 1990 or over %d days from now", calendar.DayOf(paidAt), maxDaysAhead)
+	if d := receipt.document; d != nil {
+		faults.Check(calendar.DayOf(paidAt) >= d.Month.First(), "paid_at", "%s is before %s, the month that %s is for", calendar.DayOf(paidAt), d.Month, d.Number)
+	}
 	faults = append(faults, receipt.CheckFor(r.terms.Subscription(receipt.Ref))...)
 	if receipt.Amount < 0 && faults == nil {
 		a.settle()
 		available := a.left.Total()
 		if a.HasWallet {
-			available = min(available, money.Cents(r.ledger.Balance(receipt.Ref)/money.Scale))
+			available = min(available, r.ledger.Balance(receipt.Ref).Cents())
 		}
 		faults.Check(-receipt.Amount <= available, "amount_cents", "only %d cents are there to take out", available)
 	}

@@ -38,11 +38,18 @@ type Counts struct {
 	Duplicate   int64 `json:"duplicate"`
 	Held        int64 `json:"held"`
 	Rejected    int64 `json:"rejected"`
+	// Exempt breaks NotBillable down by Exemption.
+	Exempt [BeforeBilling + 1]int64 `json:"-"`
 }
 
 // Plus returns the sum of both.
 func (c Counts) Plus(o Counts) Counts {
-	return Counts{c.Read + o.Read, c.Rated + o.Rated, c.NotBillable + o.NotBillable, c.Duplicate + o.Duplicate, c.Held + o.Held, c.Rejected + o.Rejected}
+	c.Read, c.Rated, c.NotBillable = c.Read+o.Read, c.Rated+o.Rated, c.NotBillable+o.NotBillable
+	c.Duplicate, c.Held, c.Rejected = c.Duplicate+o.Duplicate, c.Held+o.Held, c.Rejected+o.Rejected
+	for why, rows := range o.Exempt {
+		c.Exempt[why] += rows
+	}
+	return c
 }
 
 // Input is one file of calls.

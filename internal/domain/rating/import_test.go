@@ -43,6 +43,8 @@ func TestEveryRowEndsInOneClass(t *testing.T) {
 	tronco.Equal(tronco.SQL("SELECT line FROM rating.rejected_rows ORDER BY 1"), "12\n13")
 	tronco.Contains(tronco.OK("cdr", "held"), "conflict: 1 call", "unknown_account: 1 call", "nobody", "unknown_destination: 1 call", "77"+Landline)
 
+	tronco.Contains(tronco.Pipe("", "cdr", "import", "--source", "pulse", file).Stdout, "Not billable: 1 with no talk time, 1 from before billing starts.")
+
 	report := tronco.Close("2026-09")
 	tronco.Equal(Documents(report), "a invoice: landline 12/6, due 12")
 	tronco.Equal([]int64{report.HeldCalls, report.LeakedCalls, report.LeakedSeconds}, []int64{3, 1, 60})

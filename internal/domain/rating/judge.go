@@ -28,11 +28,23 @@ const (
 
 var waitingCauses = []string{string(UnknownAccount), string(UnknownDestination), string(Conflict)}
 
+// Exemption is why a call is not billable.
+type Exemption uint8
+
+// The exemptions.
+const (
+	NoTalkTime Exemption = iota
+	NotOutbound
+	Internal
+	BeforeBilling
+)
+
 // verdict is what the terms make of a call. With no cause, it is to be rated in term.
 type verdict struct {
 	call       *Call
 	cause      Cause
 	resellerID int32
+	exemption  Exemption // of a call that is not billable
 	term       *term
 	day        calendar.Day
 	to         tariff.Destination
@@ -64,16 +76,21 @@ func (t *Terms) judgeAll(ctx context.Context, tx *database.DB, calls []*Call, ve
 
 // judge decides a call by the holders that are loaded. Import, repricing and verify all ask it.
 func (t *Terms) judge(call *Call) verdict {
-	v := verdict{call: call, cause: NotBillable}
+	v := verdict{call: call}
 	plan := t.sources[call.SourceID]
-	if call.Seconds <= 0 || !call.Outbound || plan.isInternal(call.Number) {
-		return v
+	switch {
+	case call.Seconds <= 0:
+		return v.exempt(NoTalkTime)
+	case !call.Outbound:
+		return v.exempt(NotOutbound)
+	case plan.isInternal(call.Number):
+		return v.exempt(Internal)
 	}
 	v.day = calendar.DayOf(call.StartedAt)
 	if holder, held := t.holders[plan.account(call)].On(v.day); held {
 		v.resellerID = holder.ref.ResellerID
 		if v.day < holder.Reseller.Billed().From {
-			return v
+			return v.exempt(BeforeBilling)
 		}
 		v.term = holder.termOn(v.day)
 	}
@@ -88,8 +105,13 @@ func (t *Terms) judge(call *Call) verdict {
 	case v.to == tariff.Unknown:
 		v.cause = UnknownDestination
 	default:
-		v.cause, v.billed = "", tariff.CadenceOn(t.cadences, v.day).Billed(call.Seconds)
+		v.billed = tariff.CadenceOn(t.cadences, v.day).Billed(call.Seconds)
 	}
+	return v
+}
+
+func (v verdict) exempt(why Exemption) verdict {
+	v.cause, v.exemption = NotBillable, why
 	return v
 }
 

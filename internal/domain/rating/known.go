@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -73,7 +74,7 @@ func (k *knownCalls) match(call *Call) (m match) {
 		if version.id != call.ID {
 			continue
 		}
-		alikeButAccount := version.seconds == call.Seconds && version.number == call.Number
+		alikeButAccount := version.seconds == call.Seconds && strings.TrimPrefix(version.number, "+") == strings.TrimPrefix(call.Number, "+")
 		alike := alikeButAccount && version.account == call.Account
 		shift := max(start-version.start, version.start-start)
 		switch {

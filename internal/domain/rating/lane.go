@@ -95,6 +95,7 @@ func (l *lane) sort() (sorted sortedCalls) {
 			l.known.remember(call, Conflict, m.rivalStart)
 		case v.cause == NotBillable:
 			sorted.NotBillable++
+			sorted.Exempt[v.exemption]++
 		case m.same != nil:
 			sorted.Duplicate++
 		case v.cause != "":

@@ -94,3 +94,16 @@ func TestACloseRepricesWhatWasChangedInSQL(t *testing.T) {
 	tronco.SQL("UPDATE pricing.reseller_contracts SET tier = 'T2', commitment_cents = 5000")
 	tronco.Equal(Documents(tronco.Close("2026-09")), "a invoice: mobile 240/60, due 240")
 }
+
+func TestAMistypedFixedAccountCanBePutRight(t *testing.T) {
+	t.Parallel()
+	tronco, _ := NewAcme(t, Subscription("a", "metered"), Subscription("b", "metered"))
+	row := call(1, "a", tenth, 60, Landline)
+	tronco.Import(row)
+	const holder = "SELECT subscription_id FROM rating.rated_calls"
+	for _, step := range []struct{ account, want string }{{"{fixed: typo}", ""}, {"{fixed: b}", "2"}, {"null", "1"}} {
+		tronco.Apply("sources: [{name: pulse, account: " + step.account + "}]")
+		tronco.Equal(tronco.SQL(holder), step.want)
+		tronco.Equal(tronco.Import(row).Duplicate, 1)
+	}
+}

@@ -6,6 +6,8 @@ import (
 
 	. "tronco/internal/app/apptest"
 	"tronco/internal/domain/rating"
+	"tronco/internal/platform/dbtest"
+	"tronco/internal/workflow/demo"
 )
 
 func conflicts(tronco *Tronco) (ids []string) {
@@ -83,4 +85,44 @@ func TestThreeVersionsAreSettledOneAtATime(t *testing.T) {
 	tronco.OK("cdr", "resolve", ids[0], "--keep", "second")
 	tronco.OK("cdr", "resolve", ids[1], "--keep", "second")
 	tronco.Equal(tronco.SQL("SELECT raw_seconds FROM rating.rated_calls"), 180)
+}
+
+func TestAVersionAtTheTimeOfAConflictIsAConflictToo(t *testing.T) {
+	t.Parallel()
+	tronco, _ := NewAcme(t, Subscription("a", "metered"))
+	const later = "2026-09-10 13:00:00"
+	tronco.Import(call(1, "a", tenth, 600, Landline), call(1, "a", later, 600, Landline))
+	tronco.Equal(tronco.Import(call(1, "a", later, 601, Landline)).Held, 1)
+	for _, id := range conflicts(tronco) {
+		tronco.OK("cdr", "resolve", id, "--keep", "second")
+	}
+	tronco.Equal(tronco.SQL("SELECT raw_seconds FROM rating.rated_calls"), 601)
+}
+
+func TestWhatIsNoConflict(t *testing.T) {
+	t.Parallel()
+	tronco, _ := NewAcme(t, Subscription("a", "metered"))
+	tronco.Equal(tronco.Import(call(1, "a", tenth, 60, Landline), call(1, "A", tenth, 60, "+"+Landline)).Duplicate, 1)
+
+	tronco.Apply("sources: [{name: acc, format: csv, time_zone: UTC, account: {fixed: a}, " +
+		"columns: {id: 1, started_at: 2, seconds: 3, number: 4, billable_if: {5: [200]}}}]")
+	failedThenAnswered := tronco.File("x," + tenth + ",0,190,503\nx," + tenth + ",60,190,200\n")
+	tronco.OK("cdr", "import", "--source", "acc", failedThenAnswered)
+	tronco.Equal(JSON[rating.Counts](tronco, "cdr", "import", "--source", "acc", failedThenAnswered), rating.Counts{Read: 2, NotBillable: 1, Duplicate: 1})
+}
+
+func TestTwoVersionsInOneFileConflictWhateverTheBatchSize(t *testing.T) {
+	t.Parallel()
+	for _, size := range []int{1, 100} {
+		tronco, _ := NewAcme(t, Subscription("a", "metered"))
+		source, err := rating.FindSource(t.Context(), tronco.DB, Operator, "pulse")
+		dbtest.Must(t, err)
+		withNoAccount := rating.Call{ID: rating.NewCallID("1"), StartedAt: tronco.Now, Seconds: 60, Number: Landline, Outbound: true}
+		withOne := withNoAccount
+		withOne.Account = "a"
+		counts, err := rating.Import(t.Context(), tronco.DB, Operator, rating.Input{
+			Source: source, Now: tronco.Now, BatchSize: size, Calls: &demo.Reader{Calls: []rating.Call{withNoAccount, withOne}},
+		})
+		tronco.Equal([]any{counts.Held, err}, "[2 <nil>]")
+	}
 }

@@ -107,7 +107,11 @@ func (s Source) Check() (faults fault.List) {
 		faults.Require(s.Columns.Number != "" || s.Columns.ServiceType != "", "columns.number")
 		faults.Require(s.Columns.Account != "" || s.Account != AccountRule{}, "columns.accountcode")
 	} else {
-		faults.Check(reflect.ValueOf(s.Columns).IsZero(), "columns", "is only for the csv format")
+		allowed := Columns{}
+		if s.Format != SipPulse {
+			allowed.BillableIf = s.Columns.BillableIf
+		}
+		faults.Check(reflect.DeepEqual(s.Columns, allowed), "columns", "is for the csv format; asterisk and freeswitch take only its billable_if")
 	}
 	return faults
 }

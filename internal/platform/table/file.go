@@ -80,6 +80,8 @@ type Row struct {
 	Cells []string
 	// Fault says why the row could not be split into cells.
 	Fault string
+	// Unended marks a last line with no line end.
+	Unended bool
 }
 
 // Rows reads a file from its start.

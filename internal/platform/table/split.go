@@ -30,6 +30,7 @@ type splitter struct {
 	ahead     []string // lines read but not yet used
 	line      int
 	separator byte
+	unended   bool // the last line has been scanned, and has no line end
 }
 
 func newSplitter(content io.Reader) *splitter {
@@ -65,6 +66,7 @@ func (s *splitter) scanLine(data []byte, atEOF bool) (advance int, line []byte, 
 		return end + 1, data[:end], nil
 	}
 	if atEOF && len(data) > 0 && s.scanner.Err() == nil {
+		s.unended = true
 		return len(data), data, nil
 	}
 	return 0, nil, nil
@@ -96,13 +98,15 @@ func (s *splitter) next(row *Row) error {
 		text = s.text()
 	case errors.Is(s.scanner.Err(), bufio.ErrTooLong):
 		return fmt.Errorf("line %d: %w", s.line+1, errEndlessLine)
+	case errors.Is(s.scanner.Err(), io.ErrUnexpectedEOF):
+		return fmt.Errorf("the compressed file is cut short after line %d", s.line)
 	case s.scanner.Err() != nil:
 		return fmt.Errorf("reading past line %d: %w", s.line, s.scanner.Err())
 	default:
 		return io.EOF
 	}
 	s.line++
-	row.Line, row.Fault = s.line, ""
+	row.Line, row.Fault, row.Unended = s.line, "", s.unended && len(s.ahead) == 0
 	if len(text) > MaxRowBytes {
 		row.Cells, row.Fault = row.Cells[:0], fmt.Sprintf("the line is over the limit of %d KiB", MaxRowBytes>>10)
 		return nil

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -151,4 +153,21 @@ func FuzzParseStamp(f *testing.F) {
 			t.Errorf("%q gives %s, want %s", text, got, want)
 		}
 	})
+}
+
+func TestAFileOverItsLimitIsRefusedUnread(t *testing.T) {
+	for head, size := range map[string]int64{"a,b\n": MaxFileBytes + 1, "PK\x03\x04": MaxWorkbookBytes + 1} {
+		path := filepath.Join(t.TempDir(), "sparse")
+		if err := errors.Join(os.WriteFile(path, []byte(head), 0o600), os.Truncate(path, size)); err != nil {
+			t.Fatal(err)
+		}
+		file, err := Open(path, nil)
+		if err == nil {
+			_, err = file.Rows()
+			err = errors.Join(err, file.Close())
+		}
+		if !strings.Contains(fmt.Sprint(err), "is over the limit") {
+			t.Errorf("%d bytes give %v", size, err)
+		}
+	}
 }

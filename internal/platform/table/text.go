@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -63,6 +64,11 @@ func Keyword(text string) string {
 		return unicode.ToLower(r)
 	}, text)
 }
+
+var exponent = regexp.MustCompile(`^\d([.,]\d+)?[Ee]\+\d+$`)
+
+// LostDigits reports whether an identifier has been saved by a spreadsheet as a rounded number, such as 5.51197E+12.
+func LostDigits(text string) bool { return exponent.MatchString(text) }
 
 // HeaderSearchRows is how far down a file its header may be.
 const HeaderSearchRows = 100

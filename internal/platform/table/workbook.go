@@ -21,15 +21,15 @@ var storedExponent = regexp.MustCompile(`^-?\d(\.\d+E[+-]?|E[+-])\d{1,2}$`)
 func (r *Rows) readWorkbook(content io.Reader) error {
 	book, err := excelize.OpenReader(content, excelize.Options{RawCellValue: true, UnzipSizeLimit: maxUnzippedWorkbook})
 	if err != nil {
-		return fmt.Errorf("this is a zip file but not a readable xlsx workbook: %w", err)
+		return fmt.Errorf("this zip file is not an xlsx workbook (%w); if it holds a CSV file, unpack it", err)
 	}
 	w := &workbook{book: book, sheets: book.GetSheetList()}
 	properties, err := book.GetWorkbookProps()
 	if err == nil && properties.Date1904 != nil && *properties.Date1904 {
 		err = errors.New("the workbook counts dates from 1904; turn that option off, or save it as CSV")
 	}
-	if err == nil && len(w.sheets) == 0 {
-		err = errors.New("this is a zip file with no xlsx sheet in it; unpack it first")
+	if len(w.sheets) == 0 {
+		err = errors.New("this zip file has no xlsx sheet; if it holds a CSV file, unpack it")
 	}
 	if err != nil {
 		return errors.Join(err, book.Close())

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
@@ -141,11 +142,25 @@ func (s *session) importFile(ctx context.Context, source rating.Source, file *ta
 	return errors.Join(err, reader.Close())
 }
 
+var exemptions = [...]string{
+	rating.NoTalkTime: "with no talk time", rating.NotOutbound: "not outbound",
+	rating.Internal: "to internal numbers", rating.BeforeBilling: "from before billing starts",
+}
+
 func (s *session) showCounts(counts rating.Counts) {
 	g := newGrid(">Read", ">Rated", ">Not billable", ">Duplicate", ">Held", ">Rejected")
 	g.row(count(counts.Read), count(counts.Rated), count(counts.NotBillable), count(counts.Duplicate), count(counts.Held), count(counts.Rejected))
 	s.print("", g)
+	var reasons []string
+	for why, reason := range exemptions {
+		if counts.Exempt[why] > 0 {
+			reasons = append(reasons, count(counts.Exempt[why])+" "+reason)
+		}
+	}
+	if reasons != nil {
+		s.say("\nNot billable: %s.", strings.Join(reasons, ", "))
+	}
 	if counts.Held > 0 {
-		s.say("\nTo see why calls are held: tronco cdr held")
+		s.say("To see why calls are held: tronco cdr held")
 	}
 }

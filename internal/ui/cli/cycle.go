@@ -123,7 +123,7 @@ func describeLine(line billing.Line) string {
 	case tariff.PackageLine:
 		return fmt.Sprintf("  %d/%d of %s", line.Quantity, line.Per, price)
 	case tariff.DIDLine, tariff.ChannelLine:
-		return fmt.Sprintf("  %s of %s days held, at %s a month", count(line.Quantity), count(line.CostQuantity), price)
+		return fmt.Sprintf("  %s of %s %s-days, at %s a month", count(line.Quantity), count(line.CostQuantity), line.Kind, price)
 	case tariff.LandlineLine, tariff.MobileLine:
 		return fmt.Sprintf("  %s of %s s, at %s a minute", count(line.Quantity), count(line.CostQuantity), price)
 	default:

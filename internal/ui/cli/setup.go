@@ -52,6 +52,7 @@ file leaves out. A change to the past reprices the calls that it touches; closed
 by the next close.`
 	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "show what would change, and change nothing")
 	cmd.Flags().BoolVar(&options.Overwrite, "overwrite", false, "replace values that were last changed by other means")
+	cmd.Flags().BoolVar(&options.MoveStarts, "move-starts", false, "let a lone row with a later date move the start of what is stored, unbilling the days between")
 	return cmd
 }
 

@@ -54,9 +54,15 @@ func (c Cents) Reais() string { return brazilian(int64(c), 2) }
 
 // Reais spells the amount the Brazilian way, with two to six decimals.
 func (m Micros) Reais() string {
-	text := brazilian(int64(m), 6)
+	text := m.AllDecimals()
 	return text[:len(text)-4] + strings.TrimRight(text[len(text)-4:], "0")
 }
+
+// AllDecimals is Reais with all six decimals, for a column.
+func (m Micros) AllDecimals() string { return brazilian(int64(m), 6) }
+
+// Cents returns the whole cents in the amount.
+func (m Micros) Cents() Cents { return Cents(m / Scale) }
 
 func brazilian(scaled int64, decimals int) string {
 	digits := fmt.Sprintf("%0*d", decimals+1, max(scaled, -scaled))

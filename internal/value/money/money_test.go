@@ -57,3 +57,17 @@ func TestReais(t *testing.T) {
 		}
 	}
 }
+
+func FuzzParse(f *testing.F) {
+	f.Add("1.234")
+	f.Add("-4,1235")
+	f.Fuzz(func(t *testing.T, text string) {
+		if cents, err := ParseCents(text); err == nil && max(cents, -cents) > MaxCents {
+			t.Errorf("%q gives %d cents", text, cents)
+		}
+		var rate, again Rate
+		if rate.UnmarshalText([]byte(text)) == nil && (again.UnmarshalText([]byte(rate.String())) != nil || again != rate) {
+			t.Errorf("%q gives %s, which does not read back", text, rate)
+		}
+	})
+}

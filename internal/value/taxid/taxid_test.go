@@ -19,3 +19,12 @@ func TestParse(t *testing.T) {
 		}
 	}
 }
+
+func FuzzParse(f *testing.F) {
+	f.Add("12.ABC.345/01DE-35")
+	f.Fuzz(func(t *testing.T, text string) {
+		if id, err := Parse(text); err == nil && (!id.Valid() || len(id) != 11 && len(id) != 14) {
+			t.Errorf("%q gives %q", text, id)
+		}
+	})
+}

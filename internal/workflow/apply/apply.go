@@ -24,7 +24,9 @@ type Options struct {
 	DryRun bool
 	// Overwrite allows replacing values that were last changed by other means than apply.
 	Overwrite bool
-	Now       time.Time
+	// MoveStarts lets a lone row with a later date correct when something started.
+	MoveStarts bool
+	Now        time.Time
 }
 
 // Result is what a file changed, or would change.

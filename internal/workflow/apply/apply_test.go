@@ -214,6 +214,7 @@ func TestFilesThatAreNotASetup(t *testing.T) {
 	bomb := "sources: [&s {name: a, strip_prefixes: [" + strings.Repeat("1,", 2000) + "1]}" + strings.Repeat(",*s", 2000) + "]"
 	for content, message := range map[string]string{
 		"":                                 "the file is empty",
+		"#\ncarrier: {legal_name: S\xe3o}": ":2: this is not UTF-8 text",
 		"- a":                              "must be a set of keys and values",
 		"resellers:\n\t- slug: a":          "line 2",
 		"sources: []\n---\nresellers: []":  "goes on after its first document",
@@ -225,4 +226,26 @@ func TestFilesThatAreNotASetup(t *testing.T) {
 	} {
 		tronco.Fails(message, "apply", tronco.File(content))
 	}
+}
+
+func TestSayingThePresentTermsAgainUnbillsNothing(t *testing.T) {
+	t.Parallel()
+	tronco, setup := NewAcme(t, Subscription("a", "committed", "channels: [{quantity: 1, from: 2026-09-01}]"))
+	renewal := tronco.File(tronco.Edit(setup, "2026-09-01", "2026-11-01"))
+	output := tronco.Pipe("", "apply", renewal)
+	tronco.Equal(output.Stdout, "Nothing to change.\n")
+	tronco.Equal(strings.Count(output.Stderr, "this has held since 2026-09-01, which is kept"), 4)
+
+	tronco.Close("2026-09")
+	tronco.Equal(tronco.Apply(tronco.Edit(setup, "2026-09-01", "2026-09-02")), "Nothing to change.\n")
+	tronco.OK("apply", renewal, "--move-starts")
+	tronco.Equal(Documents(tronco.Close("2026-10")), "a invoice: adjustment 2026-09 -3000/-600, due 0")
+}
+
+func TestAChangeThatStoredCallsCannotFollowSaysSo(t *testing.T) {
+	t.Parallel()
+	tronco, _ := NewAcme(t)
+	tronco.Apply("sources: [{name: pulse, internal_numbers: ['55*']}]\nresellers: [{slug: acme, billing_starts: 2026-10-01}]")
+	output := tronco.Pipe("sources: [{name: pulse, internal_numbers: [], time_zone: UTC}]\nresellers: [{slug: acme, billing_starts: null}]", "apply", "-")
+	tronco.Contains(output.Stderr, "fewer numbers are internal", "stored calls keep their times", "billing now starts earlier")
 }

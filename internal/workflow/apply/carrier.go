@@ -104,6 +104,9 @@ func (a *applier) applySource(ctx context.Context, entry Source) {
 	if stored != nil && slices.ContainsFunc(stored.InternalNumbers, func(pattern string) bool { return !slices.Contains(wanted.InternalNumbers, pattern) }) {
 		a.warn(entry.Place, "fewer numbers are internal; %s", importAgain)
 	}
+	if stored != nil && stored.TimeZone != wanted.TimeZone {
+		a.warn(entry.Place, "stored calls keep their times; if those are wrong, import their files again and resolve the conflicts")
+	}
 	put(ctx, a, entry.Place, subject, stored, wanted, rating.SaveSource)
 }
 

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/unicode/norm"
@@ -37,8 +38,11 @@ func parse(input io.Reader, found *faults) (*File, error) {
 	switch err := parser.Decode(&document); {
 	case errors.Is(err, io.EOF):
 		return nil, fault.New("", "the file is empty")
+	case err != nil && !utf8.Valid(content):
+		before, _, _ := bytes.Cut(bytes.ToValidUTF8(content, []byte{0}), []byte{0})
+		return nil, fault.List{{Line: 1 + bytes.Count(before, []byte("\n")), Message: "this is not UTF-8 text; save the file as UTF-8"}}
 	case err != nil:
-		return nil, fault.New("", "%s (the file must be YAML or JSON, in UTF-8, indented with spaces)", strings.TrimPrefix(err.Error(), "yaml: "))
+		return nil, fault.New("", "%s (the file must be YAML or JSON, indented with spaces)", strings.TrimPrefix(err.Error(), "yaml: "))
 	}
 	if err := parser.Decode(&second); !errors.Is(err, io.EOF) && (err != nil || !isNull(second.Content[0])) {
 		return nil, fault.List{{Line: second.Line, Message: "the file goes on after its first document; remove the --- between them"}}

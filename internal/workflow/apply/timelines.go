@@ -109,12 +109,12 @@ func succession[V dated.Value](a *applier, stored []dated.Row[V], rows []given[V
 	return merged
 }
 
-// keepsStart decides a lone row that says what a stored one does, from a later day. That is either a start corrected
-// or the present terms said again. It is taken for the second, with a warning, where the first would unbill a closed month.
+// keepsStart decides a lone row that says what a stored one does, from a later day. That is either a start corrected or the
+// present terms said again. It is taken for the first only within a month that is still open, since the days between go unbilled.
 func (a *applier) keepsStart(at Place, stored, given calendar.Day) bool {
-	keeps := given > stored && stored.Month() <= a.stored.lastClosed && !a.options.Overwrite
+	keeps := given > stored && !a.options.MoveStarts && (given.Month() != stored.Month() || stored.Month() <= a.stored.lastClosed)
 	if keeps {
-		a.warn(at, "this has held since %s, which is kept, as that month is closed; pass --overwrite to make it start on %s", stored, given)
+		a.warn(at, "this has held since %s, which is kept; if it really started on %s, pass --move-starts", stored, given)
 	}
 	return keeps
 }

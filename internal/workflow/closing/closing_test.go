@@ -83,7 +83,7 @@ func closeAll(tronco *Tronco) (text string) {
 		report.ClosedAt = time.Time{}
 		text += fmt.Sprintf("%+v\n", report)
 	}
-	return text + tronco.OK("wallet", "list")
+	return text + tronco.OK("wallet", "list", "--json")
 }
 
 func TestShufflingSplittingRepeatingAndImportingSideBySideChangeNoDocument(t *testing.T) {
@@ -143,6 +143,6 @@ func TestLateCallsAndAmendmentsAddUpToWhatARightFirstCloseGives(t *testing.T) {
 		closeAll(tronco)
 		closeAll(right)
 		tronco.Equal(tronco.SQL(billed), right.SQL(billed))
-		tronco.Equal(tronco.OK("wallet", "list"), right.OK("wallet", "list"))
+		tronco.Equal(tronco.OK("wallet", "list", "--json"), right.OK("wallet", "list", "--json"))
 	})
 }

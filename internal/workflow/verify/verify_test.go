@@ -10,27 +10,29 @@ func TestVerifyNamesWhatWasTamperedWith(t *testing.T) {
 	t.Parallel()
 	const firstCall = " WHERE id_number = 8800005"
 	for _, c := range []struct{ table, change, want string }{
-		{"rating.rated_calls_2026_09", "SET cost_micros = cost_micros + 1" + firstCall, "aurora/padaria: call 8800005 of 2026-09-01 is stored as 30 s"},
-		{"rating.rated_calls_2026_09", "SET raw_seconds = 600, billed_seconds = 600" + firstCall, "aurora/padaria: 2026-09 was billed 14017 cents"},
-		{"rating.rated_calls_2026_09", "SET included_seconds = 0, sell_micros = 97400" + firstCall, "aurora/padaria: the calls from 2026-09-01 until 2026-10-01 took"},
-		{"rating.rated_calls_2026_09", "SET accountcode = 'nobody'" + firstCall, "the terms make it unknown_account"},
-		{"rating.usage_records_2026_09", "SET mobile_seconds = mobile_seconds + 6 WHERE subscription_id = 2 AND day = '2026-09-01'", "aurora/padaria: the usage total of 2026-09-01"},
-		{"telco.channels", "SET quantity = 3 WHERE subscription_id = 1", "aurora/sede: 2026-09 was billed 3135 cents"},
-		{"billing.credit_wallets", "SET balance_micros = balance_micros + 1", "aurora/recepcao: the wallet holds"},
-		{"billing.credit_ledger", "SET amount_micros = amount_micros + 1 WHERE position = 2", "ledger entry 2 does not follow"},
-		{"billing.credit_ledger", "SET unrecovered_micros = 1 WHERE position = 2", "the ledger debited"},
-		{"billing.receipts", "SET amount_cents = amount_cents + 1 WHERE reference = 'pix-0002'", "boreal/oficina: the ledger has"},
-		{"billing.receipts", "SET amount_cents = 1 WHERE reference = 'E00000004'", "aurora: the payout of 2026-09 is"},
-		{"billing.document_lines", "SET sell_cents = sell_cents + 1 WHERE number = 'INV-000002' AND kind = 'mobile'", "the mobile line of INV-000002"},
-		{"billing.documents", "SET cost_cents = 0 WHERE number = 'INV-000002'", "INV-000002 charges 14017 cents at a cost of 0"},
-		{"billing.documents", "SET paid_cents = 0 WHERE number = 'INV-000002'", "INV-000002 is stored as 0 cents paid"},
-		{"billing.documents", "SET prepaid_cents = 9000 WHERE number = 'INV-000006'", "INV-000006 was issued with 9000 cents prepaid"},
-		{"billing.documents", "SET charged_cents = 1 WHERE type = 'shortfall'", "aurora: the close of 2026-10 invoiced the reseller"},
-		{"billing.documents", "SET counted_in_month = NULL", "is marked as counted"},
-		{"billing.checkpoints", "SET carrier_cents = carrier_cents + 1", "its checkpoint holds"},
-		{"billing.standings", "SET cost_cents = 0", "aurora: the close of 2026-10 left 2026-09 at"},
-		{"billing.payouts", "SET margin_cents = margin_cents + 1, net_cents = net_cents + 1", "boreal: the payout of 2026-09 is"},
-		{"billing.number_series", "SET last = last + 1", "the series INV has given out 23 numbers, but has 22 documents"},
+		{"rating.rated_calls_2026_09", "UPDATE %s SET cost_micros = cost_micros + 1" + firstCall, "aurora/padaria: call 8800005 of 2026-09-01 is stored as 30 s"},
+		{"rating.rated_calls_2026_09", "UPDATE %s SET raw_seconds = 600, billed_seconds = 600" + firstCall, "aurora/padaria: 2026-09 was billed 14017 cents"},
+		{"rating.rated_calls_2026_09", "UPDATE %s SET included_seconds = 0, sell_micros = 97400" + firstCall, "aurora/padaria: the calls from 2026-09-01 until 2026-10-01 took"},
+		{"rating.rated_calls_2026_09", "UPDATE %s SET accountcode = 'nobody'" + firstCall, "the terms make it unknown_account"},
+		{"rating.usage_records_2026_09", "UPDATE %s SET mobile_seconds = mobile_seconds + 6 WHERE subscription_id = 2 AND day = '2026-09-01'", "aurora/padaria: the usage total of 2026-09-01"},
+		{"rating.held_calls", "DELETE FROM %s", "stored 575 calls, but 552 are there"},
+		{"pricing.reseller_contracts", "UPDATE %s SET commitment_cents = commitment_cents + 1", "aurora: the close of 2026-10 left 2026-09 at"},
+		{"telco.channels", "UPDATE %s SET quantity = 3 WHERE subscription_id = 1", "aurora/sede: 2026-09 was billed 3135 cents"},
+		{"billing.credit_wallets", "UPDATE %s SET balance_micros = balance_micros + 1", "aurora/recepcao: the wallet holds"},
+		{"billing.credit_ledger", "UPDATE %s SET amount_micros = amount_micros + 1 WHERE position = 2", "ledger entry 2 does not follow"},
+		{"billing.credit_ledger", "UPDATE %s SET unrecovered_micros = 1 WHERE position = 2", "the ledger debited"},
+		{"billing.receipts", "UPDATE %s SET amount_cents = amount_cents + 1 WHERE reference = 'pix-0002'", "boreal/oficina: the ledger has"},
+		{"billing.receipts", "UPDATE %s SET amount_cents = 1 WHERE reference = 'E00000004'", "aurora: the payout of 2026-09 is"},
+		{"billing.document_lines", "UPDATE %s SET sell_cents = sell_cents + 1 WHERE number = 'INV-000002' AND kind = 'mobile'", "the mobile line of INV-000002"},
+		{"billing.documents", "UPDATE %s SET cost_cents = 0 WHERE number = 'INV-000002'", "INV-000002 charges 14017 cents at a cost of 0"},
+		{"billing.documents", "UPDATE %s SET paid_cents = 0 WHERE number = 'INV-000002'", "INV-000002 is stored as 0 cents paid"},
+		{"billing.documents", "UPDATE %s SET prepaid_cents = 9000 WHERE number = 'INV-000006'", "INV-000006 was issued with 9000 cents prepaid"},
+		{"billing.documents", "UPDATE %s SET charged_cents = 1 WHERE type = 'shortfall'", "aurora: the close of 2026-10 invoiced the reseller"},
+		{"billing.documents", "UPDATE %s SET counted_in_month = NULL", "is marked as counted"},
+		{"billing.checkpoints", "UPDATE %s SET carrier_cents = carrier_cents + 1", "its checkpoint holds"},
+		{"billing.standings", "UPDATE %s SET cost_cents = 0", "aurora: the close of 2026-10 left 2026-09 at"},
+		{"billing.payouts", "UPDATE %s SET margin_cents = margin_cents + 1, net_cents = net_cents + 1", "boreal: the payout of 2026-09 is"},
+		{"billing.number_series", "UPDATE %s SET last = last + 1", "the series INV has given out 23 numbers, but has 22 documents"},
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			t.Parallel()
@@ -43,7 +45,7 @@ func TestVerifyNamesWhatWasTamperedWith(t *testing.T) {
 			tronco.Contains(tronco.OK("verify"), "Everything adds up")
 
 			tronco.Corrupted = true
-			tronco.SQL("ALTER TABLE %[1]s DISABLE TRIGGER USER; UPDATE %[1]s %s", c.table, c.change)
+			tronco.SQL("ALTER TABLE %s DISABLE TRIGGER USER; "+c.change, c.table, c.table)
 			tronco.Fails(c.want, "verify")
 		})
 	}

@@ -571,6 +571,55 @@ func (q *Queries) NotePhases(ctx context.Context, month calendar.Month) error {
 	return err
 }
 
+const openDocuments = `-- name: OpenDocuments :many
+SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, status, created_at, paid_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents WHERE paid_at IS NULL ORDER BY dated_at, id
+`
+
+func (q *Queries) OpenDocuments(ctx context.Context) ([]BillingDocument, error) {
+	rows, err := q.db.Query(ctx, openDocuments)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BillingDocument
+	for rows.Next() {
+		var i BillingDocument
+		if err := rows.Scan(
+			&i.ResellerID,
+			&i.Number,
+			&i.ID,
+			&i.PublicID,
+			&i.SubscriptionID,
+			&i.Account,
+			&i.Type,
+			&i.Payee,
+			&i.Month,
+			&i.DatedAt,
+			&i.PayerName,
+			&i.PayerDocument,
+			&i.Reference,
+			&i.ChargedCents,
+			&i.CostCents,
+			&i.PrepaidCents,
+			&i.DueCents,
+			&i.CreditCents,
+			&i.Status,
+			&i.CreatedAt,
+			&i.PaidCents,
+			&i.PaidAt,
+			&i.CrossedCents,
+			&i.CountedInMonth,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const openingDebts = `-- name: OpeningDebts :many
 SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, status, created_at, paid_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents WHERE type = 'opening_debt'
 `

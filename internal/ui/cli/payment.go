@@ -12,7 +12,6 @@ import (
 
 	"tronco/internal/connector/paymentfile"
 	"tronco/internal/domain/billing"
-	"tronco/internal/domain/credit"
 	"tronco/internal/domain/customers"
 	"tronco/internal/platform/table"
 	"tronco/internal/value/fault"
@@ -28,7 +27,26 @@ func (s *session) paymentCommand() *cobra.Command {
 reseller, subscription and month, or by its number in a column invoice. A payment that is already recorded
 changes nothing. Rows that are refused are listed, the others go on, and the exit status is then 1.`
 	refund := s.receiptCommand("refund RESELLER[/SUBSCRIPTION]", "Record that credit, or a wallet's money, was paid back", &billing.Receipt{Kind: billing.Refund})
-	return group("payment", "Record payments and refunds", importing, refund)
+	return group("payment", "Record payments and refunds, and see what is unpaid", importing, s.openCommand(), refund)
+}
+
+func (s *session) openCommand() *cobra.Command {
+	return command("open", "List the documents that are not paid in full", 0, 0, s.migrated(func(ctx context.Context, _ []string) error {
+		open, err := billing.OpenDocuments(ctx, s.DB, s.actor)
+		if err != nil {
+			return err
+		}
+		return s.show(open, func() {
+			var total money.Cents
+			g := newGrid("Number", "Account", "Type", "Month", ">Due", ">Paid", ">Open")
+			for _, d := range open {
+				total += d.Due - d.Paid
+				g.row(d.Number, d.Name, d.Type, d.Month, d.Due.Reais(), d.Paid.Reais(), (d.Due - d.Paid).Reais())
+			}
+			s.print("", g)
+			s.say("R$ %s is open, in %s.", total.Reais(), plural(len(open), "document"))
+		})
+	}))
 }
 
 type paymentResult struct {
@@ -121,53 +139,4 @@ func (s *session) receiptCommand(usage, summary string, receipt *billing.Receipt
 	}
 	cmd.Flags().StringVar(&receipt.Reason, "reason", "", "why, for the audit log")
 	return required(cmd, "amount-cents", "reason")
-}
-
-func (s *session) walletCommand() *cobra.Command {
-	adjustment := &billing.Receipt{Kind: billing.Adjustment}
-	adjust := s.receiptCommand("adjust RESELLER/SUBSCRIPTION", "Grant credit to a wallet or, with an amount below zero, take some away", adjustment)
-	adjust.Flags().BoolVar(&adjustment.ByReseller, "by-reseller", false, "the reseller grants it, and it comes out of its next payout")
-	return group("wallet", "See and fund prepaid wallets", s.walletListCommand(), s.walletShowCommand(),
-		s.receiptCommand("deposit RESELLER/SUBSCRIPTION", "Record money paid into a wallet", &billing.Receipt{Kind: billing.Deposit}), adjust)
-}
-
-func (s *session) walletListCommand() *cobra.Command {
-	return command("list", "List the wallets and their balances", 0, 0, s.migrated(func(ctx context.Context, _ []string) error {
-		wallets, err := credit.Wallets(ctx, s.DB, s.actor)
-		if err != nil {
-			return err
-		}
-		return s.show(wallets, func() {
-			g := newGrid("Wallet", ">Balance in R$")
-			for _, wallet := range wallets {
-				g.row(wallet.Name, wallet.Balance.Reais())
-			}
-			if s.print("", g); len(wallets) == 0 {
-				s.say("There are no prepaid subscriptions.")
-			}
-		})
-	}))
-}
-
-func (s *session) walletShowCommand() *cobra.Command {
-	var limit int32
-	cmd := command("show RESELLER/SUBSCRIPTION", "Show a wallet and the end of its ledger", 1, 1, s.migrated(func(ctx context.Context, args []string) error {
-		wallet, err := credit.Statement(ctx, s.DB, s.actor, customers.ParseName(args[0]), limit)
-		if err != nil {
-			return err
-		}
-		return s.show(wallet, func() {
-			s.say("%s holds R$ %s.", wallet.Name, wallet.Balance.Reais())
-			g := newGrid(">Entry", "Booked", "Kind", "For", ">Amount", ">Unrecovered", ">Balance")
-			for _, e := range wallet.Ledger {
-				if !e.CallStartedAt.IsZero() {
-					e.Reference = localTime(e.CallStartedAt)
-				}
-				g.row(e.Position, localTime(e.CreatedAt), e.Kind, e.Reference, e.Amount.Reais(), e.Unrecovered.Reais(), e.BalanceAfter.Reais())
-			}
-			s.print("Latest entries", g)
-		})
-	}))
-	cmd.Flags().Int32Var(&limit, "limit", 20, "the most entries to show")
-	return cmd
 }
