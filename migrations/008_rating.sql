@@ -118,7 +118,7 @@ CREATE TABLE rating.held_calls (
     id_number             bigint NOT NULL,
     id_text               text COLLATE "C" NOT NULL,
     started_at            timestamptz NOT NULL,
-    import_id             integer NOT NULL REFERENCES rating.cdr_imports,
+    import_id             integer NOT NULL,
     line                  integer NOT NULL,
     accountcode           text NOT NULL,
     number                text NOT NULL,

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -133,6 +134,7 @@ func (in *Input) readBatches(ctx context.Context, free <-chan *batch, full chan<
 func (in *Input) fill(b *batch) error {
 	size := cmp.Or(in.BatchSize, defaultBatchSize)
 	b.calls, b.rejected = b.calls[:0], b.rejected[:0]
+	var texts arena
 	latest := in.Now.AddDate(0, 0, futureDays)
 	for range size {
 		if len(b.calls) == minSharedBatch { // a file this long is likely to fill the batch, and growing by steps leaves garbage
@@ -143,6 +145,7 @@ func (in *Input) fill(b *batch) error {
 		err := in.Calls.Read(call)
 		if err == nil {
 			if err = call.check(latest); err == nil {
+				texts.keep(&call.ID.Text, &call.Account, &call.Number, &call.ServiceType, &call.SourceIP)
 				continue
 			}
 		}
@@ -159,4 +162,19 @@ func (in *Input) fill(b *batch) error {
 		}
 	}
 	return nil
+}
+
+// arena packs the texts of calls together. As read, each is a slice of its line, and would keep all of that in memory.
+type arena struct{ block strings.Builder }
+
+func (a *arena) keep(texts ...*string) {
+	const blockBytes = 64 << 10
+	for _, text := range texts {
+		if a.block.Cap()-a.block.Len() < len(*text) {
+			a.block.Reset()
+			a.block.Grow(blockBytes)
+		}
+		a.block.WriteString(*text)
+		*text = a.block.String()[a.block.Len()-len(*text):]
+	}
 }

@@ -99,17 +99,20 @@ func (v *known) awaitsAccount(importID int32) bool {
 	return v.cause != "" && v.account == "" && v.importID != importID
 }
 
-const knownQuery = `
-SELECT found.* FROM unnest($2::bigint[], $3::bigint[], $4::timestamptz[], $5::timestamptz[]) AS run (low, high, first, last)
-CROSS JOIN LATERAL (
-    SELECT id_number, id_text, started_at, accountcode, number, raw_seconds, '', 0::bigint, 0::bigint, 0 FROM rating.rated_calls
-    WHERE source_id = $1 AND id_number BETWEEN run.low AND run.high AND started_at BETWEEN run.first AND run.last
-    UNION ALL
-    SELECT id_number, id_text, started_at, accountcode, number, raw_seconds,
-           cause, coalesce(extract(epoch FROM rival_started_at)::bigint, 0), id, import_id FROM rating.held_calls
-    WHERE source_id = $1 AND id_number BETWEEN run.low AND run.high AND started_at BETWEEN run.first AND run.last
-    OFFSET 0
-) found`
+// storedVersions selects the calls of source $1 that meet a condition on their id and start.
+func storedVersions(condition string) string {
+	return `SELECT id_number, id_text, started_at, accountcode, number, raw_seconds, '', 0::bigint, 0::bigint, 0
+		FROM rating.rated_calls WHERE source_id = $1 AND ` + condition + `
+		UNION ALL
+		SELECT id_number, id_text, started_at, accountcode, number, raw_seconds,
+			cause, coalesce(extract(epoch FROM rival_started_at)::bigint, 0), id, import_id
+		FROM rating.held_calls WHERE source_id = $1 AND ` + condition
+}
+
+var (
+	inRange = storedVersions(`id_number BETWEEN $2 AND $3 AND started_at BETWEEN $4 AND $5`)
+	inList  = storedVersions(`id_number = ANY ($2) AND started_at BETWEEN $3 AND $4`)
+)
 
 // load replaces what is known with the stored calls that could be versions of these, which are of one source.
 func (k *knownCalls) load(ctx context.Context, tx *database.DB, calls []*Call) error {
@@ -121,47 +124,68 @@ func (k *knownCalls) load(ctx context.Context, tx *database.DB, calls []*Call) e
 	if len(calls) == 0 {
 		return nil
 	}
-	r := idRuns(calls)
-	rows, _ := tx.Query(ctx, knownQuery, calls[0].SourceID, r.low, r.high, r.first, r.last)
 	var (
+		queries   pgx.Batch
 		startedAt time.Time
 		v         known
 	)
-	_, err := pgx.ForEachRow(rows,
-		[]any{&v.id.Number, &v.id.Text, &startedAt, &v.account, &v.number, &v.seconds, (*string)(&v.cause), &v.rivalStart, &v.heldID, &v.importID},
-		func() error {
+	into := []any{&v.id.Number, &v.id.Text, &startedAt, &v.account, &v.number, &v.seconds, (*string)(&v.cause), &v.rivalStart, &v.heldID, &v.importID}
+	collect := func(rows pgx.Rows) error {
+		_, err := pgx.ForEachRow(rows, into, func() error {
 			v.start = startedAt.Unix()
 			k.add(v)
 			return nil
 		})
-	return err
-}
-
-type runs struct {
-	low, high   []int64
-	first, last []time.Time
-}
-
-// Reading a few calls that were not asked for costs less than descending the index again.
-const maxIDGap = 4
-
-// idRuns groups the calls' ids into runs of near neighbours. A switch that counts its calls
-// gives a batch a handful of runs, so asking which calls are already stored takes a handful of probes.
-func idRuns(calls []*Call) (r runs) {
-	type point struct{ id, start int64 }
-	points := make([]point, len(calls))
-	for i := range calls {
-		points[i] = point{calls[i].ID.Number, calls[i].StartedAt.Unix()}
+		return err
 	}
+	runs, scattered := probes(calls)
+	for _, run := range runs {
+		first, last := window(run)
+		queries.Queue(inRange, calls[0].SourceID, run[0].id, run[len(run)-1].id, first, last).Query(collect)
+	}
+	for _, points := range scattered {
+		first, last := window(points)
+		queries.Queue(inList, calls[0].SourceID, pluck(points, func(p *point) int64 { return p.id }), first, last).Query(collect)
+	}
+	return tx.SendBatch(ctx, &queries).Close()
+}
+
+type point struct{ id, start int64 }
+
+// window returns the times between which a version of any of the points could start.
+func window(points []point) (first, last time.Time) {
+	byStart := func(a, b point) int { return cmp.Compare(a.start, b.start) }
+	return time.Unix(slices.MinFunc(points, byStart).start-maxZoneShift, 0), time.Unix(slices.MaxFunc(points, byStart).start+maxZoneShift, 0)
+}
+
+const (
+	// Within a run, ids are this close, so that reading their neighbours costs less than descending the index for each.
+	maxIDGap = 16
+	// A shorter run is not worth a statement of its own.
+	minRun = 200
+	// Scattered ids are asked for by week, so that few of them are looked for in two months' partitions.
+	week = 7 * 24 * 60 * 60
+)
+
+// probes splits the calls' ids into long runs of near neighbours, and the rest. A switch that counts
+// its calls gives a batch a run or two, so finding which are already stored takes a probe or two.
+func probes(calls []*Call) (runs [][]point, scattered map[int64][]point) {
+	points := pluck(calls, func(c **Call) point { return point{(*c).ID.Number, (*c).StartedAt.Unix()} })
 	slices.SortFunc(points, func(a, b point) int { return cmp.Compare(a.id, b.id) })
+	scattered = map[int64][]point{}
 	for len(points) > 0 {
-		length, first, last := 1, points[0].start, points[0].start
-		for ; length < len(points) && uint64(points[length].id-points[length-1].id) <= maxIDGap; length++ {
-			first, last = min(first, points[length].start), max(last, points[length].start)
+		length := 1
+		for length < len(points) && uint64(points[length].id-points[length-1].id) <= maxIDGap {
+			length++
 		}
-		r.low, r.high = append(r.low, points[0].id), append(r.high, points[length-1].id)
-		r.first, r.last = append(r.first, time.Unix(first-maxZoneShift, 0)), append(r.last, time.Unix(last+maxZoneShift, 0))
+		if length >= minRun {
+			runs = append(runs, points[:length])
+		} else {
+			for _, p := range points[:length] {
+				scattered[p.start/week] = append(scattered[p.start/week], p)
+			}
+		}
 		points = points[length:]
 	}
-	return r
+	return runs, scattered
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"github.com/schollz/progressbar/v3"
@@ -92,6 +93,8 @@ func isTerminal(stream any) bool {
 }
 
 func (s *session) importFiles(ctx context.Context, source rating.Source, files []*table.File) error {
+	// Most of the heap is batches that are reused, so it need not be allowed to double.
+	defer debug.SetGCPercent(debug.SetGCPercent(70))
 	// The first file is checked as it is opened. A wrong one among the others must stop it too.
 	for _, file := range files[1:] {
 		reader, err := cdrfile.Open(file, source)
