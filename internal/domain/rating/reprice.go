@@ -114,18 +114,19 @@ type repricer struct {
 	moving int64
 }
 
-// repriceMonth prices the subscriptions' calls of a month afresh, in their order of arrival. A cursor
-// keeps memory flat, and does not see the calls that are put back while it is open.
+// repriceMonth prices the subscriptions' calls of a month afresh, a subscription at a time and each one's in order
+// of arrival. A cursor keeps memory flat, and does not see the calls that are put back while it is open.
 func (r *repricer) repriceMonth(ctx context.Context, month calendar.Month, refs []customers.Ref) error {
 	if err := r.terms.Load(ctx, r.tx, refs); err != nil {
 		return err
 	}
-	resellers, subscriptions := customers.Columns(refs)
-	_, err := r.tx.Exec(ctx, `DECLARE repricing NO SCROLL CURSOR FOR SELECT `+callColumns+`
-		FROM unnest($1::integer[], $2::integer[]) AS k (reseller_id, subscription_id)
-		CROSS JOIN (SELECT $3::date + generate_series(0, 30) AS day) days
-		JOIN rating.rated_calls USING (reseller_id, day, subscription_id)
-		WHERE started_at >= $4 AND started_at < $5 ORDER BY import_id, line`,
+	resellers, subscriptions := customers.Columns(customers.Distinct(refs))
+	_, err := r.tx.Exec(ctx, `DECLARE repricing NO SCROLL CURSOR FOR SELECT c.*
+		FROM unnest($1::integer[], $2::integer[]) AS k (reseller, subscription) CROSS JOIN LATERAL (
+			SELECT `+callColumns+` FROM generate_series(0, 30) AS days JOIN rating.rated_calls
+				ON reseller_id = k.reseller AND day = $3::date + days AND subscription_id = k.subscription
+			WHERE started_at >= $4 AND started_at < $5 ORDER BY import_id, line
+		) c`,
 		resellers, subscriptions, month.First(), month.First().Start(), month.End())
 	if err != nil {
 		return err
