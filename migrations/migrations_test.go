@@ -13,18 +13,6 @@ import (
 	"tronco/internal/platform/dbtest"
 )
 
-// example returns the example with two months closed. Aurora is reseller 1 with subscriptions 1 to 6, and Boreal is reseller 2.
-func example(t *testing.T) *Tronco {
-	t.Helper()
-	tronco := New(t)
-	tronco.OK("apply", "../example/setup.yaml")
-	tronco.OK("cdr", "import", "--source", "pulse", "../example/calls-2026-09.csv")
-	tronco.Close("2026-09")
-	tronco.OK("payment", "import", "../example/payments-2026-10.csv")
-	tronco.Close("2026-10")
-	return tronco
-}
-
 const (
 	overlap    = "23P01"
 	foreignKey = "23503"
@@ -43,7 +31,7 @@ func copyRow(tronco *Tronco, table, where, changes string) string {
 
 func TestTheDatabaseRefusesWrongStates(t *testing.T) {
 	t.Parallel()
-	tronco := example(t)
+	tronco := NewExample(t, "../example")
 	copied := func(table, where, changes string) string { return copyRow(tronco, table, where, changes) }
 	for statement, code := range map[string]string{
 		copied("telco.sip_accounts", "subscription_id = 1", `"reseller_id": 2, "subscription_id": 7, "valid_from": "2026-12-01"`): overlap,
@@ -138,7 +126,7 @@ const tables = `FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 
 func TestEveryTableHasTheSharedGuarantees(t *testing.T) {
 	t.Parallel()
-	tronco := example(t)
+	tronco := NewExample(t, "../example")
 	tronco.Equal(tronco.SQL("SELECT c.oid::regclass "+tables+" AND NOT c.relrowsecurity"), "")
 	tronco.Equal(tronco.SQL("SELECT c.oid::regclass "+tables+` AND EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attname = 'created_at')
 		AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgname = 'creation_time')`), "")
@@ -149,7 +137,7 @@ func TestEveryTableHasTheSharedGuarantees(t *testing.T) {
 
 func TestATenantsRoleSeesOneTenant(t *testing.T) {
 	t.Parallel()
-	tronco := example(t)
+	tronco := NewExample(t, "../example")
 	boreal := database.Scope{Role: database.Reseller, ResellerID: 2}
 	hotel := database.Scope{Role: database.Customer, ResellerID: 2}
 	_, err := fmt.Sscan(tronco.SQL("SELECT customer_id FROM customers.subscriptions WHERE code = 'hotel'"), &hotel.CustomerID)

@@ -144,8 +144,9 @@ func (s *server) create(ctx context.Context, as *syscall.Credential) (err error)
 
 	initdb := s.command(ctx, as, "initdb", "-D", building, "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale")
 	if output, err := initdb.CombinedOutput(); err != nil {
-		if as != nil {
-			err = fmt.Errorf("%w (it runs as user %d, who must be able to reach %s and %s)", err, as.Uid, s.binDir, filepath.Dir(s.dir))
+		if as != nil && (errors.Is(err, fs.ErrPermission) || strings.Contains(string(output), "Permission denied")) {
+			return fmt.Errorf("PostgreSQL does not run as root, and its user cannot reach %s or %s; "+
+				"choose a TRONCO_DATA_DIR outside private folders, such as /var/lib/tronco", filepath.Dir(s.dir), s.binDir)
 		}
 		return fmt.Errorf("initdb: %w\n%s", err, output)
 	}

@@ -48,8 +48,10 @@ END $$`
 func (db *DB) Migrate(ctx context.Context) (int, error) {
 	asCarrier := stdlib.OpenDB(*db.pool.Config().ConnConfig, stdlib.OptionAfterConnect(
 		func(ctx context.Context, conn *pgx.Conn) error {
-			_, err := conn.Exec(ctx, createRoles)
-			return err
+			if _, err := conn.Exec(ctx, createRoles); err != nil {
+				return fmt.Errorf("setting up roles, which takes the database's owner with CREATEROLE: %w", err)
+			}
+			return nil
 		}))
 	applied, err := migrate(ctx, asCarrier)
 	return applied, errors.Join(err, asCarrier.Close())
@@ -57,7 +59,7 @@ func (db *DB) Migrate(ctx context.Context) (int, error) {
 
 func migrate(ctx context.Context, conn *sql.DB) (int, error) {
 	if err := conn.PingContext(ctx); err != nil {
-		return 0, fmt.Errorf("setting up roles, which takes the database's owner with CREATEROLE: %w", err)
+		return 0, err
 	}
 	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 600))
 	if err != nil {

@@ -36,12 +36,7 @@ func TestVerifyNamesWhatWasTamperedWith(t *testing.T) {
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			t.Parallel()
-			tronco := New(t)
-			tronco.OK("apply", "../../../example/setup.yaml")
-			tronco.OK("cdr", "import", "--source", "pulse", "../../../example/calls-2026-09.csv")
-			tronco.Close("2026-09")
-			tronco.OK("payment", "import", "../../../example/payments-2026-10.csv")
-			tronco.Close("2026-10")
+			tronco := NewExample(t, "../../../example")
 			tronco.Contains(tronco.OK("verify"), "Everything adds up")
 
 			tronco.Corrupted = true

@@ -57,6 +57,19 @@ func NewAcme(tb testing.TB, subscriptions ...string) (*Tronco, string) {
 	return t, setup
 }
 
+// NewExample returns an installation with the example in a folder, and its first two months closed.
+// Aurora is reseller 1, with subscriptions 1 to 6, and Boreal is reseller 2.
+func NewExample(tb testing.TB, folder string) *Tronco {
+	tb.Helper()
+	t := New(tb)
+	t.OK("apply", folder+"/setup.yaml")
+	t.OK("cdr", "import", "--source", "pulse", folder+"/calls-2026-09.csv")
+	t.Close("2026-09")
+	t.OK("payment", "import", folder+"/payments-2026-10.csv")
+	t.Close("2026-10")
+	return t
+}
+
 // Edit returns a setup with each old text, which it must have, replaced by the new one after it.
 func (t *Tronco) Edit(setup string, oldAndNew ...string) string {
 	t.Helper()
