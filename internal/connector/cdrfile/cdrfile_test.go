@@ -93,29 +93,31 @@ func TestFilesAsPeopleSaveThemGiveTheSameCalls(t *testing.T) {
 		"day-first dates":               replaced("2026-09-05", "05/09/2026", "2026-09-06", "06/09/2026"),
 		"numbers with a point":          replaced("8800005", "8800005.0", ",29,", ",29.0,", "8800006", `"8,800,006"`),
 		"two files joined":              strings.Replace(clean, "8800006", pulseHeader+"8800006", 1),
-		"xlsx":                          workbook(t),
+		"xlsx":                          workbook(t, 1234),
 	} {
-		_, got := read(t, sippulse, content)
+		rows, got := read(t, sippulse, content)
 		for i := range min(len(got), len(want)) {
 			got[i].Line = want[i].Line
 		}
-		if fmt.Sprint(got) != fmt.Sprint(want) {
+		if len(rows) != len(want) || fmt.Sprint(got) != fmt.Sprint(want) {
 			t.Errorf("with %s\n got  %+v\n want %+v", name, got, want)
 		}
 	}
 }
 
-func workbook(t *testing.T) string {
+func workbook(t *testing.T, seconds any) string {
 	t.Helper()
 	book := excelize.NewFile()
 	for i, row := range [][]any{
 		{"Chamadas de setembro"},
 		{"id", "accountcode", "call_start_time", "duration", "duration_block", "service", "service_type", "callee", "rate", "price", "src_ip", "note"},
 		{8800005, "joão@x", time.Date(2026, 9, 5, 8, 43, 27, 0, time.UTC), 29, 60, "pstn", "LDN", 5511970324091, 0.197, 2.36, "192.0.2.1"},
-		{8800006, "ana@x", "2026-09-06 10:00:00", 1234, 1260, "did", "LDN", "551130001000", 0.1, 0.2, "192.0.2.1"},
+		{8800006, "ana@x", "2026-09-06 10:00:00", seconds, 1260, "did", "LDN", "551130001000", 0.1, 0.2, "192.0.2.1"},
 	} {
 		dbtest.Must(t, book.SetSheetRow("Sheet1", fmt.Sprintf("A%d", 2*i+1), &row))
 	}
+	_, err := book.NewSheet("Notas")
+	dbtest.Must(t, errors.Join(err, book.SetCellStr("Notas", "A1", "Conferido")))
 	content, err := book.WriteToBuffer()
 	dbtest.Must(t, err)
 	return content.String()
@@ -132,6 +134,8 @@ func TestWhatIsAmbiguousIsNamed(t *testing.T) {
 
 	expect(t, sippulse, short+"1,a,2026-09-05 10:00:00,1.234,190\n2,a,2026-09-05 10:00:00,59,190", `line 2: the talk time "1.234" may be 1 or 1234 seconds`, "59s")
 	expect(t, sippulse, short+"1,a,2026-09-05 10:00:00,1.234,190\n2,a,2026-09-05 10:00:00,30.400,190", " 1s", " 30s")
+	expect(t, sippulse, workbook(t, "1,234"), "29s", `may be 1 or 1234 seconds; save the file with no thousands separator (in the sheet "Sheet1")`)
+	expect(t, sippulse, short+"1,192.168.100.200,2026-09-05 10:00:00,5,551.130.001.000", "1 192.168.100.200 2026-09-05 10:00:00 5s to 551130001000")
 	expect(t, sippulse, short+"1,a,05/09/2026 10:00,5,190", "has no seconds")
 	expect(t, sippulse, short+"1,a,2026-09-05 10:00:00,5,5.51197E+12", "has lost digits")
 }

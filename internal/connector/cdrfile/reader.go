@@ -28,8 +28,9 @@ type Reader struct {
 	rows   *table.Rows
 	row    table.Row
 	format format
-	// started is set at the header or the first call. Titles can only come before it.
+	// started is set at the header or the first call. Titles and notes can only come before it, in each sheet.
 	started bool
+	sheet   string
 	// width is that of the last row that was a call.
 	width int
 }
@@ -98,7 +99,7 @@ func (r *Reader) checkFormat(name rating.Format) error {
 		return errors.New("the file is empty")
 	case hasColumns && !headed.ready:
 		return fmt.Errorf("this is not in the %s format: %w", name, headed.headerFault)
-	case r.started && hasColumns && headed.header.Width > 0:
+	case hasColumns && headed.header.Width > 0:
 		return nil // the header is right, so any unreadable rows are reported one by one
 	case first != nil:
 		return fmt.Errorf("this is not in the %s format: no row at its top can be read; line %d: %s", name, first.Line, first.Cause)
@@ -120,6 +121,9 @@ func (r *Reader) Read(call *rating.Call) error {
 
 func (r *Reader) decode(call *rating.Call) (skip bool, err error) {
 	*call = rating.Call{Line: int32(r.row.Line)}
+	if r.row.Sheet != r.sheet {
+		r.sheet, r.started = r.row.Sheet, false
+	}
 	if r.row.Fault != "" {
 		return false, &rating.Rejection{Line: call.Line, Cause: r.row.Fault}
 	}
@@ -142,7 +146,7 @@ func (r *Reader) decode(call *rating.Call) (skip bool, err error) {
 	case !r.started && !r.looksLikeCall():
 		return true, nil
 	}
-	return false, &rating.Rejection{Line: call.Line, Cause: err.Error()}
+	return false, &rating.Rejection{Line: call.Line, Cause: r.row.Cause(err)}
 }
 
 // looksLikeCall tells a damaged record from a title or a note above the table.

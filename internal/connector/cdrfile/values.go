@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"net"
 	"regexp"
 	"strconv"
 	"strings"
@@ -71,7 +72,7 @@ var clockTime = regexp.MustCompile(`^(\d{1,3}):([0-5]\d):([0-5]\d)$`)
 func (v *values) seconds(cells []string, at int) (int32, error) {
 	text := table.Cell(cells, at)
 	whole, fraction := cutFraction(text)
-	if couldBeThousands(whole, fraction) && !v.workbook {
+	if couldBeThousands(whole, fraction) {
 		if v.threeDecimals == nil {
 			decimals, err := v.hasFractions(at)
 			if err != nil {
@@ -175,7 +176,7 @@ func optionalSeconds(text string) pgtype.Int4 {
 }
 
 var (
-	grouped    = regexp.MustCompile(`^\d{1,3}((,\d{3})+|(\.\d{3}){1,2}|( \d{3})+)$`)
+	grouped    = regexp.MustCompile(`^\d{1,3}((,\d{3})+|(\.\d{3})+|( \d{3})+)$`)
 	separators = strings.NewReplacer(",", "", ".", "", " ", "")
 )
 
@@ -191,7 +192,7 @@ func identifier(what, text string) (string, error) {
 	switch whole, fraction := cutFraction(text); {
 	case table.LostDigits(text):
 		return "", lostDigits(what, text)
-	case grouped.MatchString(text):
+	case grouped.MatchString(text) && net.ParseIP(text) == nil:
 		return separators.Replace(text), nil
 	case fraction == "0" && isDigits(whole):
 		return whole, nil

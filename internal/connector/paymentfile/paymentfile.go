@@ -53,12 +53,16 @@ func Read(file *table.File) (_ *File, err error) {
 	}
 }
 
+// In a sheet with no header of its own, a row this narrow is a note.
+const maxNoteCells = 3
+
 type reader struct {
 	File
 	file      *table.File
 	workbook  bool
 	header    table.Header
-	confirmed bool // that dates are day first
+	sheet     string // that the header is in
+	confirmed bool   // that dates are day first
 }
 
 // lacks returns what a row would need to be the header.
@@ -88,7 +92,7 @@ func (r *reader) findHeader(rows *table.Rows) error {
 		}
 		r.header = table.NewHeader(row.Cells)
 		missing := lacks(r.header)
-		if len(missing) == 0 {
+		if r.sheet = row.Sheet; len(missing) == 0 {
 			return nil
 		}
 		if len(missing) < len(fewest) {
@@ -102,7 +106,7 @@ func (r *reader) findHeader(rows *table.Rows) error {
 func (r *reader) readRow(row *table.Row) error {
 	cell := func(column string) string { return table.Cell(row.Cells, r.header.Find(column)) }
 	reject := func(field string, cause any) {
-		r.Rejected = append(r.Rejected, fault.Fault{Line: row.Line, Field: field, Message: fmt.Sprint(cause)})
+		r.Rejected = append(r.Rejected, fault.Fault{Line: row.Line, Field: field, Message: row.Cause(cause)})
 	}
 	if misfit := cmp.Or(row.Fault, r.header.Misfit(row.Cells, r.workbook)); misfit != "" {
 		reject("", misfit)
@@ -112,8 +116,8 @@ func (r *reader) readRow(row *table.Row) error {
 	if err != nil {
 		// Files that were joined end to end have a header again further down.
 		if header := table.NewHeader(row.Cells); len(lacks(header)) == 0 {
-			r.header = header
-		} else {
+			r.header, r.sheet = header, row.Sheet
+		} else if row.Sheet == r.sheet || table.Width(row.Cells) > maxNoteCells {
 			reject("amount_cents", err)
 		}
 		return nil

@@ -1,6 +1,7 @@
 package paymentfile
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -28,6 +29,8 @@ func TestAWorkbookGivesTheSamePaymentsAsText(t *testing.T) {
 	dbtest.Must(t, book.SetSheetRow("Sheet1", "A2", &[]any{
 		"acme", "a", time.Date(2026, 9, 1, 0, 0, 0, 0, time.UTC), 6555, time.Date(2026, 10, 5, 10, 0, 0, 0, time.UTC), 123456789012345,
 	}))
+	_, err := book.NewSheet("Notas")
+	dbtest.Must(t, errors.Join(err, book.SetCellStr("Notas", "A1", "Conferido")))
 	content, err := book.WriteToBuffer()
 	dbtest.Must(t, err)
 	got, err := read(t, content.String())

@@ -75,13 +75,23 @@ func (f *File) Close() error { return f.file.Close() }
 
 // Row is one row of a table that has any value in it.
 type Row struct {
-	Line int
+	// Sheet is the name of the row's sheet, in a workbook that has several.
+	Sheet string
+	Line  int
 	// Cells are trimmed and in NFC. The slice is reused by the next row; the strings are not.
 	Cells []string
 	// Fault says why the row could not be split into cells.
 	Fault string
 	// Unended marks a last line with no line end.
 	Unended bool
+}
+
+// Cause adds the row's sheet, where its line is not enough to find it, to what is wrong with the row.
+func (r *Row) Cause(cause any) string {
+	if r.Sheet == "" {
+		return fmt.Sprint(cause)
+	}
+	return fmt.Sprintf("%v (in the sheet %q)", cause, r.Sheet)
 }
 
 // Rows reads a file from its start.

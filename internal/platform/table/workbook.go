@@ -42,6 +42,7 @@ type workbook struct {
 	book   *excelize.File
 	sheets []string // still to read
 	rows   *excelize.Rows
+	sheet  string
 	line   int
 }
 
@@ -56,10 +57,13 @@ func (w *workbook) next(row *Row) (err error) {
 		if w.rows, err = w.book.Rows(w.sheets[0]); err != nil {
 			return err
 		}
+		if w.book.SheetCount > 1 {
+			w.sheet = w.sheets[0]
+		}
 		w.sheets, w.line = w.sheets[1:], 0
 	}
 	w.line++
-	row.Line, row.Fault = w.line, ""
+	row.Sheet, row.Line, row.Fault = w.sheet, w.line, ""
 	if row.Cells, err = w.rows.Columns(excelize.Options{RawCellValue: true}); err != nil {
 		return fmt.Errorf("row %d of the workbook: %w", w.line, err)
 	}
