@@ -65,7 +65,11 @@ func (a *asterisk) decode(cells []string, call *rating.Call) error {
 	}
 	call.ID = rating.NewCallID(uniqueID + "|" + channel + "|" + dstChannel)
 
-	return a.apply(call, fixedRow{cells, asteriskColumns, withAllColumns(slices.Clip(cells), hasUniqueID)}, cells[asteriskAccount], channel)
+	row := fixedRow{cells, asteriskColumns, cells}
+	if a.account.Column != "" || a.conditions != nil { // only these look a column up by name
+		row.aligned = withAllColumns(slices.Clip(cells), hasUniqueID)
+	}
+	return a.apply(call, row, cells[asteriskAccount], channel)
 }
 
 // withAllColumns moves the optional columns to their places in a row of 21.

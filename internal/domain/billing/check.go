@@ -109,10 +109,18 @@ type books struct {
 	lines       map[string][]tariff.Line
 	receipts    []store.BillingReceipt
 	checkpoints []store.BillingCheckpoint
+	history     []store.BillingStanding
+	payouts     []store.BillingPayout
+	amendments  []store.ResellerAmendmentsRow
 }
 
 func (c *checker) loadBooks(ctx context.Context, resellerID int32) (_ *books, err error) {
-	b := &books{Ref: customers.Ref{ResellerID: resellerID}}
+	b := &books{
+		Ref:        customers.Ref{ResellerID: resellerID},
+		history:    only(c.history, func(s store.BillingStanding) bool { return s.ResellerID == resellerID }),
+		payouts:    only(c.payouts, func(p store.BillingPayout) bool { return p.ResellerID == resellerID }),
+		amendments: only(c.amendments, func(a store.ResellerAmendmentsRow) bool { return a.ResellerID == resellerID }),
+	}
 	if b.documents, err = c.queries.DocumentsOfReseller(ctx, resellerID); err != nil {
 		return nil, err
 	}
@@ -126,6 +134,15 @@ func (c *checker) loadBooks(ctx context.Context, resellerID int32) (_ *books, er
 	b.lines = linesByNumber(rows)
 	c.Documents += len(b.documents)
 	return b, err
+}
+
+func only[T any](rows []T, wanted func(T) bool) (kept []T) {
+	for _, row := range rows {
+		if wanted(row) {
+			kept = append(kept, row)
+		}
+	}
+	return kept
 }
 
 // checkDocuments checks each document's arithmetic, and that all lines for a month add up to what it now comes to.

@@ -92,10 +92,10 @@ func (c *checker) replayStandings(b *books, cycle rating.Cycle, bills map[string
 		counted = append(counted, invoice.Lines...)
 	}
 
-	stored := standingsAfter(c.history, cycle.Month)[b.ResellerID]
+	stored := standingsAfter(b.history, cycle.Month)[b.ResellerID]
 	after := state.standings.Advance(cycle.Month, c.terms.Reseller(b.ResellerID), counted)
-	if slices.ContainsFunc(c.amendments, func(a store.ResellerAmendmentsRow) bool {
-		return a.ResellerID == b.ResellerID && a.CreatedAt.After(cycle.ClosedAt) && a.ValidFrom < cycle.Month.Period().Until
+	if slices.ContainsFunc(b.amendments, func(a store.ResellerAmendmentsRow) bool {
+		return a.CreatedAt.After(cycle.ClosedAt) && a.ValidFrom < cycle.Month.Period().Until
 	}) {
 		// The contracts are no longer those that this close saw, so its months and minimums are taken as it left them.
 		after = tariff.Standings{}
@@ -142,9 +142,9 @@ func (c *checker) compareClose(b *books, month calendar.Month, right *resellerCl
 	}
 
 	var payout tariff.Payout
-	at := slices.IndexFunc(c.payouts, func(p store.BillingPayout) bool { return p.ResellerID == b.ResellerID && p.Month == month-1 })
+	at := slices.IndexFunc(b.payouts, func(p store.BillingPayout) bool { return p.Month == month-1 })
 	if at >= 0 {
-		payout = payoutOf(&c.payouts[at])
+		payout = payoutOf(&b.payouts[at])
 	}
 	if payout != right.payout || (at >= 0) != right.hasPayout {
 		c.differs(b.Ref, "the payout of %s is %+v, but the paid invoices give %+v", month-1, payout, right.payout)

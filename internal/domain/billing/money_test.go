@@ -166,3 +166,13 @@ func TestCreditReachesTheOldestOfManyUnpaidDocuments(t *testing.T) {
 	tronco.Close("2027-01")
 	tronco.Equal(tronco.SQL(paid), "240 240 1920 0 0")
 }
+
+func TestARefundIsPaidByWhoeverHoldsTheMoney(t *testing.T) {
+	t.Parallel()
+	tronco := New(t)
+	tronco.Apply(tronco.Edit(Acme, carrierMode, carrierMode+resellerMode) + Subscription("a", "metered",
+		"payment: prepaid, deposits: [{reference: before, amount_cents: 200}, {reference: after, amount_cents: 300, paid_at: 2026-10-05}]"))
+	tronco.OK("payment", "refund", "acme/a", "--amount-cents", "200", "--reason", "asked")
+	tronco.OK("payment", "refund", "acme/a", "--amount-cents", "300", "--reason", "asked")
+	tronco.Equal(tronco.SQL("SELECT amount_cents, holder FROM billing.receipts ORDER BY id"), "200 carrier\n300 reseller\n-200 carrier\n-300 reseller")
+}

@@ -103,11 +103,7 @@ func (r *recorder) record(receipt Receipt) Outcome {
 		return Outcome{Refused: faults}
 	}
 	a := r.accounts[receipt.Ref]
-	if receipt.Amount < 0 && a.left.Carrier > 0 {
-		row.Holder = tariff.CarrierParty // money is paid back by whoever holds it, and the carrier's goes first
-	} else if receipt.Amount < 0 {
-		row.Holder = tariff.ResellerParty
-	}
+	row.Holder, row.FromPayout = r.holderOf(receipt)
 	r.known[key], r.rows = row, append(r.rows, row)
 	a.receive(row)
 	switch {
@@ -145,16 +141,24 @@ func (r *recorder) rowOf(receipt Receipt) store.AddReceiptsParams {
 		Kind: string(receipt.Kind), AmountCents: receipt.Amount, Reason: receipt.Reason,
 		PaidAt: receipt.PaidAt.Truncate(time.Microsecond), DatedAt: r.dateOf(receipt),
 	}
-	mode := r.terms.Reseller(receipt.ResellerID).ModeOn(calendar.DayOf(row.PaidAt))
-	switch {
-	case receipt.document != nil:
-		row.Number, row.Holder = &receipt.document.Number, receipt.document.Payee
-	case receipt.SubscriptionID == 0, receipt.Kind == Adjustment && !receipt.ByReseller:
-		row.Holder = tariff.CarrierParty
-	default:
-		row.Holder, row.FromPayout = mode.Collector(), receipt.ByReseller && mode == tariff.CarrierInvoices
+	if receipt.document != nil {
+		row.Number = &receipt.document.Number
 	}
 	return row
+}
+
+// holderOf returns whose money a receipt moves, and whether it comes out of the reseller's payout.
+func (r *recorder) holderOf(receipt Receipt) (holder tariff.Party, fromPayout bool) {
+	switch {
+	case receipt.document != nil:
+		return receipt.document.Payee, false
+	case receipt.Amount < 0 && r.accounts[receipt.Ref].left.Carrier == 0:
+		return tariff.ResellerParty, false // money is paid back by whoever holds it, and the carrier's goes first
+	case receipt.byHand() && !receipt.ByReseller:
+		return tariff.CarrierParty, false
+	}
+	mode := r.terms.Reseller(receipt.ResellerID).ModeOn(calendar.DayOf(receipt.PaidAt))
+	return mode.Collector(), receipt.ByReseller && mode == tariff.CarrierInvoices
 }
 
 func repeatOf(known, row store.AddReceiptsParams, anyTime bool) Outcome {

@@ -161,15 +161,22 @@ func fromHeld(row *store.RatingHeldCall) *Call {
 	}
 }
 
-// MaxSeconds is the longest talk time that a call may have: a week.
-const MaxSeconds = 7 * 24 * 60 * 60
+// The limits of a call.
+const (
+	maxSeconds    = 7 * 24 * 60 * 60
+	maxFieldBytes = 2 * fault.MaxText
+	// A date further off than this is a broken clock, and would make a partition for nothing.
+	futureDays = 366
+)
+
+var earliestCall = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func (c *Call) check(latest time.Time) error {
 	var cause string
 	switch {
 	case c.StartedAt.Before(earliestCall) || c.StartedAt.After(latest):
 		cause = fmt.Sprintf("the call starts on %s, which is before 2000 or over a year from now", calendar.DayOf(c.StartedAt))
-	case c.Seconds < 0 || c.Seconds > MaxSeconds:
+	case c.Seconds < 0 || c.Seconds > maxSeconds:
 		cause = fmt.Sprintf("a talk time of %d s is not between zero and a week", c.Seconds)
 	case max(len(c.ID.Text), len(c.Account), len(c.Number), len(c.ServiceType), len(c.SourceIP)) > maxFieldBytes:
 		cause = fmt.Sprintf("a field is longer than %d bytes", maxFieldBytes)
@@ -178,5 +185,3 @@ func (c *Call) check(latest time.Time) error {
 	}
 	return &Rejection{Line: c.Line, Cause: cause}
 }
-
-const maxFieldBytes = 2 * fault.MaxText

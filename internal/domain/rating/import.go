@@ -66,13 +66,7 @@ type Input struct {
 	Stored func(rejected []Rejection)
 }
 
-const (
-	defaultBatchSize = 60_000
-	// A date further off than this is a broken clock, and would make a partition for nothing.
-	futureDays = 366
-)
-
-var earliestCall = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
+const defaultBatchSize = 60_000
 
 type batch struct {
 	calls    []Call

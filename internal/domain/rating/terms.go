@@ -220,7 +220,7 @@ func (t *Terms) loadHolders(ctx context.Context, tx *database.DB, codes []string
 	var missing []string
 	for _, code := range codes {
 		if _, known := t.holders[code]; !known {
-			code = strings.Clone(code) // or the view would keep the code's whole line alive
+			code = strings.Clone(code) // or the view would keep a whole block of its batch's texts alive
 			t.holders[code] = nil
 			missing = append(missing, code)
 		}
