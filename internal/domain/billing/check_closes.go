@@ -6,6 +6,7 @@ import (
 
 	"tronco/internal/domain/billing/store"
 	"tronco/internal/domain/rating"
+	"tronco/internal/platform/keys"
 	"tronco/internal/tariff"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/money"
@@ -104,7 +105,7 @@ func (c *checker) replayStandings(b *books, cycle rating.Cycle, bills map[string
 		}
 		after.Count(counted)
 	}
-	for _, month := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(stored)), maps.Keys(after))))) {
+	for _, month := range keys.Union(stored, after) {
 		if stored[month] != after[month] {
 			c.differs(b.Ref, "the close of %s left %s at %+v, but the documents and contracts give %+v", cycle.Month, month, stored[month], after[month])
 		}

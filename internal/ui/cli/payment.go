@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,7 +13,6 @@ import (
 	"tronco/internal/domain/billing"
 	"tronco/internal/domain/customers"
 	"tronco/internal/platform/table"
-	"tronco/internal/value/fault"
 	"tronco/internal/value/money"
 	"tronco/internal/workflow/apply"
 )
@@ -86,7 +84,7 @@ func (s *session) importPayments(ctx context.Context, files []*table.File) error
 			}
 		}
 		result.Rejected += len(file.Rejected)
-		for _, f := range slices.SortedFunc(slices.Values(file.Rejected), func(a, b fault.Fault) int { return cmp.Compare(a.Line, b.Line) }) {
+		for _, f := range file.Rejected.ByLine() {
 			result.Rejections = s.reject(result.Rejections, files[i].Name, f)
 		}
 	}

@@ -2,6 +2,7 @@
 package fault
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -97,4 +98,9 @@ func (l List) Error() string {
 		lines[i] = f.String()
 	}
 	return strings.Join(lines, "\n")
+}
+
+// ByLine returns the faults in the order of their lines. Those of one line keep their order.
+func (l List) ByLine() List {
+	return slices.SortedStableFunc(slices.Values(l), func(a, b Fault) int { return cmp.Compare(a.Line, b.Line) })
 }

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
+
+	"tronco/internal/platform/keys"
 )
 
 // Action is what was done to a record.
@@ -42,7 +42,7 @@ func (a *applier) note(action Action, subject Subject, details string) {
 func difference(before, after any) string {
 	was, now := flatten(before), flatten(after)
 	var parts []string
-	for _, key := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(was)), maps.Keys(now))))) {
+	for _, key := range keys.Union(was, now) {
 		if was[key] != now[key] {
 			parts = append(parts, fmt.Sprintf("%s: %s → %s", key, cmp.Or(was[key], "none"), cmp.Or(now[key], "none")))
 		}

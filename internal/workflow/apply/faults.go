@@ -3,7 +3,6 @@ package apply
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -79,7 +78,4 @@ func (f *faults) addAll(at Place, list fault.List) {
 	}
 }
 
-func (f *faults) err() error {
-	slices.SortStableFunc(f.list, func(a, b fault.Fault) int { return cmp.Compare(a.Line, b.Line) })
-	return f.list.Err()
-}
+func (f *faults) err() error { return f.list.ByLine().Err() }

@@ -3,13 +3,13 @@ package apply
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
 	"tronco/internal/domain/customers"
 	"tronco/internal/platform/database"
 	"tronco/internal/platform/dated"
+	"tronco/internal/platform/keys"
 	"tronco/internal/value/calendar"
 )
 
@@ -41,8 +41,7 @@ func (h *holdings[V]) settle(ctx context.Context, a *applier, stored []dated.Row
 		}
 		givenByKey[h.key(row.Value)] = append(givenByKey[h.key(row.Value)], row)
 	}
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(storedByKey)), maps.Keys(givenByKey))
-	for _, key := range slices.Compact(slices.Sorted(slices.Values(keys))) {
+	for _, key := range keys.Union(storedByKey, givenByKey) {
 		rows := h.merge(a, storedByKey[key], givenByKey[key])
 		h.checkOverlaps(a, rows)
 		var at Place
