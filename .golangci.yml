@@ -135,6 +135,26 @@ linters:
           list-mode: lax
           deny: [{pkg: tronco/internal/domain}]
           allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco, tronco/internal/domain/credit, tronco/internal/domain/rating, tronco/internal/domain/billing]
+        control:
+          files: ["**/internal/domain/control/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: tronco/internal/domain}]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco, tronco/internal/domain/credit, tronco/internal/domain/rating, tronco/internal/domain/billing, tronco/internal/domain/control]
+        notify:
+          files: ["**/internal/domain/notify/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: tronco/internal/domain}]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco, tronco/internal/domain/credit, tronco/internal/domain/rating, tronco/internal/domain/billing, tronco/internal/domain/control, tronco/internal/domain/notify]
+        replies:
+          files: ["**/internal/domain/replies/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: tronco/internal/domain}]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/replies]
+        audit:
+          files: ["**/internal/domain/audit/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: tronco/internal/domain}]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/audit]
 
 formatters:
   enable: [gofmt, goimports]

@@ -7,6 +7,7 @@ overrides:
       - {column: "pricing.tier_overrides.*_cents", go_type: {import: tronco/internal/value/money, type: Cents, pointer: true}}
       - {column: "pricing.tier_overrides.*_cents_per_min", go_type: {import: tronco/internal/value/money, type: Rate, pointer: true}}
       - {column: "customers.subscriptions.credit_limit_cents", go_type: {import: tronco/internal/value/money, type: Cents, pointer: true}}
+      - {column: "tenancy.resellers.credit_cap_cents", go_type: {import: tronco/internal/value/money, type: Cents, pointer: true}}
       - {column: "*.*.switch_*_micros", go_type: github.com/jackc/pgx/v5/pgtype.Int8}
       - {column: "*.*.switch_duration_block", go_type: github.com/jackc/pgx/v5/pgtype.Int4}
       - {column: "*.*.*_cents", go_type: tronco/internal/value/money.Cents}
@@ -26,7 +27,9 @@ overrides:
       - {column: "billing.document_lines.kind", go_type: tronco/internal/tariff.LineKind}
       - {column: "billing.payouts.status", go_type: tronco/internal/tariff.PayoutStatus}
       - {column: "catalog.plan_versions.kind", go_type: tronco/internal/tariff.PlanKind}
+      - {column: "rating.reservations.destination", go_type: tronco/internal/tariff.Destination}
       - {column: "rating.rated_calls.destination", go_type: tronco/internal/tariff.Destination}
+      - {db_type: uuid, go_type: string}
       - {db_type: date, go_type: tronco/internal/value/calendar.Day}
       - {db_type: date, nullable: true, go_type: tronco/internal/value/calendar.Day}
       - {db_type: timestamptz, go_type: time.Time}
@@ -66,3 +69,15 @@ sql:
   - <<: *domain
     queries: internal/domain/billing/queries.sql
     gen: {go: {<<: *go, out: internal/domain/billing/store}}
+  - <<: *domain
+    queries: internal/domain/identity/queries.sql
+    gen: {go: {<<: *go, out: internal/domain/identity/store}}
+  - <<: *domain
+    queries: internal/domain/control/queries.sql
+    gen: {go: {<<: *go, out: internal/domain/control/store}}
+  - <<: *domain
+    queries: internal/domain/notify/queries.sql
+    gen: {go: {<<: *go, out: internal/domain/notify/store}}
+  - <<: *domain
+    queries: internal/domain/replies/queries.sql
+    gen: {go: {<<: *go, out: internal/domain/replies/store}}

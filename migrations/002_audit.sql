@@ -16,6 +16,7 @@ CREATE TABLE audit.audit_log (
 );
 CREATE INDEX ON audit.audit_log (reseller_id, id);
 CREATE INDEX ON audit.audit_log (row_id, subject);
+CREATE INDEX ON audit.audit_log (subject, id);
 SELECT platform.protect('audit.audit_log');
 SELECT platform.append_only('audit.audit_log');
 SELECT platform.allow_reseller('audit.audit_log');
@@ -24,8 +25,9 @@ SELECT platform.allow_reseller('audit.audit_log');
 -- The database writes the entries, so that no operation can forget one and a change made in SQL has one too.
 CREATE FUNCTION audit.record() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = '' AS $$
 DECLARE
-    was jsonb := to_jsonb(OLD) - '{created_at,updated_at}'::text[];
-    now jsonb := to_jsonb(NEW) - '{created_at,updated_at}'::text[];
+    left_out text[] := '{created_at,updated_at,last_used_at,secret_hash,sealed_secret,tenant_id}';
+    was jsonb := to_jsonb(OLD) - left_out;
+    now jsonb := to_jsonb(NEW) - left_out;
     whole jsonb := coalesce(now, was);
 BEGIN
     IF TG_OP = 'UPDATE' THEN

@@ -5,6 +5,8 @@ CREATE TABLE tenancy.carrier (
     id         integer PRIMARY KEY DEFAULT 1 CHECK (id = 1),
     legal_name text NOT NULL CHECK (legal_name <> ''),
     document   text NOT NULL CHECK (platform.valid_tax_id(document)),
+    -- Whether the monthly run closes a month without waiting for approval.
+    auto_close boolean NOT NULL DEFAULT false,
     created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     updated_at timestamptz NOT NULL
 );
@@ -17,6 +19,8 @@ CREATE TABLE tenancy.resellers (
     document       text NOT NULL CHECK (platform.valid_tax_id(document)),
     -- NULL starts billing with the first contract.
     billing_starts date,
+    suspended      boolean NOT NULL DEFAULT false,
+    credit_cap_cents bigint CHECK (credit_cap_cents >= 0),
     created_at     timestamptz NOT NULL DEFAULT clock_timestamp(),
     updated_at     timestamptz NOT NULL,
     deleted_at     timestamptz,
@@ -43,12 +47,26 @@ CREATE TABLE tenancy.stfc_licenses (
     updated_at  timestamptz NOT NULL
 );
 
-SELECT platform.protect('tenancy.carrier', 'tenancy.resellers', 'tenancy.reseller_settings', 'tenancy.stfc_licenses');
-SELECT audit.watch('tenancy.carrier', 'tenancy.reseller_settings', 'tenancy.stfc_licenses');
+-- Any reseller may claim a host. It is theirs once its DNS shows the challenge.
+CREATE TABLE tenancy.reseller_domains (
+    reseller_id integer NOT NULL REFERENCES tenancy.resellers,
+    host        text NOT NULL CHECK (host = lower(host)),
+    id          integer NOT NULL GENERATED ALWAYS AS IDENTITY,
+    challenge   text NOT NULL,
+    verified    boolean NOT NULL DEFAULT false,
+    created_at  timestamptz NOT NULL DEFAULT clock_timestamp(),
+    PRIMARY KEY (reseller_id, host)
+);
+CREATE UNIQUE INDEX reseller_domains_host ON tenancy.reseller_domains (host) WHERE verified;
+
+SELECT platform.protect('tenancy.carrier', 'tenancy.resellers', 'tenancy.reseller_settings', 'tenancy.stfc_licenses',
+    'tenancy.reseller_domains');
+SELECT audit.watch('tenancy.carrier', 'tenancy.reseller_settings', 'tenancy.stfc_licenses', 'tenancy.reseller_domains');
 CREATE TRIGGER audit AFTER INSERT OR UPDATE ON tenancy.resellers FOR EACH ROW EXECUTE FUNCTION audit.record('id');
 
 SELECT platform.allow('reseller', 'tenancy.carrier', 'SELECT', 'true');
 SELECT platform.allow('reseller', 'tenancy.resellers', 'SELECT', 'id = platform.reseller_id()');
-SELECT platform.allow('customer', 'tenancy.resellers', 'SELECT', 'id = platform.reseller_id()', '{billing_starts}');
+SELECT platform.allow('customer', 'tenancy.resellers', 'SELECT', 'id = platform.reseller_id()', '{billing_starts,suspended,credit_cap_cents}');
 SELECT platform.allow_reseller('tenancy.reseller_settings', 'SELECT, INSERT, UPDATE');
 SELECT platform.allow_reseller('tenancy.stfc_licenses');
+SELECT platform.allow_reseller('tenancy.reseller_domains', 'SELECT, INSERT (reseller_id, host, challenge), DELETE');

@@ -91,6 +91,13 @@ CREATE TABLE customers.subscription_plans (
 SELECT platform.dated('customers.subscription_plans', '{reseller_id,subscription_id}');
 SELECT platform.inside('customers.subscription_plans', 'customers.subscriptions', 'subscription_id');
 
+-- Accounts whose calls, money or terms have changed, and whose blocks are still to be reviewed. NULL means all:
+-- resellers, or a reseller's subscriptions. It has no key, so those who write it never wait for each other.
+CREATE TABLE customers.changed_accounts (
+    reseller_id      integer,
+    subscription_ids integer[]
+) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000);
+
 -- +goose StatementBegin
 CREATE FUNCTION customers.keep_own_use() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
@@ -107,7 +114,7 @@ CREATE TRIGGER kind_stays BEFORE UPDATE OF kind ON customers.customers
     EXECUTE FUNCTION platform.refuse('the kind of a customer never changes');
 
 SELECT platform.protect('customers.customers', 'customers.addresses', 'customers.contacts',
-    'customers.subscriptions', 'customers.subscription_plans');
+    'customers.subscriptions', 'customers.subscription_plans', 'customers.changed_accounts');
 SELECT audit.watch('customers.customers', 'customers.addresses', 'customers.contacts',
     'customers.subscriptions', 'customers.subscription_plans');
 
@@ -125,3 +132,5 @@ FROM unnest('{customers.addresses,customers.contacts,customers.subscriptions}'::
 SELECT platform.allow_subscriber('customers.subscription_plans');
 SELECT platform.allow('customer', 'catalog.plan_versions', 'SELECT',
     'reseller_id = platform.reseller_id() AND id IN (SELECT plan_version_id FROM customers.subscription_plans)', '{tier}');
+SELECT platform.allow('customer', 'catalog.plans', 'SELECT',
+    'reseller_id = platform.reseller_id() AND id IN (SELECT plan_id FROM catalog.plan_versions)');

@@ -13,6 +13,8 @@ CREATE TABLE rating.sources (
     strip_prefixes   text[],
     internal_numbers text[],
     service_types    jsonb,
+    call_id_column   text NOT NULL,
+    watch_folder     text NOT NULL,
     created_at       timestamptz NOT NULL DEFAULT clock_timestamp(),
     updated_at       timestamptz NOT NULL
 );
@@ -52,8 +54,25 @@ CREATE TABLE rating.cdr_imports (
     stored       bigint NOT NULL DEFAULT 0,
     -- False while it runs, and for good if it was cut short.
     finished     boolean NOT NULL DEFAULT false,
+    -- Set on the import that gathers the calls which a switch ended through the API on that day.
+    live_day     date,
     created_at   timestamptz NOT NULL DEFAULT clock_timestamp(),
     updated_at   timestamptz NOT NULL
+);
+CREATE UNIQUE INDEX cdr_imports_live ON rating.cdr_imports (source_id, live_day) WHERE live_day IS NOT NULL;
+
+-- How far each file of a watched folder has been read.
+CREATE TABLE rating.watched_files (
+    source_id   integer NOT NULL REFERENCES rating.sources,
+    name        text NOT NULL,
+    size        bigint NOT NULL,
+    modified_at timestamptz NOT NULL,
+    read_bytes  bigint NOT NULL,
+    read_lines  integer NOT NULL,
+    -- A hash of the bytes before read_bytes, which tells a file that has grown from one that was replaced.
+    fingerprint bytea NOT NULL,
+    failure     text NOT NULL,
+    PRIMARY KEY (source_id, name)
 );
 
 -- The import that may write a source's calls now. See rating.take_turn.
@@ -135,6 +154,36 @@ CREATE TABLE rating.held_calls (
 CREATE UNIQUE INDEX held_calls_key ON rating.held_calls
     (id_number, source_id, started_at, id_text, nullif(cause IN ('conflict', 'discarded'), true));
 
+-- Every call that was authorised, by its Call-ID. While it is open it holds a channel, franchise and money.
+-- Afterwards it stays, so that the switch's own record of the call is not billed a second time.
+-- Like the calls, it has its subscription checked once per statement.
+CREATE TABLE rating.reservations (
+    id_number        bigint NOT NULL,
+    started_at       timestamptz NOT NULL,
+    expires_at       timestamptz NOT NULL,
+    sell_micros      bigint NOT NULL,
+    reseller_id      integer NOT NULL,
+    subscription_id  integer NOT NULL,
+    source_id        integer NOT NULL,
+    granted_seconds  integer NOT NULL,
+    included_seconds integer NOT NULL,
+    -- The talk time that ended it.
+    seconds          integer NOT NULL DEFAULT 0,
+    destination      smallint NOT NULL,
+    takes_channel    boolean NOT NULL,
+    state            text COLLATE "C" NOT NULL DEFAULT 'open',
+    id_text          text COLLATE "C" NOT NULL,
+    accountcode      text NOT NULL,
+    number           text NOT NULL,
+    CONSTRAINT reservations_sound CHECK (sell_micros >= 0 AND included_seconds >= 0 AND granted_seconds > 0 AND seconds >= 0
+        AND state IN ('open', 'ended', 'recorded', 'expired', 'unreported')),
+    PRIMARY KEY (id_number, source_id, id_text)
+);
+-- No row is in both of these, so no plan can search a subscription's past for its open calls.
+CREATE INDEX reservations_past ON rating.reservations (reseller_id, subscription_id, started_at) WHERE state <> 'open';
+CREATE INDEX reservations_open ON rating.reservations (reseller_id, subscription_id) WHERE state = 'open';
+CREATE INDEX reservations_lapsed ON rating.reservations (reseller_id, subscription_id) WHERE state IN ('expired', 'unreported');
+
 -- Totals of the rated calls. They are by day, so a plan change in mid-month moves none of them.
 CREATE TABLE rating.usage_records (
     calls            bigint NOT NULL,
@@ -149,6 +198,14 @@ CREATE TABLE rating.usage_records (
     day              date NOT NULL,
     PRIMARY KEY (reseller_id, subscription_id, day)
 ) PARTITION BY RANGE (day);
+
+-- What each reseller's postpaid calls sell for, so that its cap is checked without adding up its subscriptions.
+CREATE TABLE rating.postpaid_usage (
+    reseller_id integer NOT NULL REFERENCES tenancy.resellers,
+    month       date NOT NULL,
+    sell_micros bigint NOT NULL,
+    PRIMARY KEY (reseller_id, month)
+) WITH (fillfactor = 50);
 
 -- Every change of terms. NULL means all: resellers, a reseller's subscriptions, or days.
 -- The highest id is the version of the terms.
@@ -284,6 +341,14 @@ BEGIN
     RETURN NULL;
 END $$;
 
+-- A limit prices nothing, so changing one only gives the terms a new version, for no days.
+CREATE FUNCTION rating.note_limit_change() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = '' AS $$
+BEGIN
+    PERFORM platform.lock_books(true);
+    INSERT INTO rating.term_changes (valid_from, valid_until, touches_calls, repriced) VALUES ('epoch', 'epoch', false, true);
+    RETURN NULL;
+END $$;
+
 -- Marks a table as terms: writing it waits for running imports and leaves a note for repricing.
 CREATE FUNCTION rating.track(target regclass, touches_calls boolean, events text DEFAULT 'INSERT OR UPDATE OR DELETE',
     condition text DEFAULT 'true', reseller_column text DEFAULT 'reseller_id', subscription_column text DEFAULT 'subscription_id')
@@ -321,10 +386,19 @@ SELECT rating.track('customers.subscription_plans', true);
 SELECT rating.track('telco.sip_accounts', true);
 SELECT rating.track('telco.dids', false);
 SELECT rating.track('telco.channels', false);
+CREATE TRIGGER limit_change AFTER UPDATE ON customers.subscriptions FOR EACH ROW
+    WHEN (OLD.credit_limit_cents IS DISTINCT FROM NEW.credit_limit_cents) EXECUTE FUNCTION rating.note_limit_change();
+CREATE TRIGGER limit_change AFTER UPDATE ON tenancy.resellers FOR EACH ROW
+    WHEN (OLD.credit_cap_cents IS DISTINCT FROM NEW.credit_cap_cents) EXECUTE FUNCTION rating.note_limit_change();
+CREATE TRIGGER limit_change AFTER UPDATE ON tenancy.reseller_settings FOR EACH ROW
+    WHEN ((OLD.alert_percent, OLD.block_percent) <> (NEW.alert_percent, NEW.block_percent)) EXECUTE FUNCTION rating.note_limit_change();
 
 SELECT rating.guard('rating.rated_calls', 'rating.usage_records');
+CREATE TRIGGER keys AFTER INSERT ON rating.reservations REFERENCING NEW TABLE AS written EXECUTE FUNCTION rating.check_subscriptions();
+CREATE TRIGGER keys_stay BEFORE UPDATE OF reseller_id, subscription_id ON rating.reservations
+    EXECUTE FUNCTION platform.refuse('a reservation never moves to another subscription');
 SELECT platform.protect('rating.sources', 'rating.destination_prefixes', 'rating.cycles', 'rating.cdr_imports',
-    'rating.import_turns', 'rating.rejected_rows', 'rating.held_calls',
+    'rating.import_turns', 'rating.rejected_rows', 'rating.held_calls', 'rating.watched_files', 'rating.reservations', 'rating.postpaid_usage',
     'rating.term_changes', 'rating.revised_months', 'rating.repricings');
 SELECT platform.append_only('rating.cycles');
 SELECT platform.append_only('rating.rejected_rows');
@@ -341,6 +415,9 @@ SELECT platform.allow('reseller', 'rating.rated_calls', 'SELECT', 'reseller_id =
     '{switch_rate_micros,switch_price_micros}');
 SELECT platform.allow('reseller', 'rating.held_calls', 'SELECT', 'reseller_id = platform.reseller_id()',
     '{switch_rate_micros,switch_price_micros}');
+SELECT platform.allow('reseller', 'rating.cycles', 'SELECT', 'true', '{held_calls,leaked_calls,leaked_seconds,closed_by}');
 SELECT platform.allow_reseller('rating.usage_records');
+SELECT platform.allow_reseller('rating.reservations');
+SELECT platform.allow_subscriber('rating.reservations');
 SELECT platform.allow_subscriber('rating.rated_calls', '{cost_micros,switch_rate_micros,switch_price_micros}');
 SELECT platform.allow_subscriber('rating.usage_records', '{cost_micros}');

@@ -45,16 +45,26 @@ END $$;
 CREATE FUNCTION billing.move_balances() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE
     posted record;
+    balance bigint;
 BEGIN
     FOR posted IN
-        SELECT reseller_id, subscription_id, sum(amount_micros) AS amount, count(*) AS entries, max(position) AS last
+        SELECT reseller_id, subscription_id, sum(amount_micros) AS amount, count(*) AS entries, max(position) AS last,
+               bool_or(call_source_id IS NULL) AS by_money
         FROM inserted GROUP BY reseller_id, subscription_id
     LOOP
         UPDATE billing.credit_wallets SET balance_micros = balance_micros + posted.amount, entries = posted.last
         WHERE reseller_id = posted.reseller_id AND subscription_id = posted.subscription_id
-          AND entries + posted.entries = posted.last;
+          AND entries + posted.entries = posted.last
+        RETURNING balance_micros INTO balance;
         IF NOT FOUND THEN
             RAISE foreign_key_violation USING MESSAGE = 'a ledger entry must follow the last one of a wallet of its own reseller';
+        END IF;
+        -- What calls take is in the ledger alone: nobody chose it.
+        IF posted.by_money AND posted.amount <> 0 THEN
+            INSERT INTO audit.audit_log (reseller_id, action, subject, row_id, before, after)
+            VALUES (posted.reseller_id, 'update', 'billing.credit_wallets', posted.subscription_id,
+                    jsonb_build_object('balance_cents', trim_scale((balance - posted.amount) / 10000.0)),
+                    jsonb_build_object('balance_cents', trim_scale(balance / 10000.0)));
         END IF;
     END LOOP;
     RETURN NULL;
@@ -130,6 +140,7 @@ CREATE UNIQUE INDEX documents_opening_debts ON billing.documents (reseller_id, a
 CREATE INDEX documents_of_account ON billing.documents (reseller_id, account, dated_at);
 CREATE INDEX documents_not_counted ON billing.documents (reseller_id) WHERE type = 'invoice' AND counted_in_month IS NULL;
 CREATE INDEX documents_credits ON billing.documents (reseller_id, account, dated_at) WHERE charged_cents < 0;
+CREATE INDEX documents_open ON billing.documents (reseller_id, account) WHERE paid_at IS NULL;
 CREATE INDEX documents_crossed ON billing.documents (reseller_id) WHERE crossed_cents <> 0;
 
 -- Each amount is its unit price × its quantity ÷ per, rounded half-up.
@@ -251,9 +262,13 @@ CREATE TABLE billing.payouts (
     FOREIGN KEY (reseller_id, number) REFERENCES billing.documents
 );
 
+-- The phases of each month's run that are done.
 CREATE TABLE billing.cycle_runs (
     month      date NOT NULL,
-    phase      text NOT NULL CHECK (phase IN ('import', 'rate', 'aggregate', 'invoice', 'payout')),
+    phase      text NOT NULL CHECK (phase IN ('import', 'rate', 'aggregate', 'approval', 'invoice', 'payout')),
+    -- What the close would issue, as the aggregate phase found it.
+    draft      jsonb,
+    done_by    text NOT NULL DEFAULT platform.actor(),
     created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     PRIMARY KEY (month, phase)
 );
@@ -282,6 +297,8 @@ SELECT platform.append_only('billing.documents', '{paid_cents,paid_at,crossed_ce
 SELECT platform.append_only('billing.payouts', '{status}');
 
 SELECT audit.watch('billing.receipts', 'billing.payouts');
+CREATE TRIGGER audit AFTER INSERT ON billing.cycle_runs
+    FOR EACH ROW WHEN (NEW.phase = 'approval') EXECUTE FUNCTION audit.record();
 CREATE TRIGGER audit AFTER INSERT ON billing.documents
     FOR EACH ROW WHEN (NEW.type = 'opening_debt') EXECUTE FUNCTION audit.record();
 

@@ -122,7 +122,7 @@ func TestAChildAndAShortenedParentCannotBothCommit(t *testing.T) {
 }
 
 const tables = `FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-	WHERE c.relkind IN ('r', 'p') AND n.nspname NOT IN ('pg_catalog', 'information_schema', 'migrations')`
+	WHERE c.relkind IN ('r', 'p') AND n.nspname NOT IN ('pg_catalog', 'information_schema', 'migrations', 'river')`
 
 func TestEveryTableHasTheSharedGuarantees(t *testing.T) {
 	t.Parallel()
@@ -168,6 +168,11 @@ func TestATenantsRoleSeesOneTenant(t *testing.T) {
 	for _, statement := range []string{
 		"INSERT INTO catalog.plans (reseller_id, code) VALUES (1, 'x')",
 		"UPDATE pricing.reseller_contracts SET commitment_cents = 0",
+		"UPDATE tenancy.reseller_domains SET verified = true",
+		"UPDATE identity.users SET demo = true",
+		"SELECT FROM river.river_job",
+		"SELECT FROM identity.credentials",
+		"SELECT secret_hash FROM identity.tokens",
 		"INSERT INTO audit.audit_log (reseller_id, action, subject, row_id) VALUES (2, 'insert', 'x', 1)",
 	} {
 		_, err := tronco.Query(boreal, statement)

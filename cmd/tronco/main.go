@@ -18,8 +18,5 @@ func main() {
 	context.AfterFunc(ctx, stop)
 	// A reader that goes away, as head does, must not end the program before it has stopped its database.
 	signal.Ignore(syscall.SIGPIPE)
-	os.Exit(cli.Run(ctx, cli.Environment{
-		Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
-		Now: time.Now, Connect: app.SettingsFromEnvironment().Connect,
-	}))
+	os.Exit(cli.Run(ctx, app.SettingsFromEnvironment().Environment(os.Args[1:], os.Stdin, os.Stdout, os.Stderr, time.Now)))
 }

@@ -1,24 +1,34 @@
-// Package app reads the settings and connects the program to its database.
+// Package app reads the settings, and wires the program together.
 package app
 
 import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
+	"time"
 
+	"tronco/internal/domain/tenancy"
 	"tronco/internal/platform/cluster"
 	"tronco/internal/platform/database"
 	"tronco/internal/ui/cli"
 )
 
-// Settings say where the data is.
+// Settings are the TRONCO_ variables.
 type Settings struct {
 	// DatabaseURL names an existing server. With none, tronco runs its own in DataDir.
 	DatabaseURL string
 	DataDir     string
 	PostgresBin string
+
+	// The rest is for the server.
+	Domain, SecretKey               string
+	SMTPURL, MailFrom               string
+	TrustedProxies, WebhookNetworks string
+	// DNS is nil for the system's.
+	DNS tenancy.Resolver
 }
 
 // SettingsFromEnvironment reads the TRONCO_ variables.
@@ -27,7 +37,19 @@ func SettingsFromEnvironment() Settings {
 		DatabaseURL: os.Getenv("TRONCO_DATABASE_URL"),
 		DataDir:     cmp.Or(os.Getenv("TRONCO_DATA_DIR"), defaultDataDir()),
 		PostgresBin: os.Getenv("TRONCO_PG_BIN"),
+
+		Domain: os.Getenv("TRONCO_DOMAIN"), SecretKey: os.Getenv("TRONCO_SECRET_KEY"),
+		SMTPURL: os.Getenv("TRONCO_SMTP_URL"), MailFrom: os.Getenv("TRONCO_MAIL_FROM"),
+		TrustedProxies: cmp.Or(os.Getenv("TRONCO_TRUSTED_PROXIES"), "127.0.0.0/8 ::1"), WebhookNetworks: os.Getenv("TRONCO_WEBHOOK_NETWORKS"),
 	}
+}
+
+// Site returns the domain that the tenants' hosts are under.
+func (s Settings) Site() tenancy.Site { return tenancy.Site(cmp.Or(s.Domain, "localhost")) }
+
+// Environment returns what a command line takes from the settings.
+func (s Settings) Environment(args []string, stdin io.Reader, stdout, stderr io.Writer, now func() time.Time) cli.Environment {
+	return cli.Environment{Args: args, Stdin: stdin, Stdout: stdout, Stderr: stderr, Now: now, Site: s.Site(), Connect: s.Connect, Serve: s.Serve}
 }
 
 // Root's own home is closed to the unprivileged user that its server runs as.

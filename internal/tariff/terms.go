@@ -157,10 +157,13 @@ func (s *Subscription) Terms(month calendar.Month) []Term {
 // HasFranchise reports whether the term includes any minutes.
 func (t *Term) HasFranchise() bool { return t.Plan.Franchise != Franchise{} }
 
-// Spent reports whether nothing is left of the franchise after used.
-func (t *Term) Spent(used Seconds) bool {
-	return t.franchiseLeft(Landline, used) == 0 && t.franchiseLeft(Mobile, used) == 0
+// Left returns what each destination has left of the franchise after used. A pool shows under both.
+func (t *Term) Left(used Seconds) Seconds {
+	return Seconds{t.franchiseLeft(Landline, used), t.franchiseLeft(Mobile, used)}
 }
+
+// Spent reports whether nothing is left of the franchise after used.
+func (t *Term) Spent(used Seconds) bool { return t.Left(used) == Seconds{} }
 
 // franchiseLeft returns the included seconds that remain for a destination after used.
 func (t *Term) franchiseLeft(to Destination, used Seconds) int64 {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -34,6 +35,8 @@ type Tronco struct {
 	Now time.Time
 	// Corrupted tells that the test has damaged the books on purpose. Otherwise they are verified when it ends.
 	Corrupted bool
+
+	waited atomic.Int64
 }
 
 // New returns an empty, migrated installation.
@@ -49,6 +52,12 @@ func New(tb testing.TB) *Tronco {
 	return t
 }
 
+// Clock returns the installation's time.
+func (t *Tronco) Clock() time.Time { return t.Now.Add(time.Duration(t.waited.Load())) }
+
+// Wait moves the clock on. Unlike setting Now, it is safe while a server runs.
+func (t *Tronco) Wait(d time.Duration) { t.waited.Add(int64(d)) }
+
 // Output is how a command ended.
 type Output struct {
 	Status         int
@@ -58,10 +67,7 @@ type Output struct {
 // Pipe runs a command with text on its standard input.
 func (t *Tronco) Pipe(stdin string, args ...string) Output {
 	var stdout, stderr bytes.Buffer
-	status := cli.Run(context.Background(), cli.Environment{
-		Args: args, Stdin: strings.NewReader(stdin), Stdout: &stdout, Stderr: &stderr,
-		Now: func() time.Time { return t.Now }, Connect: app.Settings{DatabaseURL: t.URL}.Connect,
-	})
+	status := cli.Run(context.Background(), app.Settings{DatabaseURL: t.URL}.Environment(args, strings.NewReader(stdin), &stdout, &stderr, t.Clock))
 	return Output{status, stdout.String(), stderr.String()}
 }
 

@@ -66,7 +66,7 @@ func (a *asterisk) decode(cells []string, call *rating.Call) error {
 	call.ID = rating.NewCallID(uniqueID + "|" + channel + "|" + dstChannel)
 
 	row := fixedRow{cells, asteriskColumns, cells}
-	if a.account.Column != "" || a.conditions != nil { // only these look a column up by name
+	if a.account.Column != "" || a.sipIDColumn != "" || a.conditions != nil { // only these look a column up by name
 		row.aligned = withAllColumns(slices.Clip(cells), hasUniqueID)
 	}
 	return a.apply(call, row, cells[asteriskAccount], channel)

@@ -29,7 +29,7 @@ type mapped struct {
 
 type layout struct {
 	positions
-	id, account, otherAccount, channel                int
+	id, sipID, account, otherAccount, channel         int
 	serviceType, durationBlock, rate, price, sourceIP int
 	conditions                                        []int
 	width                                             int
@@ -41,17 +41,17 @@ func newMapped(values *values, columns rating.Columns, rules rules) *mapped {
 	return m
 }
 
-func newSipPulse(values *values, account rating.AccountRule) *mapped {
+func newSipPulse(values *values, rules rules) *mapped {
+	rules.conditions = conditionsOf(map[string][]string{"service": {"pstn", "local", "timeout", ""}})
 	m := &mapped{
-		rules:  rules{account, conditionsOf(map[string][]string{"service": {"pstn", "local", "timeout", ""}})},
-		values: values, numbers: []string{"callee", "dst_uri"},
+		rules: rules, values: values, numbers: []string{"callee", "dst_uri"},
 		columns: rating.Columns{
 			ID: "id", Account: "accountcode", StartedAt: "call_start_time", Seconds: "duration",
 			ServiceType: "service_type", DurationBlock: "duration_block", Rate: "rate", Price: "price", SourceIP: "src_ip",
 		},
 		optional: []string{"callee", "dst_uri", "service", "service_type", "duration_block", "rate", "price", "src_ip"},
 	}
-	if account != (rating.AccountRule{}) {
+	if rules.account != (rating.AccountRule{}) {
 		m.optional = append(m.optional, "accountcode")
 	}
 	m.readHeader(table.Header{})
@@ -77,6 +77,7 @@ func (m *mapped) readHeader(header table.Header) bool {
 	}
 	c := m.columns
 	at.id, at.account, at.start, at.seconds = find(c.ID), find(c.Account), find(c.StartedAt), find(c.Seconds)
+	at.sipID = find(m.sipIDColumn)
 	at.otherAccount, at.channel, at.serviceType = find(m.account.Column), find(c.Channel), find(c.ServiceType)
 	at.durationBlock, at.rate, at.price, at.sourceIP = find(c.DurationBlock), find(c.Rate), find(c.Price), find(c.SourceIP)
 	for _, column := range m.numbers {
@@ -149,6 +150,7 @@ func (m *mapped) decodeCall(cells []string, call *rating.Call) error {
 	if err := m.values.decode(cells, at.positions, call); err != nil {
 		return err
 	}
+	setSIPID(call, table.Cell(cells, at.sipID))
 	call.ServiceType, call.SourceIP = table.Cell(cells, at.serviceType), table.Cell(cells, at.sourceIP)
 	call.DurationBlock = optionalSeconds(table.Cell(cells, at.durationBlock))
 	call.Rate, call.Price = millionths(table.Cell(cells, at.rate)), millionths(table.Cell(cells, at.price))

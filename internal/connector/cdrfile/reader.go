@@ -58,14 +58,14 @@ func newReader(values *values, source rating.Source) (*Reader, error) {
 		return nil, err
 	}
 	values.workbook = rows.Workbook
-	r, rules := &Reader{rows: rows}, rules{source.Account, conditionsOf(source.Columns.BillableIf)}
+	r, rules := &Reader{rows: rows}, rules{source.Account, source.CallIDColumn, conditionsOf(source.Columns.BillableIf)}
 	switch source.Format {
 	case rating.Asterisk:
 		r.format = &asterisk{values: values, rules: rules}
 	case rating.FreeSWITCH:
 		r.format = &freeswitch{values: values, rules: rules}
 	case rating.SipPulse:
-		r.format = newSipPulse(values, source.Account)
+		r.format = newSipPulse(values, rules)
 	default:
 		r.format = newMapped(values, source.Columns, rules)
 	}
@@ -161,6 +161,23 @@ func (r *Reader) looksLikeCall() bool {
 	}
 	return table.Width(r.row.Cells) > 3 && numbers >= 2
 }
+
+// Resume skips to a line end of a plain text file, after so many lines. It first reads as far as the header, which the rest needs.
+func (r *Reader) Resume(offset int64, lines int) error {
+	for call := new(rating.Call); !r.started; {
+		if err := r.rows.Next(&r.row); err != nil {
+			return fmt.Errorf("looking for the header again: %w", err)
+		}
+		_, _ = r.decode(call) // these rows were dealt with when they were first read
+	}
+	if r.row.Line <= lines {
+		r.rows.SkipTo(offset, lines)
+	}
+	return nil
+}
+
+// Lines returns how many lines of a text file have been read.
+func (r *Reader) Lines() int { return r.rows.Lines() }
 
 // Consumed returns how many bytes of the file have been read.
 func (r *Reader) Consumed() int64 { return r.rows.Consumed() }

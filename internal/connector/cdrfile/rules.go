@@ -15,8 +15,9 @@ import (
 
 // rules is what a source says about its rows: whose they are, and which are billable.
 type rules struct {
-	account    rating.AccountRule
-	conditions []condition
+	account     rating.AccountRule
+	sipIDColumn string
+	conditions  []condition
 }
 
 // fixedRow is a row of a layout with no header.
@@ -49,6 +50,11 @@ func (r *rules) apply(call *rating.Call, row fixedRow, ownAccount, channel strin
 		}
 		call.Outbound = call.Outbound && wanted.allows(cell)
 	}
+	sipID, err := row.cell(r.sipIDColumn)
+	if err != nil {
+		return err
+	}
+	setSIPID(call, sipID)
 	column, err := row.cell(r.account.Column)
 	return cmp.Or(err, setAccount(call, r.account, ownAccount, column, channel))
 }
@@ -72,6 +78,12 @@ func conditionsOf(billableIf map[string][]string) (conditions []condition) {
 
 func (c *condition) allows(cell string) bool {
 	return slices.Contains(c.keywords, cell) || slices.Contains(c.keywords, table.Keyword(strings.TrimSuffix(cell, ".0")))
+}
+
+func setSIPID(call *rating.Call, text string) {
+	if text != "" {
+		call.SIPID = rating.NewCallID(text)
+	}
 }
 
 // setAccount takes the account code from where the source says, and from the format's own column if that is empty.

@@ -49,6 +49,7 @@ func AddDebts(ctx context.Context, db *database.DB, actor identity.Actor, debts 
 	for _, debt := range debts {
 		faults = append(faults, debt.Check()...)
 	}
+	faults.Check(actor.IsCarrier(), "", "only the carrier records opening debts")
 	err = actor.Do(ctx, db, identity.AdjustMoney, faults, func(tx *database.DB) error {
 		if err := tx.ShareBooks(ctx); err != nil {
 			return err

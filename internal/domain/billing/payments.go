@@ -136,30 +136,3 @@ func (x *invoiceIndex) findNumber(payment PaymentInput) (*store.BillingDocument,
 	}
 	return document, nil
 }
-
-// OpenDocument is a document that is not paid in full.
-type OpenDocument struct {
-	Number string `json:"number"`
-	customers.Name
-	Type  Type           `json:"type"`
-	Month calendar.Month `json:"month"`
-	Due   money.Cents    `json:"due_cents"`
-	Paid  money.Cents    `json:"paid_cents"`
-}
-
-// OpenDocuments returns those that the actor may see, oldest first.
-func OpenDocuments(ctx context.Context, db *database.DB, actor identity.Actor) ([]OpenDocument, error) {
-	return identity.Read(ctx, db, actor, identity.ReadBilling, func(ctx context.Context, tx *database.DB) ([]OpenDocument, error) {
-		directory, err := customers.LoadDirectory(ctx, tx)
-		if err != nil {
-			return nil, err
-		}
-		rows, err := store.New(tx).OpenDocuments(ctx)
-		open := make([]OpenDocument, len(rows))
-		for i := range rows {
-			d := &rows[i]
-			open[i] = OpenDocument{d.Number, directory.Payer(accountOf(d)).Name, Type(d.Type), d.Month, d.DueCents, d.PaidCents}
-		}
-		return open, err
-	})
-}

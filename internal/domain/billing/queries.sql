@@ -122,6 +122,12 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
 -- name: NotePhases :exec
 INSERT INTO billing.cycle_runs (month, phase) SELECT @month, unnest('{rate,aggregate,invoice,payout}'::text[]) ON CONFLICT DO NOTHING;
 
+-- name: NotePhase :exec
+INSERT INTO billing.cycle_runs (month, phase, draft) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;
+
+-- name: Phases :many
+SELECT phase, draft, done_by, created_at FROM billing.cycle_runs WHERE month = $1 ORDER BY created_at;
+
 -- Reports ---------------------------------------------------------------------------------------
 
 -- name: DocumentsOfClose :many
@@ -134,9 +140,6 @@ SELECT l.* FROM tenancy.resellers r
 JOIN billing.documents d ON d.reseller_id = r.id AND d.month = @month AND d.type <> 'opening_debt' AND d.status = 'issued'
 JOIN billing.document_lines l ON l.reseller_id = d.reseller_id AND l.subscription_id = d.subscription_id AND l.number = d.number
 ORDER BY l.position;
-
--- name: OpenDocuments :many
-SELECT * FROM billing.documents WHERE paid_at IS NULL ORDER BY dated_at, id;
 
 -- name: WholesaleInvoices :many
 SELECT * FROM billing.wholesale_invoices;

@@ -2,6 +2,8 @@ package billing
 
 import (
 	"context"
+	"crypto/rand"
+	"slices"
 	"time"
 
 	"tronco/internal/domain/billing/store"
@@ -72,6 +74,13 @@ func (r Receipt) CheckFor(subscription *tariff.Subscription) (faults fault.List)
 
 func (r Receipt) byHand() bool { return r.Kind == Adjustment || r.Kind == Refund }
 
+func (r Receipt) need() identity.Permission {
+	if r.byHand() {
+		return identity.AdjustMoney
+	}
+	return identity.RecordMoney
+}
+
 // Outcome is what became of one receipt. With neither field set, it was recorded.
 type Outcome struct {
 	// Repeated means that the same receipt was already there.
@@ -83,12 +92,13 @@ type Outcome struct {
 func Record(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, receipts []Receipt) (outcomes []Outcome, err error) {
 	need := identity.RecordMoney
 	for _, receipt := range receipts {
-		if receipt.byHand() {
-			need = identity.AdjustMoney
+		need = receipt.need()
+		if err := actor.Require(need); err != nil {
+			return nil, err
 		}
 	}
-	err = actor.Do(ctx, db, need, nil, func(tx *database.DB) error {
-		r := recorder{now: now}
+	record := func(tx *database.DB) error {
+		r := recorder{now: now, actor: actor}
 		if err := r.open(ctx, tx, receipts); err != nil {
 			return err
 		}
@@ -104,22 +114,38 @@ func Record(ctx context.Context, db *database.DB, actor identity.Actor, now time
 			return err
 		}
 		return r.ledger.Flush(ctx)
+	}
+	err = actor.Do(ctx, db, need, nil, func(tx *database.DB) error {
+		if !actor.IsCarrier() && slices.ContainsFunc(receipts, func(r Receipt) bool { return r.ResellerID != actor.ResellerID }) {
+			return fault.Forbidden.New("a reseller records money only for its own customers")
+		}
+		return tx.AsCarrier(ctx, record)
 	})
 	return outcomes, err
 }
 
 // RecordFor is Record for one receipt of the account with a name. It returns a refusal as an error.
-func RecordFor(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, name customers.Name, receipt Receipt) (repeated bool, err error) {
-	directory, err := identity.Read(ctx, db, actor, identity.ReadBilling, customers.LoadDirectory)
-	if err != nil {
-		return false, err
+// A receipt with no time is of now, one with no reference gets a new one, and a refund's amount may have either sign.
+func RecordFor(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, name customers.Name, receipt *Receipt) (repeated bool, err error) {
+	if receipt.Kind == Refund {
+		receipt.Amount = -max(receipt.Amount, -receipt.Amount)
 	}
-	if receipt.Ref, err = directory.Find(name); err != nil {
-		return false, err
+	if receipt.Reference == "" && receipt.byHand() {
+		receipt.Reference = string(receipt.Kind) + "-" + rand.Text()[:10]
 	}
-	outcomes, err := Record(ctx, db, actor, now, []Receipt{receipt})
-	if err != nil {
-		return false, err
+	if receipt.Undated = receipt.PaidAt.IsZero(); receipt.Undated {
+		receipt.PaidAt = now
 	}
-	return outcomes[0].Repeated, outcomes[0].Refused.Err()
+	err = actor.Do(ctx, db, receipt.need(), nil, func(tx *database.DB) error {
+		if receipt.Ref, _, err = customers.Find(ctx, tx, name); err != nil {
+			return err
+		}
+		outcomes, err := Record(ctx, tx, actor, now, []Receipt{*receipt})
+		if err != nil {
+			return err
+		}
+		repeated = outcomes[0].Repeated
+		return outcomes[0].Refused.Err()
+	})
+	return repeated, err
 }

@@ -8,6 +8,7 @@ import (
 	"tronco/internal/domain/billing/store"
 	"tronco/internal/domain/credit"
 	"tronco/internal/domain/customers"
+	"tronco/internal/domain/identity"
 	"tronco/internal/domain/rating"
 	"tronco/internal/platform/database"
 	"tronco/internal/tariff"
@@ -28,6 +29,7 @@ type reference struct {
 
 type recorder struct {
 	now      time.Time
+	actor    identity.Actor
 	closed   calendar.Month
 	terms    *rating.Terms
 	accounts accounts
@@ -91,6 +93,9 @@ func endOfClosed(last calendar.Month) time.Time {
 }
 
 func (r *recorder) record(receipt Receipt) Outcome {
+	if !r.actor.IsCarrier() {
+		receipt.ByReseller = receipt.Kind == Adjustment && receipt.Amount > 0
+	}
 	if faults := receipt.Check(); faults != nil {
 		return Outcome{Refused: faults}
 	}
@@ -192,5 +197,19 @@ func (r *recorder) refusals(receipt Receipt) (faults fault.List) {
 		}
 		faults.Check(-receipt.Amount <= available, "amount_cents", "only %d cents are there to take out", available)
 	}
+	if faults == nil && !r.actor.IsCarrier() {
+		return r.resellersRefusals(receipt)
+	}
+	return faults
+}
+
+// resellersRefusals keeps a reseller to the money that it collects or holds itself, and to credit at its own expense.
+func (r *recorder) resellersRefusals(receipt Receipt) (faults fault.List) {
+	holder, _ := r.holderOf(receipt)
+	if receipt.Kind == Deposit && r.terms.Reseller(receipt.ResellerID).ModeOn(calendar.DayOf(r.now)) == tariff.CarrierInvoices {
+		holder = tariff.CarrierParty // or an old date would fund today's calls
+	}
+	faults.Check(receipt.ByReseller || holder == tariff.ResellerParty && receipt.SubscriptionID != 0, "", "this is the carrier's money, so only the carrier records it")
+	faults.Check(!r.actor.Suspended || receipt.Kind == Payment, "", "%s", identity.ErrSuspended)
 	return faults
 }

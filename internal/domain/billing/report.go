@@ -69,16 +69,16 @@ type ResellerInvoice struct {
 
 // Payout is a reseller's margin for the month before the close.
 type Payout struct {
-	Reseller   string              `json:"reseller"`
-	Month      calendar.Month      `json:"month"`
-	Margin     money.Cents         `json:"margin_cents"`
-	Shortfall  money.Cents         `json:"shortfall_cents"`
-	Adjustment money.Cents         `json:"adjustment_cents"`
-	Granted    money.Cents         `json:"granted_cents"`
-	Net        money.Cents         `json:"net_cents"`
-	Status     tariff.PayoutStatus `json:"status"`
+	Reseller   string              `json:"reseller" sql:"r.slug"`
+	Month      calendar.Month      `json:"month" sql:"t.month"`
+	Margin     money.Cents         `json:"margin_cents" sql:"t.margin_cents"`
+	Shortfall  money.Cents         `json:"shortfall_cents" sql:"t.shortfall_cents"`
+	Adjustment money.Cents         `json:"adjustment_cents" sql:"t.adjustment_cents"`
+	Granted    money.Cents         `json:"granted_cents" sql:"t.granted_cents"`
+	Net        money.Cents         `json:"net_cents" sql:"t.net_cents"`
+	Status     tariff.PayoutStatus `json:"status" sql:"t.status"`
 	// Number is the invoice to the reseller, where the net is below zero.
-	Number string `json:"number,omitzero"`
+	Number string `json:"number,omitzero" sql:"coalesce(t.number, '')"`
 }
 
 // ReportOptions say how much of a report is wanted.
@@ -90,16 +90,19 @@ type ReportOptions struct {
 
 // ReportOf returns the record of a month's close.
 func ReportOf(ctx context.Context, db *database.DB, actor identity.Actor, month calendar.Month, options ReportOptions) (*Report, error) {
-	return identity.Read(ctx, db, actor, identity.ReadBilling, func(ctx context.Context, tx *database.DB) (*Report, error) {
+	if err := actor.Require(identity.ReadCosts); err != nil {
+		return nil, err
+	}
+	return identity.Read(ctx, db, actor, identity.ReadCarrier, func(ctx context.Context, tx *database.DB) (*Report, error) {
 		cycles, err := rating.Cycles(ctx, tx)
 		if err != nil {
 			return nil, err
 		}
 		at := slices.IndexFunc(cycles, func(cycle rating.Cycle) bool { return cycle.Month == month })
 		if at < 0 {
-			return nil, fault.New("", "%s has not been closed", month)
+			return nil, fault.NotFound.New("%s has not been closed", month)
 		}
-		r := reporter{Report: Report{Cycle: cycles[at], Documents: []Document{}, ResellerInvoices: []ResellerInvoice{}, Payouts: []Payout{}}}
+		r := reporter{Report: Report{Cycle: cycles[at], Documents: []Document{}, ResellerInvoices: []ResellerInvoice{}}}
 		if r.directory, err = customers.LoadDirectory(ctx, tx); err != nil {
 			return nil, err
 		}
@@ -111,7 +114,12 @@ func ReportOf(ctx context.Context, db *database.DB, actor identity.Actor, month 
 		if err := r.addDocuments(ctx, store.New(tx), options.Lines); err != nil {
 			return nil, err
 		}
-		return &r.Report, r.addPayouts(ctx, store.New(tx))
+		filters := map[string]string{"month": (month - 1).String()}
+		if options.Reseller != "" {
+			filters["reseller"] = options.Reseller
+		}
+		r.Payouts, err = PayoutList.All(ctx, tx, actor, filters)
+		return &r.Report, err
 	})
 }
 
@@ -191,18 +199,4 @@ func wholesaleByNumber(ctx context.Context, queries *store.Queries) (map[string]
 
 func payoutOf(row *store.BillingPayout) tariff.Payout {
 	return tariff.Payout{Margin: row.MarginCents, Shortfall: row.ShortfallCents, Adjustment: row.AdjustmentCents, Granted: row.GrantedCents}
-}
-
-func (r *reporter) addPayouts(ctx context.Context, queries *store.Queries) error {
-	rows, err := queries.Payouts(ctx)
-	for i := range rows {
-		if row, p := &rows[i], payoutOf(&rows[i]); row.Month == r.Month-1 && !r.skips(row.ResellerID) {
-			r.Payouts = append(r.Payouts, Payout{
-				Reseller: r.directory.Payer(customers.Ref{ResellerID: row.ResellerID}).Reseller, Month: row.Month,
-				Margin: p.Margin, Shortfall: p.Shortfall, Adjustment: p.Adjustment, Granted: p.Granted,
-				Net: p.Net(), Status: p.Status(), Number: database.ZeroIfNull(row.Number),
-			})
-		}
-	}
-	return err
 }

@@ -3,7 +3,6 @@ package credit
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -43,14 +42,13 @@ func Check(ctx context.Context, tx *database.DB, report func(customers.Ref, stri
 	}
 
 	var (
-		ref       customers.Ref
-		entry     Entry
-		startedAt *time.Time
+		ref   customers.Ref
+		entry Entry
 	)
 	rows, _ := tx.Query(ctx, `SELECT reseller_id, subscription_id, position, kind, reference, call_started_at,
 		amount_micros, unrecovered_micros, balance_after_micros FROM billing.credit_ledger ORDER BY 1, 2, 3`)
 	_, err = pgx.ForEachRow(rows, []any{
-		&ref.ResellerID, &ref.SubscriptionID, &entry.Position, &entry.Kind, &entry.Reference, &startedAt,
+		&ref.ResellerID, &ref.SubscriptionID, &entry.Position, &entry.Kind, &entry.Reference, &entry.CallStartedAt,
 		&entry.Amount, &entry.Unrecovered, &entry.BalanceAfter,
 	}, func() error {
 		books := booksOf(ref)
@@ -58,7 +56,6 @@ func Check(ctx context.Context, tx *database.DB, report func(customers.Ref, stri
 			report(ref, fmt.Sprintf("ledger entry %d does not follow from the one before it", entry.Position))
 		}
 		books.balance, books.entries = entry.BalanceAfter, entry.Position
-		entry.CallStartedAt = database.ZeroIfNull(startedAt)
 		return books.count(entry)
 	})
 
@@ -75,7 +72,7 @@ func Check(ctx context.Context, tx *database.DB, report func(customers.Ref, stri
 func (b *Books) count(entry Entry) error {
 	switch entry.Kind {
 	case CallDebit, Reversal:
-		b.Debited[calendar.DayOf(entry.CallStartedAt).Month()] += entry.Unrecovered - entry.Amount
+		b.Debited[calendar.DayOf(*entry.CallStartedAt).Month()] += entry.Unrecovered - entry.Amount
 	case Close:
 		closed, err := calendar.ParseMonth(entry.Reference)
 		b.AtClose, b.Unbilled, b.PutIn = entry.BalanceAfter, 0, 0

@@ -3,15 +3,6 @@ SELECT w.reseller_id, w.subscription_id, w.balance_micros, w.entries
 FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions::integer[]) AS subscription_id) k
 JOIN billing.credit_wallets w USING (reseller_id, subscription_id);
 
--- name: Balances :many
-SELECT w.reseller_id, w.subscription_id, w.balance_micros, w.entries
-FROM billing.credit_wallets w JOIN customers.subscriptions s ON s.reseller_id = w.reseller_id AND s.id = w.subscription_id
-WHERE s.payment = 'prepaid';
-
--- name: LastEntries :many
-SELECT position, created_at, kind, reference, call_started_at, amount_micros, unrecovered_micros, balance_after_micros
-FROM billing.credit_ledger WHERE reseller_id = $1 AND subscription_id = $2 ORDER BY position DESC LIMIT sqlc.arg(most);
-
 -- name: CallDebits :many
 SELECT l.subscription_id, l.call_source_id::integer AS source_id, l.call_id_number::bigint AS id_number, l.call_started_at::timestamptz AS started_at,
        sum(l.amount_micros)::bigint AS amount, sum(l.unrecovered_micros)::bigint AS unrecovered

@@ -3,7 +3,6 @@ package customers
 
 import (
 	"context"
-	"net/mail"
 	"regexp"
 	"strings"
 
@@ -31,14 +30,8 @@ func (c Customer) Check() (faults fault.List) {
 	faults.Require(c.Document.Valid(), "document")
 	faults.RequireText("legal_name", c.LegalName)
 	faults.Text("trade_name", c.TradeName)
-	checkEmail(&faults, c.Email)
+	faults.Email("email", c.Email)
 	return faults
-}
-
-func checkEmail(faults *fault.List, email string) {
-	faults.Text("email", email)
-	parsed, err := mail.ParseAddress(email)
-	faults.Check(email == "" || err == nil && parsed.Address == email, "email", "%q is not an e-mail address", email)
 }
 
 // Customers returns the customers that the transaction may see.
@@ -140,7 +133,7 @@ func (c Contact) Check() (faults fault.List) {
 	fault.OneOf(&faults, "role", c.Role, "legal", "financial", "technical", "commercial")
 	faults.RequireText("name", c.Name)
 	faults.Text("phone", c.Phone)
-	checkEmail(&faults, c.Email)
+	faults.Email("email", c.Email)
 	return faults
 }
 

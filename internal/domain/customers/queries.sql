@@ -56,3 +56,23 @@ FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions
 
 -- name: LockResellers :exec
 SELECT 1 FROM tenancy.resellers WHERE id = ANY (@resellers::integer[]) ORDER BY id FOR NO KEY UPDATE;
+
+-- name: AccountsNamed :many
+SELECT r.id AS reseller_id, coalesce(s.id, 0)::integer AS subscription_id, coalesce(s.code, '')::text AS code
+FROM tenancy.resellers r
+LEFT JOIN customers.subscriptions s ON s.reseller_id = r.id AND lower(s.code) = lower(@code::text) AND s.deleted_at IS NULL
+WHERE r.slug = lower(@slug::text) AND r.deleted_at IS NULL;
+
+-- name: NoteChanged :exec
+INSERT INTO customers.changed_accounts (reseller_id, subscription_ids)
+SELECT k.reseller_id, array_agg(DISTINCT k.id)
+FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions::integer[]) AS id) k GROUP BY 1;
+
+-- name: NoteAllChanged :exec
+INSERT INTO customers.changed_accounts (reseller_id) VALUES ($1);
+
+-- name: AnyChanged :one
+SELECT EXISTS (SELECT FROM customers.changed_accounts);
+
+-- name: TakeChanged :many
+DELETE FROM customers.changed_accounts RETURNING reseller_id, subscription_ids;

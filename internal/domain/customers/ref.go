@@ -37,7 +37,7 @@ func Columns(refs []Ref) (resellers, subscriptions []int32) {
 	return resellers, subscriptions
 }
 
-// Lock makes the transaction the only one that posts calls or money to these accounts.
+// Lock makes the transaction the only one that posts calls or money to these accounts, and notes that they change.
 func Lock(ctx context.Context, tx *database.DB, refs []Ref) error {
 	refs = Distinct(refs)
 	var resellersOwn []int32
@@ -52,7 +52,10 @@ func Lock(ctx context.Context, tx *database.DB, refs []Ref) error {
 		}
 	}
 	resellers, subscriptions := Columns(refs)
-	return store.New(tx).LockSubscriptions(ctx, resellers, subscriptions)
+	if err := store.New(tx).LockSubscriptions(ctx, resellers, subscriptions); err != nil {
+		return err
+	}
+	return store.New(tx).NoteChanged(ctx, resellers, subscriptions)
 }
 
 // Name is how people call an account: a reseller's slug, and a subscription's code unless it is the reseller's own.
@@ -121,8 +124,23 @@ func (d *Directory) Find(name Name) (Ref, error) {
 			return ref, nil
 		}
 	}
-	if len(d.named[Name{Reseller: name.Reseller}.folded()]) == 0 {
-		return Ref{}, fault.New("", "there is no reseller %q", name.Reseller)
+	return Ref{}, name.notFound(len(d.named[Name{Reseller: name.Reseller}.folded()]) > 0)
+}
+
+// Find is Directory.Find for a single name, without loading the directory. It also returns the name as it is stored.
+func Find(ctx context.Context, tx *database.DB, name Name) (Ref, Name, error) {
+	rows, err := store.New(tx).AccountsNamed(ctx, name.Subscription, name.Reseller)
+	for _, row := range rows {
+		if row.Code == name.Subscription || len(rows) == 1 && row.SubscriptionID != 0 {
+			return Ref{row.ResellerID, row.SubscriptionID}, Name{strings.ToLower(name.Reseller), row.Code}, nil
+		}
 	}
-	return Ref{}, fault.New("", "reseller %s has no subscription %q", name.Reseller, name.Subscription)
+	return Ref{}, name, cmp.Or(err, name.notFound(len(rows) > 0))
+}
+
+func (n Name) notFound(resellerExists bool) error {
+	if !resellerExists {
+		return fault.NotFound.New("there is no reseller %q", n.Reseller)
+	}
+	return fault.NotFound.New("reseller %s has no subscription %q", n.Reseller, n.Subscription)
 }

@@ -51,6 +51,8 @@ func (id CallID) String() string {
 // Call is one record of a switch.
 type Call struct {
 	ID CallID
+	// SIPID is the Call-ID, where the record has one. It is not stored: it only finds the call's reservation.
+	SIPID CallID
 	// StartedAt is in whole seconds.
 	StartedAt time.Time
 	// Account is as telco.AccountCode gives it, and Number as phone.Dialled does.
@@ -163,7 +165,6 @@ func fromHeld(row *store.RatingHeldCall) *Call {
 
 // The limits of a call.
 const (
-	maxSeconds    = 7 * 24 * 60 * 60
 	maxFieldBytes = 2 * fault.MaxText
 	// A date further off than this is a broken clock, and would make a partition for nothing.
 	futureDays = 366
@@ -176,9 +177,9 @@ func (c *Call) check(latest time.Time) error {
 	switch {
 	case c.StartedAt.Before(earliestCall) || c.StartedAt.After(latest):
 		cause = fmt.Sprintf("the call starts on %s, which is before 2000 or over a year from now", calendar.DayOf(c.StartedAt))
-	case c.Seconds < 0 || c.Seconds > maxSeconds:
+	case c.Seconds < 0 || c.Seconds > tariff.MaxTalk:
 		cause = fmt.Sprintf("a talk time of %d s is not between zero and a week", c.Seconds)
-	case max(len(c.ID.Text), len(c.Account), len(c.Number), len(c.ServiceType), len(c.SourceIP)) > maxFieldBytes:
+	case max(len(c.ID.Text), len(c.SIPID.Text), len(c.Account), len(c.Number), len(c.ServiceType), len(c.SourceIP)) > maxFieldBytes:
 		cause = fmt.Sprintf("a field is longer than %d bytes", maxFieldBytes)
 	default:
 		return nil

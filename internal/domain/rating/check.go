@@ -59,6 +59,9 @@ func Check(ctx context.Context, tx *database.DB, terms *Terms, report func(custo
 			}
 		}
 	}
+	if err := c.checkPostpaid(ctx, tx); err != nil {
+		return nil, err
+	}
 	return &c.Recomputed, c.checkImports(ctx, tx)
 }
 
@@ -131,6 +134,23 @@ func (c *checker) checkCalls(ctx context.Context, tx *database.DB, month calenda
 		}
 	}
 	return totals, err
+}
+
+func (c *checker) checkPostpaid(ctx context.Context, tx *database.DB) error {
+	missing := postpaidTotals{}
+	for of, sell := range c.Sell {
+		missing.count(c.terms, of, sell)
+	}
+	rows, err := store.New(tx).PostpaidUsage(ctx)
+	for _, row := range rows {
+		missing[SubscriptionMonth{customers.Ref{ResellerID: row.ResellerID}, row.Month}] -= row.SellMicros
+	}
+	for of, amount := range missing {
+		if amount != 0 {
+			c.report(of.Ref, fmt.Sprintf("the postpaid total of %s is R$ %s short of what its calls give", of.Month, amount.Reais()))
+		}
+	}
+	return err
 }
 
 // checkImports finds calls that have gone missing. A stored call may move between rated and held, but never away.

@@ -21,7 +21,7 @@ type PricedMonth struct {
 // priceMonth makes the lines of loaded subscriptions from daily totals. It reads single calls
 // only for the day on which a pooled franchise runs out.
 func (t *Terms) priceMonth(ctx context.Context, tx *database.DB, month calendar.Month, refs []customers.Ref, totals usageTotals) ([]PricedMonth, error) {
-	if err := t.loadHoldings(ctx, tx); err != nil {
+	if err := t.loadDIDs(ctx, tx); err != nil {
 		return nil, err
 	}
 	usages := make(map[customers.Ref]*tariff.Usage, len(refs))

@@ -15,13 +15,13 @@ import (
 
 // Cycle is a closed month, with what was left over when it closed.
 type Cycle struct {
-	Month    calendar.Month `json:"month"`
-	ClosedAt time.Time      `json:"closed_at"`
+	Month    calendar.Month `json:"month" sql:"t.month"`
+	ClosedAt time.Time      `json:"closed_at" sql:"t.created_at"`
 	// HeldCalls counts the calls of this month and earlier ones that were still held.
-	HeldCalls int64 `json:"held_calls"`
+	HeldCalls int64 `json:"held_calls" sql:"t.held_calls"`
 	// Leaked calls went to paid destinations that have no price.
-	LeakedCalls   int64 `json:"leaked_calls"`
-	LeakedSeconds int64 `json:"leaked_seconds"`
+	LeakedCalls   int64 `json:"leaked_calls" sql:"t.leaked_calls"`
+	LeakedSeconds int64 `json:"leaked_seconds" sql:"t.leaked_seconds"`
 }
 
 // Cycles returns the closed months in order.

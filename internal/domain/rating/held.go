@@ -7,6 +7,7 @@ import (
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/rating/store"
 	"tronco/internal/platform/database"
+	"tronco/internal/platform/listing"
 	"tronco/internal/value/fault"
 )
 
@@ -28,20 +29,6 @@ type HeldGroup struct {
 	Last    time.Time `json:"last"`
 }
 
-// HeldCall is one held call and where it came from.
-type HeldCall struct {
-	ID       int64  `json:"id"`
-	Cause    Cause  `json:"cause"`
-	Source   string `json:"source"`
-	CallID   string `json:"call_id"`
-	ImportID int32  `json:"import"`
-	File     string `json:"file"`
-	Line     int32  `json:"line"`
-	Version
-	// First is the version of a conflict that came first, and stands.
-	First *Version `json:"first,omitzero"`
-}
-
 // Version is the details in which two records of one call can differ.
 type Version struct {
 	StartedAt time.Time `json:"started_at"`
@@ -51,16 +38,16 @@ type Version struct {
 }
 
 // ListHeld returns the held calls with a cause, or with any if it is empty: all in groups, and at most so many one by one.
-func ListHeld(ctx context.Context, db *database.DB, actor identity.Actor, cause Cause, most int32) (Held, error) {
-	causes := waitingCauses
+func ListHeld(ctx context.Context, db *database.DB, actor identity.Actor, cause Cause, most int) (Held, error) {
+	causes, filters := waitingCauses, map[string]string{"waiting": "true"}
 	if cause != "" {
 		var faults fault.List
 		if fault.OneOf(&faults, "cause", cause, UnknownAccount, UnknownDestination, Conflict, Discarded, NotBillable); faults != nil {
 			return Held{}, faults
 		}
-		causes = []string{string(cause)}
+		causes, filters = []string{string(cause)}, map[string]string{"cause": string(cause)}
 	}
-	return identity.Read(ctx, db, actor, identity.ManageCalls, func(ctx context.Context, tx *database.DB) (Held, error) {
+	return identity.Read(ctx, db, actor, identity.ReadCarrier, func(ctx context.Context, tx *database.DB) (Held, error) {
 		held := Held{Groups: []HeldGroup{}, Calls: []HeldCall{}}
 		groups, err := store.New(tx).HeldGroups(ctx, causes)
 		if err != nil {
@@ -69,19 +56,8 @@ func ListHeld(ctx context.Context, db *database.DB, actor identity.Actor, cause 
 		for _, g := range groups {
 			held.Groups = append(held.Groups, HeldGroup{Cause(g.Cause), g.Source, g.Subject, g.Calls, g.Seconds, g.First.UTC(), g.Last.UTC()})
 		}
-		rows, err := store.New(tx).HeldCalls(ctx, causes, max(0, most))
-		for _, row := range rows {
-			h := row.RatingHeldCall
-			call := HeldCall{
-				ID: h.ID, Cause: Cause(h.Cause), Source: row.Source, CallID: CallID{h.IDNumber, h.IDText}.String(),
-				ImportID: h.ImportID, File: row.FileName, Line: h.Line,
-				Version: Version{h.StartedAt.UTC(), h.Accountcode, h.Number, h.RawSeconds},
-			}
-			if call.Cause == Conflict {
-				call.First = &Version{h.RivalStartedAt.UTC(), row.RivalAccount, row.RivalNumber, row.RivalSeconds}
-			}
-			held.Calls = append(held.Calls, call)
-		}
+		page, err := HeldList.Page(ctx, tx, actor, listing.Request{Filters: filters, Limit: max(0, most)})
+		held.Calls = page.Items
 		return held, err
 	})
 }

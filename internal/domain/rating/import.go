@@ -14,6 +14,7 @@ import (
 
 	"tronco/internal/domain/identity"
 	"tronco/internal/platform/database"
+	"tronco/internal/value/fault"
 )
 
 // CallReader yields a switch's records in order.
@@ -77,8 +78,11 @@ type batch struct {
 // Import rates and stores calls, a batch at a time, while the next batch is being read.
 // If it stops part-way, the counts are of what was stored, and importing the same file again completes it.
 func Import(ctx context.Context, db *database.DB, actor identity.Actor, in Input) (Counts, error) {
-	if err := actor.Require(identity.ManageCalls); err != nil {
+	if err := actor.Require(identity.SendCalls); err != nil {
 		return Counts{}, err
+	}
+	if actor.SourceID != 0 && actor.SourceID != in.Source.ID {
+		return Counts{}, fault.Forbidden.New("this token is for another source")
 	}
 	const inFlight = 2
 	full, free := make(chan *batch, inFlight), make(chan *batch, inFlight)
@@ -139,7 +143,7 @@ func (in *Input) fill(b *batch) error {
 		err := in.Calls.Read(call)
 		if err == nil {
 			if err = call.check(latest); err == nil {
-				texts.keep(&call.ID.Text, &call.Account, &call.Number, &call.ServiceType, &call.SourceIP)
+				texts.keep(&call.ID.Text, &call.SIPID.Text, &call.Account, &call.Number, &call.ServiceType, &call.SourceIP)
 				continue
 			}
 		}
@@ -152,7 +156,7 @@ func (in *Input) fill(b *batch) error {
 			b.last = true
 			return nil
 		default:
-			return err
+			return fault.New("", "%s", err) // the file's, and not the database's
 		}
 	}
 	return nil

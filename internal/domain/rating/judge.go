@@ -53,9 +53,7 @@ type verdict struct {
 
 // judgeAll appends a verdict for each call, first bringing in the holders of account codes that are new to the view.
 func (t *Terms) judgeAll(ctx context.Context, tx *database.DB, calls []*Call, verdicts []verdict) ([]verdict, error) {
-	if len(t.holders) > maxCodes {
-		clear(t.holders)
-	}
+	t.boundHolders()
 	var (
 		again []int
 		codes []string

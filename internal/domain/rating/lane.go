@@ -21,8 +21,33 @@ type lane struct {
 }
 
 func (l *lane) store(ctx context.Context, tx *database.DB, sourceID, importID int32) (Counts, error) {
+	if err := l.enter(ctx, tx, sourceID, importID); err != nil {
+		return Counts{}, err
+	}
+	if err := reconcile(ctx, tx, l.terms, sourceID, l.calls); err != nil {
+		return Counts{}, err
+	}
+	return l.post(ctx, tx, importID)
+}
+
+// enter takes the locks under which the terms and the source's stored calls hold still.
+func (l *lane) enter(ctx context.Context, tx *database.DB, sourceID, importID int32) (err error) {
+	if err := tx.ShareBooks(ctx); err != nil {
+		return err
+	}
+	if err := store.New(tx).TakeTurn(ctx, sourceID, importID); err != nil {
+		return err
+	}
+	l.terms, err = l.terms.current(ctx, tx)
+	return err
+}
+
+func (l *lane) post(ctx context.Context, tx *database.DB, importID int32) (_ Counts, err error) {
 	queries := store.New(tx)
-	if err := l.prepare(ctx, tx, sourceID, importID); err != nil {
+	if l.verdicts, err = l.terms.judgeAll(ctx, tx, l.calls, l.verdicts[:0]); err != nil {
+		return Counts{}, err
+	}
+	if err := l.known.load(ctx, tx, l.calls); err != nil {
 		return Counts{}, err
 	}
 	sorted := l.sort()
@@ -50,23 +75,6 @@ func (l *lane) store(ctx context.Context, tx *database.DB, sourceID, importID in
 		ID: importID, Rated: counts.Rated, NotBillable: counts.NotBillable, Duplicate: counts.Duplicate, Held: counts.Held, Rejected: counts.Rejected,
 		Stored: int64(len(sorted.toRate) + len(sorted.toHold)),
 	})
-}
-
-// prepare takes the locks under which the terms and the source's stored calls hold still, and reads both.
-func (l *lane) prepare(ctx context.Context, tx *database.DB, sourceID, importID int32) (err error) {
-	if err := tx.ShareBooks(ctx); err != nil {
-		return err
-	}
-	if err := store.New(tx).TakeTurn(ctx, sourceID, importID); err != nil {
-		return err
-	}
-	if l.terms, err = l.terms.current(ctx, tx); err != nil {
-		return err
-	}
-	if l.verdicts, err = l.terms.judgeAll(ctx, tx, l.calls, l.verdicts[:0]); err != nil {
-		return err
-	}
-	return l.known.load(ctx, tx, l.calls)
 }
 
 type sortedCalls struct {

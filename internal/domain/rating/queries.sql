@@ -1,15 +1,17 @@
 -- Sources ---------------------------------------------------------------------------------------
 
 -- name: Sources :many
-SELECT id, name, format, time_zone, date_order, account, columns, strip_prefixes, internal_numbers, service_types
+SELECT id, name, format, time_zone, date_order, account, columns, strip_prefixes, internal_numbers, service_types, call_id_column, watch_folder
 FROM rating.sources ORDER BY name;
 
 -- name: SaveSource :one
-INSERT INTO rating.sources (name, format, time_zone, date_order, account, columns, strip_prefixes, internal_numbers, service_types)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+INSERT INTO rating.sources (name, format, time_zone, date_order, account, columns, strip_prefixes, internal_numbers, service_types,
+    call_id_column, watch_folder)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 ON CONFLICT (name) DO UPDATE SET format = excluded.format, time_zone = excluded.time_zone, date_order = excluded.date_order,
     account = excluded.account, columns = excluded.columns, strip_prefixes = excluded.strip_prefixes,
-    internal_numbers = excluded.internal_numbers, service_types = excluded.service_types
+    internal_numbers = excluded.internal_numbers, service_types = excluded.service_types,
+    call_id_column = excluded.call_id_column, watch_folder = excluded.watch_folder
 RETURNING id;
 
 -- Terms -----------------------------------------------------------------------------------------
@@ -25,12 +27,15 @@ JOIN pricing.reseller_contracts c ON c.reseller_id = r.id
 JOIN pricing.price_tiers t ON t.price_version = c.price_version AND t.code = c.tier
 ORDER BY r.id, c.valid_from;
 
+-- name: ResellerLimits :many
+SELECT r.id, r.credit_cap_cents, s.alert_percent, s.block_percent FROM tenancy.resellers r JOIN tenancy.reseller_settings s ON s.reseller_id = r.id;
+
 -- name: AccountHolders :many
 SELECT accountcode, reseller_id, subscription_id, valid_from, valid_until
 FROM telco.sip_accounts WHERE accountcode = ANY (@codes::text[]);
 
 -- name: SubscriptionTerms :many
-SELECT s.reseller_id, s.id, s.valid_from, s.valid_until, (s.payment = 'prepaid')::boolean AS prepaid,
+SELECT s.reseller_id, s.id, s.valid_from, s.valid_until, s.credit_limit_cents, (s.payment = 'prepaid')::boolean AS prepaid,
        (SELECT c.kind = 'reseller_self' FROM customers.customers c WHERE c.reseller_id = s.reseller_id AND c.id = s.customer_id)::boolean AS own_use
 FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions::integer[]) AS id) k
 JOIN customers.subscriptions s USING (reseller_id, id);
@@ -41,10 +46,13 @@ FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions
 JOIN customers.subscription_plans p USING (reseller_id, subscription_id)
 ORDER BY p.valid_from;
 
--- name: Holdings :many
-SELECT reseller_id, subscription_id, true AS is_did, 1 AS quantity, valid_from, valid_until FROM telco.dids
-UNION ALL
-SELECT reseller_id, subscription_id, false, quantity, valid_from, valid_until FROM telco.channels;
+-- name: SubscriptionChannels :many
+SELECT c.reseller_id, c.subscription_id, c.quantity, c.valid_from, c.valid_until
+FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions::integer[]) AS subscription_id) k
+JOIN telco.channels c USING (reseller_id, subscription_id);
+
+-- name: HeldDIDs :many
+SELECT reseller_id, subscription_id, valid_from, valid_until FROM telco.dids;
 
 -- name: SubscriptionsInForce :many
 SELECT reseller_id, id AS subscription_id FROM customers.subscriptions
@@ -93,6 +101,16 @@ ON CONFLICT (reseller_id, subscription_id, day) DO UPDATE SET
     leaked_seconds = u.leaked_seconds + excluded.leaked_seconds,
     sell_micros = u.sell_micros + excluded.sell_micros,
     cost_micros = u.cost_micros + excluded.cost_micros;
+
+-- name: AddPostpaidUsage :exec
+INSERT INTO rating.postpaid_usage AS u (reseller_id, month, sell_micros)
+SELECT k.reseller_id, k.month, k.sell
+FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@months::date[]) AS month, unnest(@sell::bigint[]) AS sell) k
+ORDER BY 1, 2
+ON CONFLICT (reseller_id, month) DO UPDATE SET sell_micros = u.sell_micros + excluded.sell_micros;
+
+-- name: PostpaidUsage :many
+SELECT reseller_id, month, sell_micros FROM rating.postpaid_usage;
 
 -- name: UsageOfPeriods :many
 SELECT total.landline, total.mobile, total.sell
@@ -176,25 +194,14 @@ FROM rating.held_calls h JOIN rating.sources s ON s.id = h.source_id
 WHERE h.cause = ANY (@causes::text[])
 GROUP BY 1, 2, 3 ORDER BY 1, 4 DESC, 2, 3;
 
--- name: HeldCalls :many
-SELECT sqlc.embed(h), s.name AS source, i.file_name,
-       coalesce(rated.accountcode, held.accountcode, '')::text AS rival_account,
-       coalesce(rated.number, held.number, '')::text AS rival_number,
-       coalesce(rated.raw_seconds, held.raw_seconds, 0)::integer AS rival_seconds
-FROM rating.held_calls h
-JOIN rating.sources s ON s.id = h.source_id
-JOIN rating.cdr_imports i ON i.id = h.import_id
-LEFT JOIN rating.rated_calls rated ON h.cause = 'conflict'
-    AND (rated.source_id, rated.id_number, rated.started_at, rated.id_text) = (h.source_id, h.id_number, h.rival_started_at, h.id_text)
-LEFT JOIN rating.held_calls held ON h.cause = 'conflict' AND held.cause NOT IN ('conflict', 'discarded')
-    AND (held.source_id, held.id_number, held.started_at, held.id_text) = (h.source_id, h.id_number, h.rival_started_at, h.id_text)
-WHERE h.cause = ANY (@causes::text[]) ORDER BY h.id LIMIT sqlc.arg(most);
-
 -- Repricing ---------------------------------------------------------------------------------------
 
 -- name: TakeTermChanges :many
 UPDATE rating.term_changes SET repriced = true WHERE NOT repriced
 RETURNING reseller_id, subscription_id, valid_from, valid_until, touches_calls;
+
+-- name: SubscriptionsChangedBefore :many
+SELECT DISTINCT coalesce(subscription_id, 0)::integer FROM rating.term_changes WHERE NOT repriced AND coalesce(valid_from < @day::date, true);
 
 -- name: NoteChangedDays :exec
 INSERT INTO rating.term_changes (reseller_id, subscription_id, valid_from, valid_until, touches_calls)
@@ -238,3 +245,74 @@ SELECT reseller_id, subscription_id, month FROM rating.revised_months;
 
 -- name: ClearRevisedMonths :exec
 DELETE FROM rating.revised_months;
+
+-- Reservations ------------------------------------------------------------------------------------
+
+-- name: LiveImport :many
+SELECT id FROM rating.cdr_imports WHERE source_id = $1 AND live_day = $2;
+
+-- name: StartLiveImport :exec
+INSERT INTO rating.cdr_imports (source_id, live_day, file_name, finished) VALUES ($1, $2, $3, true) ON CONFLICT DO NOTHING;
+
+-- name: WasLive :one
+SELECT EXISTS (SELECT FROM rating.cdr_imports WHERE source_id = @source_id AND live_day >= @first AND live_day <= @last);
+
+-- name: LockReservations :many
+-- The lock also keeps this a probe for each key, whatever the table's size when it was planned.
+SELECT r.* FROM (SELECT unnest(@sources::integer[]) AS source_id, unnest(@numbers::bigint[]) AS id_number, unnest(@texts::text[]) AS id_text) k
+CROSS JOIN LATERAL (
+    SELECT * FROM rating.reservations
+    WHERE id_number = k.id_number AND source_id = k.source_id AND id_text = k.id_text FOR NO KEY UPDATE
+) r;
+
+-- name: SaveReservations :exec
+INSERT INTO rating.reservations (source_id, id_number, id_text, reseller_id, subscription_id, accountcode, number, destination, takes_channel,
+    state, started_at, expires_at, granted_seconds, included_seconds, sell_micros, seconds)
+SELECT unnest(@sources::integer[]), unnest(@id_numbers::bigint[]), unnest(@id_texts::text[]),
+       unnest(@resellers::integer[]), unnest(@subscriptions::integer[]), unnest(@accounts::text[]), unnest(@numbers::text[]),
+       unnest(@destinations::smallint[]), unnest(@channels::boolean[]), unnest(@states::text[]),
+       unnest(@starts::timestamptz[]), unnest(@expiries::timestamptz[]),
+       unnest(@granted::integer[]), unnest(@included::integer[]), unnest(@sell::bigint[]), unnest(@seconds::integer[])
+ON CONFLICT (id_number, source_id, id_text) DO UPDATE SET
+    number = excluded.number, destination = excluded.destination, takes_channel = excluded.takes_channel, state = excluded.state,
+    started_at = excluded.started_at, expires_at = excluded.expires_at, granted_seconds = excluded.granted_seconds,
+    included_seconds = excluded.included_seconds, sell_micros = excluded.sell_micros, seconds = excluded.seconds;
+
+-- name: Lookalikes :many
+SELECT k.position::integer AS position, nearest.id_number, nearest.id_text
+FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions::integer[]) AS subscription_id,
+             unnest(@starts::timestamptz[]) AS started_at, unnest(@numbers::text[]) AS number,
+             generate_subscripts(@resellers::integer[], 1) AS position) k
+CROSS JOIN LATERAL (
+    SELECT r.id_number, r.id_text
+    FROM (SELECT * FROM rating.reservations WHERE state = 'open' UNION ALL SELECT * FROM rating.reservations WHERE state <> 'open') r
+    WHERE r.reseller_id = k.reseller_id AND r.subscription_id = k.subscription_id AND r.source_id = @source_id::integer
+      AND r.started_at BETWEEN k.started_at - interval '2 minutes' AND k.started_at + interval '2 minutes'
+      AND right(r.number, 8) = right(k.number, 8)
+    ORDER BY abs(extract(epoch FROM r.started_at - k.started_at)), r.id_number LIMIT 1
+) nearest;
+
+-- name: Lapse :exec
+UPDATE rating.reservations SET state = 'expired' WHERE ctid = ANY (ARRAY(
+    SELECT r.ctid FROM rating.reservations r WHERE r.state = 'open' AND r.expires_at <= @now FOR NO KEY UPDATE SKIP LOCKED));
+
+-- name: ReportLapsed :exec
+UPDATE rating.reservations SET state = 'unreported' WHERE ctid = ANY (ARRAY(
+    SELECT r.ctid FROM rating.reservations r WHERE r.state = 'expired' AND r.expires_at <= @before FOR NO KEY UPDATE SKIP LOCKED));
+
+-- Watched folders -----------------------------------------------------------------------------------
+
+-- name: WatchedFiles :many
+SELECT name, size, modified_at, read_bytes, read_lines, fingerprint, failure FROM rating.watched_files WHERE source_id = $1;
+
+-- name: SaveWatchedFile :exec
+INSERT INTO rating.watched_files (source_id, name, size, modified_at, read_bytes, read_lines, fingerprint, failure)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+ON CONFLICT (source_id, name) DO UPDATE SET size = excluded.size, modified_at = excluded.modified_at, read_bytes = excluded.read_bytes,
+    read_lines = excluded.read_lines, fingerprint = excluded.fingerprint, failure = excluded.failure;
+
+-- name: ForgetWatchedFiles :exec
+DELETE FROM rating.watched_files WHERE source_id = $1 AND name = ANY (@names::text[]);
+
+-- name: RetryFailedFiles :exec
+DELETE FROM rating.watched_files WHERE source_id = $1 AND failure <> '';

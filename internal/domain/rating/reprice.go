@@ -22,6 +22,8 @@ type Repriced struct {
 	Released int64 `json:"released"`
 	// RevisedMonths counts, by subscription, the closed months that the next close will recompute.
 	RevisedMonths int `json:"revised_months"`
+	// Reassigned is how many of the changed calls left their subscription.
+	Reassigned int64 `json:"-"`
 }
 
 const repricingBatch = 20_000
@@ -30,6 +32,11 @@ const repricingBatch = 20_000
 // and marks the closed months that those touch. The transaction must have locked the books.
 func Reprice(ctx context.Context, tx *database.DB) (Repriced, error) {
 	return reprice(ctx, tx, false)
+}
+
+// ChangedBefore returns the subscriptions whose terms before a day have changed and await Reprice. Zero stands for more than one.
+func ChangedBefore(ctx context.Context, tx *database.DB, day calendar.Day) ([]int32, error) {
+	return store.New(tx).SubscriptionsChangedBefore(ctx, day)
 }
 
 // reprice looks at held calls of unknown account codes only if anyAccount is set, or a change concerns all tenants.
@@ -163,7 +170,7 @@ func (r *repricer) repriceCalls(ctx context.Context, calls []ratedCall, used fra
 			// A call that goes to another subscription does so by way of the held calls, and joins that one's franchise last.
 			leaving = append(leaving, was.asHeld(cmp.Or(v.cause, UnknownAccount), v.resellerID, time.Time{}))
 			out, reversed = append(out, was), append(reversed, was)
-			if v.cause == "" {
+			if r.Reassigned++; v.cause == "" {
 				r.moving++
 			}
 			continue

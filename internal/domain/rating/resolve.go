@@ -26,9 +26,9 @@ const (
 
 // Resolution is a person's pick for some conflicts: those with these held ids, and all that an import brought.
 type Resolution struct {
-	IDs      []int64
-	ImportID int32
-	Keep     Keep
+	IDs      []int64 `json:"ids,omitzero"`
+	ImportID int32   `json:"import,omitzero"`
+	Keep     Keep    `json:"keep" enum:"first,second,both"`
 }
 
 // Resolve settles conflicts and returns how many. The version that loses is kept aside,

@@ -50,6 +50,8 @@ type Source struct {
 	StripPrefixes   []string                      `json:"strip_prefixes,omitzero" jsonschema:"Digits that the trunk puts before the called number. The longest that matches is taken off."`
 	InternalNumbers []string                      `json:"internal_numbers,omitzero" jsonschema:"Called numbers that are not billable. X is any digit, [2-5] one of a range, * anything."`
 	ServiceTypes    map[string]tariff.Destination `json:"service_types,omitzero" jsonschema:"The destination of calls with no number, by the switch's service type."`
+	CallIDColumn    string                        `json:"call_id_column,omitzero" jsonschema:"The column with the SIP Call-ID, by name or position. It ties a row to the call that was authorised and ended through the API."`
+	Watch           string                        `json:"watch,omitzero" jsonschema:"A folder whose files the server imports as they appear and grow."`
 }
 
 // AccountRule names at most one other place to take a call's account code from.
@@ -88,6 +90,9 @@ func (s Source) Check() (faults fault.List) {
 	if s.DateOrder != "" {
 		fault.OneOf(&faults, "date_order", s.DateOrder, DayFirst, MonthFirst)
 	}
+	faults.Text("call_id_column", s.CallIDColumn)
+	faults.Text("watch", s.Watch)
+	faults.Check(s.Watch == "" || path.IsAbs(s.Watch), "watch", "must be a folder's whole path, from /")
 	faults.Text("account.fixed", s.Account.Fixed)
 	faults.Check(slices.Contains([]AccountRule{{Column: s.Account.Column}, {Peer: true}, {Fixed: s.Account.Fixed}}, s.Account),
 		"account", "takes only one of column, peer and fixed")
@@ -125,7 +130,7 @@ func Sources(ctx context.Context, tx *database.DB) ([]Source, error) {
 	for i, row := range rows {
 		s := Source{
 			ID: row.ID, Name: row.Name, Format: Format(row.Format), TimeZone: row.TimeZone, DateOrder: DateOrder(row.DateOrder),
-			StripPrefixes: row.StripPrefixes, InternalNumbers: row.InternalNumbers,
+			StripPrefixes: row.StripPrefixes, InternalNumbers: row.InternalNumbers, CallIDColumn: row.CallIDColumn, Watch: row.WatchFolder,
 		}
 		err = errors.Join(err,
 			json.Unmarshal(row.Account, &s.Account), json.Unmarshal(row.Columns, &s.Columns), json.Unmarshal(row.ServiceTypes, &s.ServiceTypes))
@@ -134,11 +139,18 @@ func Sources(ctx context.Context, tx *database.DB) ([]Source, error) {
 	return sources, err
 }
 
-// FindSource returns the source with a name.
+// FindSource returns the source with a name, to import calls from. A source's token finds only its own, and need not name it.
 func FindSource(ctx context.Context, db *database.DB, actor identity.Actor, name string) (Source, error) {
-	sources, err := identity.Read(ctx, db, actor, identity.ManageCalls, Sources)
+	sources, err := identity.Read(ctx, db, actor, identity.SendCalls, Sources)
 	if err != nil {
 		return Source{}, err
+	}
+	if actor.SourceID != 0 {
+		own := sources[slices.IndexFunc(sources, func(s Source) bool { return s.ID == actor.SourceID })]
+		if name != "" && name != own.Name {
+			return Source{}, fault.Forbidden.New("this token is for the source %s", own.Name)
+		}
+		return own, nil
 	}
 	names := make([]string, len(sources))
 	for i, source := range sources {
@@ -148,9 +160,9 @@ func FindSource(ctx context.Context, db *database.DB, actor identity.Actor, name
 		names[i] = source.Name
 	}
 	if len(names) == 0 {
-		return Source{}, fault.New("", "there is no source %q; add it under sources in the setup file", name)
+		return Source{}, fault.NotFound.New("there is no source %q; add it under sources in the setup file", name)
 	}
-	return Source{}, fault.New("", "there is no source %q; the sources are %s", name, strings.Join(names, ", "))
+	return Source{}, fault.NotFound.New("there is no source %q; the sources are %s", name, strings.Join(names, ", "))
 }
 
 // SaveSource creates or changes a source, and sets its ID.
@@ -165,7 +177,11 @@ func SaveSource(ctx context.Context, db *database.DB, actor identity.Actor, s *S
 		s.ID, err = store.New(tx).SaveSource(ctx, store.SaveSourceParams{
 			Name: s.Name, Format: string(s.Format), TimeZone: s.TimeZone, DateOrder: string(s.DateOrder), Account: account,
 			Columns: columns, StripPrefixes: s.StripPrefixes, InternalNumbers: s.InternalNumbers, ServiceTypes: serviceTypes,
+			CallIDColumn: s.CallIDColumn, WatchFolder: s.Watch,
 		})
-		return err
+		if err != nil {
+			return err
+		}
+		return store.New(tx).RetryFailedFiles(ctx, s.ID)
 	})
 }

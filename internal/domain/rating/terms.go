@@ -24,12 +24,14 @@ type Terms struct {
 	plans         map[int32]*tariff.Plan
 	subscriptions map[customers.Ref]*subscription
 	holders       map[string]calendar.Timeline[*subscription]
-	hasHoldings   bool
+	limits        map[int32]resellerLimits
+	hasDIDs       bool
 }
 
 type subscription struct {
 	tariff.Subscription
-	ref customers.Ref
+	ref   customers.Ref
+	limit *Limit
 	// terms are those of the months asked for so far.
 	terms  []*term
 	months []calendar.Period
@@ -72,7 +74,7 @@ func LoadTerms(ctx context.Context, tx *database.DB) (*Terms, error) {
 	if t.version, err = store.New(tx).TermsVersion(ctx); err != nil {
 		return nil, err
 	}
-	for _, load := range []func(context.Context, *database.DB) error{t.loadNumbering, t.loadPrices} {
+	for _, load := range []func(context.Context, *database.DB) error{t.loadNumbering, t.loadPlans, t.loadPrices, t.loadLimits} {
 		if err := load(ctx, tx); err != nil {
 			return nil, err
 		}
@@ -105,6 +107,14 @@ func (t *Terms) loadNumbering(ctx context.Context, tx *database.DB) error {
 	return err
 }
 
+func (t *Terms) loadPlans(ctx context.Context, tx *database.DB) error {
+	versions, err := catalog.Versions(ctx, tx)
+	for _, version := range versions {
+		t.plans[version.ID] = version.Terms()
+	}
+	return err
+}
+
 func (t *Terms) loadPrices(ctx context.Context, tx *database.DB) error {
 	cadences, err := pricing.Cadences.All(ctx, tx)
 	if err != nil {
@@ -112,13 +122,6 @@ func (t *Terms) loadPrices(ctx context.Context, tx *database.DB) error {
 	}
 	for _, row := range cadences {
 		t.cadences.Add(row.From, row.Until, tariff.Cadence(row.Value))
-	}
-	versions, err := catalog.Versions(ctx, tx)
-	if err != nil {
-		return err
-	}
-	for _, version := range versions {
-		t.plans[version.ID] = version.Terms()
 	}
 	contracts, err := store.New(tx).Contracts(ctx)
 	for _, row := range contracts {
@@ -158,7 +161,7 @@ func (t *Terms) Subscription(ref customers.Ref) *tariff.Subscription {
 	return nil
 }
 
-// Load brings subscriptions, with their plans, into the view.
+// Load brings subscriptions, with their plans and channels, into the view.
 func (t *Terms) Load(ctx context.Context, tx *database.DB, refs []customers.Ref) error {
 	var missing []customers.Ref
 	for _, ref := range refs {
@@ -176,37 +179,45 @@ func (t *Terms) Load(ctx context.Context, tx *database.DB, refs []customers.Ref)
 	}
 	for _, row := range rows {
 		ref := customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.ID}
-		t.subscriptions[ref] = &subscription{ref: ref, Subscription: tariff.Subscription{
+		t.subscriptions[ref] = &subscription{ref: ref, limit: t.limits[row.ResellerID].of(row.CreditLimitCents), Subscription: tariff.Subscription{
 			ID: row.ID, Reseller: t.Reseller(row.ResellerID), OwnUse: row.OwnUse, Prepaid: row.Prepaid,
 			Period: calendar.Period{From: row.ValidFrom, Until: row.ValidUntil},
 		}}
 	}
-	t.hasHoldings = false
+	t.hasDIDs = false
+	channels, err := store.New(tx).SubscriptionChannels(ctx, resellers, ids)
+	if err != nil {
+		return err
+	}
+	for _, row := range channels {
+		t.subscriptions[customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.SubscriptionID}].Channels.Add(row.ValidFrom, row.ValidUntil, row.Quantity)
+	}
 	plans, err := store.New(tx).SubscriptionPlans(ctx, resellers, ids)
 	for _, row := range plans {
+		if t.plans[row.PlanVersionID] == nil { // made since the view began, by a writer that it does not lock out
+			if err := t.loadPlans(ctx, tx); err != nil {
+				return err
+			}
+		}
 		s := t.subscriptions[customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.SubscriptionID}]
 		s.Plans.Add(row.ValidFrom, row.ValidUntil, t.plans[row.PlanVersionID])
 	}
 	return err
 }
 
-// loadHoldings gives the loaded subscriptions their DIDs and channels, which only lines need.
-func (t *Terms) loadHoldings(ctx context.Context, tx *database.DB) error {
-	if t.hasHoldings {
+// loadDIDs gives the loaded subscriptions their DIDs, which only lines need.
+func (t *Terms) loadDIDs(ctx context.Context, tx *database.DB) error {
+	if t.hasDIDs {
 		return nil
 	}
-	t.hasHoldings = true
+	t.hasDIDs = true
 	for _, s := range t.subscriptions {
-		s.DIDs, s.Channels = nil, nil
+		s.DIDs = nil
 	}
-	rows, err := store.New(tx).Holdings(ctx)
+	rows, err := store.New(tx).HeldDIDs(ctx)
 	for _, row := range rows {
-		switch s := t.subscriptions[customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.SubscriptionID}]; {
-		case s == nil:
-		case row.IsDid:
-			s.DIDs.Add(row.ValidFrom, row.ValidUntil, row.Quantity)
-		default:
-			s.Channels.Add(row.ValidFrom, row.ValidUntil, row.Quantity)
+		if s := t.subscriptions[customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.SubscriptionID}]; s != nil {
+			s.DIDs.Add(row.ValidFrom, row.ValidUntil, 1)
 		}
 	}
 	return err
@@ -214,6 +225,12 @@ func (t *Terms) loadHoldings(ctx context.Context, tx *database.DB) error {
 
 // maxCodes bounds the account codes remembered, against a file in which each row has another.
 const maxCodes = 500_000
+
+func (t *Terms) boundHolders() {
+	if len(t.holders) > maxCodes {
+		clear(t.holders)
+	}
+}
 
 // loadHolders brings in who has held these account codes.
 func (t *Terms) loadHolders(ctx context.Context, tx *database.DB, codes []string) error {

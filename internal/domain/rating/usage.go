@@ -2,6 +2,8 @@ package rating
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"tronco/internal/domain/customers"
 	"tronco/internal/domain/rating/store"
@@ -84,4 +86,23 @@ func storedUsage(ctx context.Context, tx *database.DB, month calendar.Month, ref
 		}
 	}
 	return totals, err
+}
+
+// postpaidTotals are rows of rating.postpaid_usage, or changes to them. The keys have no subscription.
+type postpaidTotals map[SubscriptionMonth]money.Micros
+
+func (totals postpaidTotals) count(terms *Terms, of SubscriptionMonth, sell money.Micros) {
+	if sell != 0 && !terms.subscriptions[of.Ref].Prepaid {
+		of.SubscriptionID = 0
+		totals[of] += sell
+	}
+}
+
+func (totals postpaidTotals) store(ctx context.Context, tx *database.DB) error {
+	if len(totals) == 0 {
+		return nil
+	}
+	keys := slices.Collect(maps.Keys(totals))
+	resellers, _, months := MonthColumns(keys)
+	return store.New(tx).AddPostpaidUsage(ctx, resellers, months, pluck(keys, func(key *SubscriptionMonth) int64 { return int64(totals[*key]) }))
 }

@@ -1,12 +1,12 @@
 -- name: Carrier :many
-SELECT legal_name, document FROM tenancy.carrier;
+SELECT legal_name, document, auto_close FROM tenancy.carrier;
 
 -- name: SaveCarrier :exec
-INSERT INTO tenancy.carrier (legal_name, document) VALUES ($1, $2)
-ON CONFLICT (id) DO UPDATE SET legal_name = excluded.legal_name, document = excluded.document;
+INSERT INTO tenancy.carrier (legal_name, document, auto_close) VALUES ($1, $2, $3)
+ON CONFLICT (id) DO UPDATE SET legal_name = excluded.legal_name, document = excluded.document, auto_close = excluded.auto_close;
 
 -- name: Resellers :many
-SELECT r.id, r.slug, r.legal_name, r.document, r.billing_starts,
+SELECT r.id, r.slug, r.legal_name, r.document, r.billing_starts, r.suspended, r.credit_cap_cents,
        s.due_day, s.alert_percent, s.block_percent, s.default_overage,
        coalesce(l.number, '') AS license_number, l.verified_on
 FROM tenancy.resellers r
@@ -16,9 +16,10 @@ WHERE r.deleted_at IS NULL
 ORDER BY r.slug;
 
 -- name: SaveReseller :one
-INSERT INTO tenancy.resellers (slug, legal_name, document, billing_starts) VALUES ($1, $2, $3, $4)
+INSERT INTO tenancy.resellers (slug, legal_name, document, billing_starts, suspended, credit_cap_cents) VALUES ($1, $2, $3, $4, $5, $6)
 ON CONFLICT (slug) WHERE deleted_at IS NULL
-DO UPDATE SET legal_name = excluded.legal_name, document = excluded.document, billing_starts = excluded.billing_starts
+DO UPDATE SET legal_name = excluded.legal_name, document = excluded.document, billing_starts = excluded.billing_starts,
+    suspended = excluded.suspended, credit_cap_cents = excluded.credit_cap_cents
 RETURNING id;
 
 -- name: SaveSettings :exec
@@ -30,3 +31,24 @@ ON CONFLICT (reseller_id) DO UPDATE SET due_day = excluded.due_day, alert_percen
 -- name: SaveLicense :exec
 INSERT INTO tenancy.stfc_licenses (reseller_id, number, verified_on) VALUES ($1, $2, $3)
 ON CONFLICT (reseller_id) DO UPDATE SET number = excluded.number, verified_on = excluded.verified_on;
+
+-- name: ResellerID :many
+SELECT id FROM tenancy.resellers WHERE slug = lower(@slug::text) AND deleted_at IS NULL;
+
+-- name: ResellerOfHost :many
+SELECT r.id, r.legal_name FROM tenancy.resellers r
+WHERE r.deleted_at IS NULL
+  AND (r.slug = @slug::text OR r.id = (SELECT d.reseller_id FROM tenancy.reseller_domains d WHERE d.host = @host::text AND d.verified));
+
+-- name: CountDomains :one
+SELECT count(*) FROM tenancy.reseller_domains WHERE reseller_id = $1;
+
+-- name: AddDomain :exec
+INSERT INTO tenancy.reseller_domains (reseller_id, host, challenge) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;
+
+-- name: VerifyDomain :execrows
+UPDATE tenancy.reseller_domains d SET verified = true WHERE d.reseller_id = $1 AND d.host = $2
+  AND NOT EXISTS (SELECT FROM tenancy.reseller_domains other WHERE other.host = d.host AND other.verified AND other.reseller_id <> d.reseller_id);
+
+-- name: RemoveDomain :execrows
+DELETE FROM tenancy.reseller_domains WHERE reseller_id = $1 AND host = $2;

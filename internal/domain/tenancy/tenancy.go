@@ -2,6 +2,7 @@
 package tenancy
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"tronco/internal/tariff"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/fault"
+	"tronco/internal/value/money"
 	"tronco/internal/value/taxid"
 )
 
@@ -19,6 +21,7 @@ import (
 type Carrier struct {
 	LegalName string   `json:"legal_name,omitzero"`
 	Document  taxid.ID `json:"document,omitzero"`
+	AutoClose bool     `json:"auto_close,omitzero" jsonschema:"Lets the monthly run close each month without waiting for approval."`
 }
 
 // Check returns the carrier's faults.
@@ -40,7 +43,7 @@ func LoadCarrier(ctx context.Context, tx *database.DB) (Carrier, error) {
 // SaveCarrier creates or changes the carrier.
 func SaveCarrier(ctx context.Context, db *database.DB, actor identity.Actor, c *Carrier) error {
 	return actor.Do(ctx, db, identity.ManageResellers, c.Check(), func(tx *database.DB) error {
-		return store.New(tx).SaveCarrier(ctx, c.LegalName, c.Document)
+		return store.New(tx).SaveCarrier(ctx, c.LegalName, c.Document, c.AutoClose)
 	})
 }
 
@@ -51,6 +54,8 @@ type Reseller struct {
 	LegalName     string       `json:"legal_name,omitzero"`
 	Document      taxid.ID     `json:"document,omitzero"`
 	BillingStarts calendar.Day `json:"billing_starts,omitzero" jsonschema:"Nothing before this day is billed. By default, the start of the first contract."`
+	Suspended     bool         `json:"suspended,omitzero" jsonschema:"Its users can then only read and pay. Its customers' calls go on."`
+	CreditCap     *money.Cents `json:"credit_cap_cents,omitzero" jsonschema:"The most that all of its postpaid subscriptions, and the reseller itself, may owe the carrier."`
 	License       License      `json:"stfc_license,omitzero"`
 	Settings      Settings     `json:"settings,omitzero"`
 }
@@ -88,6 +93,7 @@ func (r Reseller) Check() (faults fault.List) {
 	if r.License != (License{}) {
 		faults.RequireText("stfc_license.number", r.License.Number)
 	}
+	fault.Between(&faults, "credit_cap_cents", database.ZeroIfNull(r.CreditCap), 0, money.MaxCents)
 	fault.Between(&faults, "settings.due_day", r.Settings.DueDay, 1, 28)
 	fault.Between(&faults, "settings.block_percent", r.Settings.BlockPercent, 1, 1000)
 	fault.Between(&faults, "settings.alert_percent", r.Settings.AlertPercent, 1, max(1, r.Settings.BlockPercent))
@@ -102,6 +108,7 @@ func Resellers(ctx context.Context, tx *database.DB) ([]Reseller, error) {
 	for i, row := range rows {
 		resellers[i] = Reseller{
 			ID: row.ID, Slug: row.Slug, LegalName: row.LegalName, Document: row.Document, BillingStarts: row.BillingStarts,
+			Suspended: row.Suspended, CreditCap: row.CreditCapCents,
 			License:  License{Number: row.LicenseNumber, VerifiedOn: row.VerifiedOn},
 			Settings: Settings{row.DueDay, row.AlertPercent, row.BlockPercent, row.DefaultOverage},
 		}
@@ -109,11 +116,22 @@ func Resellers(ctx context.Context, tx *database.DB) ([]Reseller, error) {
 	return resellers, err
 }
 
+// ResellerID returns the ID of the reseller with a slug, if the transaction may see it.
+func ResellerID(ctx context.Context, tx *database.DB, slug string) (int32, error) {
+	ids, err := store.New(tx).ResellerID(ctx, slug)
+	if len(ids) == 0 {
+		return 0, cmp.Or(err, fault.NotFound.New("there is no reseller %q", slug))
+	}
+	return ids[0], nil
+}
+
 // SaveReseller creates or changes a reseller, and sets its ID. The database gives it its own-use customer.
 func SaveReseller(ctx context.Context, db *database.DB, actor identity.Actor, r *Reseller) error {
 	return actor.Do(ctx, db, identity.ManageResellers, r.Check(), func(tx *database.DB) (err error) {
 		queries := store.New(tx)
-		if r.ID, err = queries.SaveReseller(ctx, r.Slug, r.LegalName, r.Document, r.BillingStarts); err != nil {
+		if r.ID, err = queries.SaveReseller(ctx, store.SaveResellerParams{
+			Slug: r.Slug, LegalName: r.LegalName, Document: r.Document, BillingStarts: r.BillingStarts, Suspended: r.Suspended, CreditCapCents: r.CreditCap,
+		}); err != nil {
 			return err
 		}
 		if r.License != (License{}) {
@@ -121,9 +139,18 @@ func SaveReseller(ctx context.Context, db *database.DB, actor identity.Actor, r 
 				return err
 			}
 		}
-		return queries.SaveSettings(ctx, store.SaveSettingsParams{
-			ResellerID: r.ID, DueDay: r.Settings.DueDay, AlertPercent: r.Settings.AlertPercent,
-			BlockPercent: r.Settings.BlockPercent, DefaultOverage: r.Settings.DefaultOverage,
-		})
+		return r.saveSettings(ctx, tx)
+	})
+}
+
+// SaveSettings changes only a stored reseller's settings, which are its own to choose.
+func SaveSettings(ctx context.Context, db *database.DB, actor identity.Actor, r *Reseller) error {
+	return actor.Do(ctx, db, identity.ManageSettings, r.Check(), func(tx *database.DB) error { return r.saveSettings(ctx, tx) })
+}
+
+func (r Reseller) saveSettings(ctx context.Context, tx *database.DB) error {
+	return store.New(tx).SaveSettings(ctx, store.SaveSettingsParams{
+		ResellerID: r.ID, DueDay: r.Settings.DueDay, AlertPercent: r.Settings.AlertPercent,
+		BlockPercent: r.Settings.BlockPercent, DefaultOverage: r.Settings.DefaultOverage,
 	})
 }

@@ -2,14 +2,20 @@
 package database
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"net"
+	"slices"
 	"strconv"
+	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"tronco/internal/value/fault"
@@ -39,15 +45,36 @@ type Scope struct {
 type DB struct {
 	pgx.Tx
 	pool *pgxpool.Pool
+	// scope is that of the transaction.
+	scope Scope
 }
+
+// defaultConnections is for a URL with no pool_max_conns. The driver's own, one for each core, would let a few waiting writers starve a server.
+const defaultConnections = 16
 
 // Open returns a pool of connections, which are made on first use.
 func Open(ctx context.Context, url string) (*DB, error) {
-	pool, err := pgxpool.New(ctx, url)
+	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
 		return nil, fmt.Errorf("reading the database URL: %w", err)
 	}
-	return &DB{pool: pool}, nil
+	if !strings.Contains(url, "pool_max_conns") {
+		config.MaxConns = defaultConnections
+	}
+	config.AfterConnect = func(_ context.Context, conn *pgx.Conn) error {
+		conn.TypeMap().RegisterType(&pgtype.Type{Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC}})
+		return nil
+	}
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	return &DB{pool: pool}, err
+}
+
+// Apart returns another pool on the same database, for work that must never queue behind db's.
+func (db *DB) Apart(ctx context.Context, connections int32) (*DB, error) {
+	config := db.pool.Config()
+	config.MaxConns, config.MinConns = connections, 0
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	return &DB{pool: pool}, err
 }
 
 // Close ends every connection.
@@ -73,15 +100,54 @@ const begin = `SELECT platform.act_as($1, $2, $3, $4, $5),
 
 func (db *DB) transact(ctx context.Context, options pgx.TxOptions, scope Scope, work func(tx *DB) error) error {
 	if db.InTransaction() {
-		return explain(work(db))
+		return explain(db.within(ctx, scope, work))
 	}
 	return explain(pgx.BeginTxFunc(ctx, db.pool, options, func(tx pgx.Tx) error {
 		mayScan := strconv.FormatBool(options.AccessMode == pgx.ReadOnly)
 		if _, err := tx.Exec(ctx, begin, scope.Role, scope.ResellerID, scope.CustomerID, scope.Name, scope.Via, mayScan); err != nil {
 			return err
 		}
-		return work(&DB{Tx: tx, pool: db.pool})
+		return work(&DB{Tx: tx, pool: db.pool, scope: scope})
 	}))
+}
+
+// within runs part of a transaction under a scope that may differ from the rest's.
+func (db *DB) within(ctx context.Context, scope Scope, work func(tx *DB) error) error {
+	if scope == db.scope {
+		return work(db)
+	}
+	actAs := func(s Scope) error {
+		_, err := db.Exec(ctx, `SELECT platform.act_as($1, $2, $3, $4, $5)`, s.Role, s.ResellerID, s.CustomerID, s.Name, s.Via)
+		return err
+	}
+	if err := actAs(scope); err != nil {
+		return err
+	}
+	return cmp.Or(work(&DB{Tx: db.Tx, pool: db.pool, scope: scope}), actAs(db.scope))
+}
+
+// AsCarrier runs the part of a tenant's transaction that writes the books, which only the carrier's role can.
+// Row-level security does not guard it, so work must use only keys that were found under the tenant's own role.
+func (db *DB) AsCarrier(ctx context.Context, work func(tx *DB) error) error {
+	scope := db.scope
+	scope.Role = Carrier
+	return db.within(ctx, scope, work)
+}
+
+// AsReseller runs part of a transaction with only one reseller's rows in sight.
+func (db *DB) AsReseller(ctx context.Context, resellerID int32, work func(tx *DB) error) error {
+	scope := db.scope
+	scope.Role, scope.ResellerID = Reseller, resellerID
+	return db.within(ctx, scope, work)
+}
+
+// Rehearse runs part of a transaction, and then takes back all that it did.
+func (db *DB) Rehearse(ctx context.Context, work func() error) error {
+	savepoint, err := db.Begin(ctx)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(work(), savepoint.Rollback(ctx))
 }
 
 // ShareBooks is taken by whoever posts calls or money. Until the transaction ends, no terms change and no month closes.
@@ -130,7 +196,9 @@ func explain(err error) error {
 	message := refused.Message
 	switch {
 	case refused.Code == "42501":
-		return fault.New("", "this is outside what the actor may reach: %s", message)
+		return fault.Forbidden.New("this is outside what the actor may reach: %s", message)
+	case refused.Code == "22021", refused.Code == "22P05":
+		return fault.New("", "a text has a character that cannot be stored")
 	case refused.Code[:2] != "23":
 		return err
 	case refused.ConstraintName == "": // raised by one of our triggers, already in words
@@ -144,6 +212,15 @@ func explain(err error) error {
 		message = fmt.Sprintf("a row of %s breaks the rule %s", refused.TableName, refused.ConstraintName)
 	}
 	return &Refusal{Code: refused.Code, Message: message}
+}
+
+// IsUnavailable reports whether an error is the database being out of reach, stopping or too slow, so that trying again may help.
+func IsUnavailable(err error) bool {
+	if refused, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return slices.Contains([]string{"08", "40", "53", "57"}, refused.Code[:2])
+	}
+	_, unreachable := errors.AsType[net.Error](err)
+	return unreachable || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, context.Canceled) || errors.Is(err, pgconn.ErrConnClosed)
 }
 
 // NullIfZero returns the value for a column in which NULL stands for none.

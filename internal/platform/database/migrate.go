@@ -54,6 +54,9 @@ func (db *DB) Migrate(ctx context.Context) (int, error) {
 			return nil
 		}))
 	applied, err := migrate(ctx, asCarrier)
+	if err == nil {
+		err = db.migrateJobs(ctx)
+	}
 	return applied, errors.Join(err, asCarrier.Close())
 }
 

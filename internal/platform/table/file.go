@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"sync/atomic"
 )
 
@@ -29,7 +30,7 @@ type File struct {
 // temporary file, since the meaning of a value can depend on rows far below it.
 func Open(path string, stdin io.Reader) (*File, error) {
 	if path == "-" {
-		return spool("standard input", stdin)
+		return Spool("standard input", stdin)
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -45,7 +46,7 @@ func Open(path string, stdin io.Reader) (*File, error) {
 	case info.Mode().IsRegular():
 		return &File{Name: path, Size: info.Size(), file: file}, nil
 	default:
-		spooled, err := spool(path, file)
+		spooled, err := Spool(path, file)
 		return spooled, errors.Join(err, file.Close())
 	}
 	return nil, errors.Join(err, file.Close())
@@ -55,7 +56,8 @@ func tooLarge(name string) error {
 	return fmt.Errorf("%s is over the limit of %d GiB; split it", name, MaxFileBytes>>30)
 }
 
-func spool(name string, from io.Reader) (*File, error) {
+// Spool copies a stream to a temporary file, and opens that.
+func Spool(name string, from io.Reader) (*File, error) {
 	file, err := os.CreateTemp("", "tronco-input-")
 	if err != nil {
 		return nil, err
@@ -68,6 +70,16 @@ func spool(name string, from io.Reader) (*File, error) {
 		return nil, errors.Join(err, file.Close())
 	}
 	return f, nil
+}
+
+// Bytes returns the file as it is stored.
+func (f *File) Bytes() *io.SectionReader { return io.NewSectionReader(f.file, 0, f.Size) }
+
+// IsPlain reports whether the file is text in which a line can be found by its place: not a workbook, gzip or UTF-16.
+func (f *File) IsPlain() bool {
+	magic := make([]byte, 2)
+	_, _ = f.file.ReadAt(magic, 0) // a shorter file is plain
+	return !slices.Contains([]string{"PK", "\xd0\xcf", "\x1f\x8b", "\xff\xfe", "\xfe\xff"}, string(magic))
 }
 
 // Close closes the file.
@@ -101,12 +113,15 @@ type Rows struct {
 	next     func(*Row) error
 	close    func() error
 	consumed atomic.Int64
+	file     *File
+	// text is nil for a workbook.
+	text *splitter
 }
 
 // Rows starts a reading of the file. Its kind is told by its first bytes, whatever its name.
 func (f *File) Rows() (*Rows, error) {
-	rows := &Rows{close: func() error { return nil }}
-	var content io.Reader = &counted{from: io.NewSectionReader(f.file, 0, f.Size), count: &rows.consumed}
+	rows := &Rows{file: f, close: func() error { return nil }}
+	var content io.Reader = &counted{from: f.Bytes(), count: &rows.consumed}
 	magic := make([]byte, 4)
 	if _, err := f.file.ReadAt(magic, 0); err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
@@ -126,8 +141,24 @@ func (f *File) Rows() (*Rows, error) {
 		}
 		content = &bounded{from: unzipped, name: "the unzipped text"}
 	}
-	rows.next = newSplitter(content).next
+	rows.text = newSplitter(content)
+	rows.next = rows.text.next
 	return rows, nil
+}
+
+// SkipTo goes on from a line end of a plain file, after so many lines.
+func (r *Rows) SkipTo(offset int64, lines int) {
+	separator := r.text.separator
+	r.text = newSplitter(io.NewSectionReader(r.file.file, offset, r.file.Size-offset))
+	r.text.separator, r.text.line, r.next = separator, lines, r.text.next
+}
+
+// Lines returns how many lines of a text file have been read.
+func (r *Rows) Lines() int {
+	if r.text == nil {
+		return 0
+	}
+	return r.text.line
 }
 
 // Next reads the next row that has any value. It returns io.EOF after the last.

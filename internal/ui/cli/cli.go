@@ -4,6 +4,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,7 +15,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tronco/internal/domain/control"
 	"tronco/internal/domain/identity"
+	"tronco/internal/domain/tenancy"
 	"tronco/internal/platform/cluster"
 	"tronco/internal/platform/database"
 )
@@ -25,7 +28,9 @@ type Environment struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Now            func() time.Time
+	Site           tenancy.Site
 	Connect        func(context.Context) (*Connection, error)
+	Serve          func(context.Context, Environment, *database.DB, Listeners) error
 }
 
 // Connection is an open database.
@@ -64,7 +69,8 @@ func Run(ctx context.Context, env Environment) int {
 	s := &session{Environment: env, actor: identity.Operator(name, "cli"), out: bufio.NewWriter(env.Stdout)}
 	root := group("tronco", "Price calls and bill them, for a carrier and its resellers",
 		s.migrateCommand(), s.applyCommand(), s.schemaCommand(), s.cdrCommand(), s.cycleCommand(),
-		s.paymentCommand(), s.walletCommand(), s.verifyCommand(), s.demoCommand(), s.sqlCommand())
+		s.paymentCommand(), s.walletCommand(), s.blockCommand(), s.serveCommand(), s.userCommand(), s.tokenCommand(),
+		s.verifyCommand(), s.demoCommand(), s.sqlCommand())
 	root.Long = root.Short + `.
 
 The data is in the PostgreSQL that TRONCO_DATABASE_URL names. With none, tronco runs its own
@@ -125,13 +131,15 @@ func (s *session) connected(run action) action {
 	}
 }
 
-// migrated runs an action once the database is open and has this program's schema.
+// migrated runs an action once the database is open and has this program's schema. It then reviews the blocks
+// that the action may have moved, since there may be no server to do so.
 func (s *session) migrated(run action) action {
 	return s.connected(func(ctx context.Context, args []string) error {
 		if err := s.DB.CheckSchema(ctx); err != nil {
 			return err
 		}
-		return run(ctx, args)
+		err := run(ctx, args)
+		return cmp.Or(err, control.Review(ctx, s.DB, s.Now()))
 	})
 }
 

@@ -11,10 +11,50 @@ import (
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/money"
 	"tronco/internal/workflow/closing"
+	"tronco/internal/workflow/monthly"
 )
 
 func (s *session) cycleCommand() *cobra.Command {
-	return group("cycle", "Close months, and report on them", s.closeCommand(), s.reportCommand())
+	return group("cycle", "Close months, and report on them", s.closeCommand(), s.reportCommand(), s.statusCommand(), s.approveCommand())
+}
+
+func (s *session) statusCommand() *cobra.Command {
+	return command("status", "Show where the server's monthly run stands", 0, 0, s.migrated(func(ctx context.Context, _ []string) error {
+		status, err := monthly.StatusOf(ctx, s.DB, s.actor)
+		if err != nil {
+			return err
+		}
+		return s.show(status, func() {
+			if status.Month == 0 {
+				s.say("No reseller has a contract, so there is no month to run.")
+				return
+			}
+			s.say("The run of %s starts at %s, under tronco serve.", status.Month, localTime(status.StartsAt))
+			for _, done := range status.Done {
+				s.say("%s: done at %s by %s", done.Phase, localTime(done.At), done.By)
+				if d := done.Draft; d != nil {
+					s.say("  %s for R$ %s, at a cost of R$ %s; R$ %s in payouts; %s held",
+						plural(d.Documents, "document"), d.Charged.Reais(), d.Cost.Reais(), d.Payouts.Reais(), plural(d.HeldCalls, "call"))
+				}
+			}
+			if status.Waiting {
+				s.say("It waits for: tronco cycle approve %s", status.Month)
+			}
+		})
+	}))
+}
+
+func (s *session) approveCommand() *cobra.Command {
+	return command("approve YYYY-MM", "Let the server's monthly run close a month", 1, 1, s.migrated(func(ctx context.Context, args []string) error {
+		month, err := calendar.ParseMonth(args[0])
+		if err != nil {
+			return err
+		}
+		if err := monthly.Approve(ctx, s.DB, s.actor, month); err != nil {
+			return err
+		}
+		return s.show(map[string]any{"approved": month}, func() { s.say("Approved. The server closes %s in a few seconds.", month) })
+	}))
 }
 
 func (s *session) closeCommand() *cobra.Command {

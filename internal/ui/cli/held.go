@@ -22,7 +22,7 @@ var remedies = map[rating.Cause]string{
 func (s *session) heldCommand() *cobra.Command {
 	var (
 		cause string
-		limit int32
+		limit int
 	)
 	cmd := command("held", "List the calls that are held, by cause", 0, 0, s.migrated(func(ctx context.Context, _ []string) error {
 		held, err := rating.ListHeld(ctx, s.DB, s.actor, rating.Cause(cause), limit)
@@ -34,14 +34,14 @@ func (s *session) heldCommand() *cobra.Command {
 			case len(held.Groups) == 0:
 				s.say("No calls are held.")
 			case cause == "":
-				s.showHeldGroups(held.Groups, int(limit))
+				s.showHeldGroups(held.Groups, limit)
 			default:
 				s.showHeldCalls(held)
 			}
 		})
 	}))
 	cmd.Flags().StringVar(&cause, "cause", "", "list single calls with one cause: unknown_account, unknown_destination, conflict,\nor, for those set aside, discarded or not_billable")
-	cmd.Flags().Int32Var(&limit, "limit", 50, "the most rows to list")
+	cmd.Flags().IntVar(&limit, "limit", 50, "the most rows to list")
 	return cmd
 }
 
@@ -70,7 +70,7 @@ func (s *session) showHeldCalls(held rating.Held) {
 	conflicts := slices.ContainsFunc(held.Calls, func(call rating.HeldCall) bool { return call.First != nil })
 	g := newGrid(">Held id", "Source", "Call", "", "Start", "Account code", "Number", ">Seconds", "From")
 	for _, call := range held.Calls {
-		from := fmt.Sprintf("%s:%d (import %d)", call.File, call.Line, call.ImportID)
+		from := fmt.Sprintf("%s:%d (import %d)", call.File, call.Line, call.Import)
 		if !conflicts {
 			g.row(call.ID, call.Source, call.CallID, "", localTime(call.StartedAt), call.Account, call.Number, call.Seconds, from)
 			continue

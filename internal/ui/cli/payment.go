@@ -3,8 +3,8 @@ package cli
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -30,16 +30,19 @@ changes nothing. Rows that are refused are listed, the others go on, and the exi
 
 func (s *session) openCommand() *cobra.Command {
 	return command("open", "List the documents that are not paid in full", 0, 0, s.migrated(func(ctx context.Context, _ []string) error {
-		open, err := billing.OpenDocuments(ctx, s.DB, s.actor)
+		open, err := billing.DocumentList.All(ctx, s.DB, s.actor, map[string]string{"open": "true"})
 		if err != nil {
 			return err
 		}
+		slices.SortStableFunc(open, func(a, b billing.ListedDocument) int {
+			return cmp.Or(cmp.Compare(a.Month, b.Month), a.IssuedAt.Compare(b.IssuedAt))
+		})
 		return s.show(open, func() {
 			var total money.Cents
 			g := newGrid("Number", "Account", "Type", "Month", ">Due", ">Paid", ">Open")
 			for _, d := range open {
 				total += d.Due - d.Paid
-				g.row(d.Number, d.Name, d.Type, d.Month, d.Due.Reais(), d.Paid.Reais(), (d.Due - d.Paid).Reais())
+				g.row(d.Number, d.Name(), d.Type, d.Month, d.Due.Reais(), d.Paid.Reais(), (d.Due - d.Paid).Reais())
 			}
 			s.print("", g)
 			s.say("R$ %s is open, in %s.", total.Reais(), plural(len(open), "document"))
@@ -48,11 +51,7 @@ func (s *session) openCommand() *cobra.Command {
 }
 
 type paymentResult struct {
-	Read       int         `json:"read"`
-	Recorded   int         `json:"recorded"`
-	Amount     money.Cents `json:"recorded_cents"`
-	Duplicate  int         `json:"duplicate"`
-	Rejected   int         `json:"rejected"`
+	paymentfile.Counts
 	Rejections []rejection `json:"rejections,omitzero"`
 }
 
@@ -66,25 +65,12 @@ func (s *session) importPayments(ctx context.Context, files []*table.File) error
 	}
 	var result paymentResult
 	for i, file := range read {
-		outcomes, err := billing.RecordPayments(ctx, s.DB, s.actor, s.Now(), file.Payments)
+		recorded, err := file.Record(ctx, s.DB, s.actor, s.Now())
 		if err != nil {
 			return fmt.Errorf("%s: %w", files[i].Name, err)
 		}
-		result.Read += len(file.Payments) + len(file.Rejected)
-		for row, outcome := range outcomes {
-			switch {
-			case outcome.Refused != nil:
-				outcome.Refused[0].Line = file.Lines[row]
-				file.Rejected = append(file.Rejected, outcome.Refused[0])
-			case outcome.Repeated:
-				result.Duplicate++
-			default:
-				result.Recorded++
-				result.Amount += file.Payments[row].Amount
-			}
-		}
-		result.Rejected += len(file.Rejected)
-		for _, f := range file.Rejected.ByLine() {
+		result.Counts = result.Plus(recorded.Counts)
+		for _, f := range recorded.Rejections {
 			result.Rejections = s.reject(result.Rejections, files[i].Name, f)
 		}
 	}
@@ -109,14 +95,8 @@ func (s *session) receiptCommand(usage, summary string, receipt *billing.Receipt
 		if receipt.Amount, err = money.ParseCents(amount); err != nil {
 			return err
 		}
-		if receipt.Kind == billing.Refund {
-			receipt.Amount = -max(receipt.Amount, -receipt.Amount)
-		}
-		receipt.Reference = cmp.Or(receipt.Reference, string(receipt.Kind)+"-"+rand.Text()[:10])
-		if receipt.PaidAt, receipt.Undated = time.Time(paidAt), time.Time(paidAt).IsZero(); receipt.Undated {
-			receipt.PaidAt = s.Now()
-		}
-		repeated, err := billing.RecordFor(ctx, s.DB, s.actor, s.Now(), customers.ParseName(args[0]), *receipt)
+		receipt.PaidAt = time.Time(paidAt)
+		repeated, err := billing.RecordFor(ctx, s.DB, s.actor, s.Now(), customers.ParseName(args[0]), receipt)
 		if err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ package fault
 import (
 	"cmp"
 	"fmt"
+	"net/mail"
 	"slices"
 	"strings"
 	"unicode"
@@ -68,6 +69,13 @@ func (l *List) Text(field, value string) {
 func (l *List) RequireText(field, value string) {
 	l.Require(value != "", field)
 	l.Text(field, value)
+}
+
+// Email notes a fault if value, which may be empty, is not a bare e-mail address.
+func (l *List) Email(field, value string) {
+	l.Text(field, value)
+	parsed, err := mail.ParseAddress(value)
+	l.Check(value == "" || err == nil && parsed.Address == value, field, "%q is not an e-mail address", value)
 }
 
 // OneOf notes a fault unless value is among the choices.

@@ -84,5 +84,11 @@ func parseScaled[T Rate | Percent](into *T, text string) error {
 	return nil
 }
 
-// MarshalJSON writes the amount as a number of cents with up to four decimals.
-func (m Micros) MarshalJSON() ([]byte, error) { return []byte(fourDecimals(int64(m)).String()), nil }
+// Decimal writes the rate as a plain number of cents.
+func (r Rate) Decimal() string { return r.String() }
+
+// Decimal writes the amount as a plain number of cents, with up to four decimals.
+func (m Micros) Decimal() string { return fourDecimals(int64(m)).String() }
+
+// MarshalJSON writes the amount as Decimal does.
+func (m Micros) MarshalJSON() ([]byte, error) { return []byte(m.Decimal()), nil }

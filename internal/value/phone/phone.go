@@ -72,6 +72,8 @@ func Parse(dialled string) Number {
 	var number Number
 	switch {
 	case !allDigits(digits):
+	case IsEmergency(dialled):
+		number = Number{Kind: Emergency, Digits: digits[len(digits)-3:]}
 	case plus && strings.HasPrefix(digits, "55"):
 		number = afterCountryCode(digits[2:])
 	case plus:
@@ -87,6 +89,14 @@ func Parse(dialled string) Number {
 		return Number{Digits: dialled}
 	}
 	return number
+}
+
+// IsEmergency reports whether a number that Dialled has cleaned is an emergency service's,
+// alone or after the 0 or the 55 that a PBX puts before every number.
+func IsEmergency(dialled string) bool {
+	at := max(0, len(dialled)-3)
+	prefix := dialled[:at]
+	return (prefix == "" || prefix == "0" || prefix == "55" || prefix == "+55") && shortKind(dialled[at:]) == Emergency
 }
 
 // unprefixed goes by length, because 55 is both the country's code and an area code.

@@ -11,10 +11,14 @@ import (
 	"strings"
 	"time"
 
+	"go.yaml.in/yaml/v3"
+
 	"tronco/internal/domain/audit"
+	"tronco/internal/domain/customers"
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/rating"
 	"tronco/internal/platform/database"
+	"tronco/internal/value/calendar"
 	"tronco/internal/value/fault"
 )
 
@@ -36,41 +40,85 @@ type Result struct {
 	Calls    rating.Repriced `json:"calls"`
 }
 
-var errDryRun = errors.New("dry run")
-
 // Apply reads a setup file and applies it. A bad file gives a fault.List with all of its faults, each with its line.
 func Apply(ctx context.Context, db *database.DB, actor identity.Actor, input io.Reader, options Options) (*Result, error) {
 	actor.Via = "apply"
+	return Part{Need: identity.ManageResellers}.Apply(ctx, db, actor, input, options)
+}
+
+// Apply is the package's Apply for input that is only this part of a file.
+func (p Part) Apply(ctx context.Context, db *database.DB, actor identity.Actor, input io.Reader, options Options) (*Result, error) {
 	a := &applier{actor: actor, options: options, Result: Result{Changes: []Change{}, Warnings: fault.List{}}}
-	file, err := parse(input, &a.faults)
+	document, size, err := parse(input)
+	if err != nil {
+		return nil, err
+	}
+	document, a.existing = p.wrap(document)
+	file, err := decodeFile(document, size, &a.faults)
 	if err != nil {
 		return nil, err
 	}
 	a.halted = len(a.faults.list) > 0
-	err = actor.Do(ctx, db, identity.ReadSetup, nil, func(tx *database.DB) (err error) {
+	err = actor.Do(ctx, db, p.Need, nil, func(tx *database.DB) (err error) {
 		a.tx = tx
-		if err := tx.LockBooks(ctx); err != nil {
+		if a.only, err = p.reseller(ctx, tx, actor); err != nil {
 			return err
 		}
-		if a.stored, err = loadStored(ctx, tx); err != nil {
-			return err
+		if options.DryRun {
+			return tx.Rehearse(ctx, func() error { return a.run(ctx, file) })
 		}
-		if err := tx.Deferring(ctx, func() error { a.applyTerms(ctx, file); return a.outcome() }); err != nil {
-			return err
-		}
-		// Money comes before repricing, so that calls which the file explains find its deposits in their wallets.
-		if a.applyMoney(ctx); a.outcome() != nil {
-			return a.outcome()
-		}
-		if a.Calls, err = rating.Reprice(ctx, tx); err != nil || !options.DryRun {
-			return err
-		}
-		return errDryRun
+		return a.run(ctx, file)
 	})
-	if err != nil && !errors.Is(err, errDryRun) {
+	if err != nil {
 		return nil, err
 	}
 	return &a.Result, nil
+}
+
+func (a *applier) run(ctx context.Context, file *File) (err error) {
+	if err := a.tx.LockBooks(ctx); err != nil {
+		return err
+	}
+	if a.stored, err = loadStored(ctx, a.tx, a.only); err != nil {
+		return err
+	}
+	if err := a.tx.Deferring(ctx, func() error { a.applyTerms(ctx, file); return a.outcome() }); err != nil {
+		return err
+	}
+	// Money comes before repricing, so that calls which the file explains find its deposits in their wallets.
+	if a.applyMoney(ctx); a.outcome() != nil {
+		return a.outcome()
+	}
+	if err := a.tx.AsCarrier(ctx, func(tx *database.DB) error { return a.reprice(ctx, tx) }); err != nil || len(a.Changes) == 0 {
+		return err
+	}
+	return customers.NoteAllChanged(ctx, a.tx, a.only)
+}
+
+// reprice refuses a reseller whatever would change what it has already cost the carrier, or give it calls that were not its own.
+func (a *applier) reprice(ctx context.Context, tx *database.DB) (err error) {
+	if a.actor.IsCarrier() {
+		a.Calls, err = rating.Reprice(ctx, tx)
+		return err
+	}
+	amended, err := rating.ChangedBefore(ctx, tx, calendar.DayOf(a.options.Now))
+	if err != nil {
+		return err
+	}
+	for _, id := range amended {
+		if held := a.pending.holders[customers.Ref{ResellerID: a.only, SubscriptionID: id}]; held == nil || held.was.From != 0 {
+			return fault.Forbidden.New("only the carrier can change a subscription's days before today")
+		}
+	}
+	switch a.Calls, err = rating.Reprice(ctx, tx); {
+	case err != nil:
+		return err
+	case a.Calls.RevisedMonths > 0:
+		return fault.Forbidden.New("only the carrier can change a month that is closed")
+	case a.Calls.Released+a.Calls.Reassigned > 0:
+		return fault.Forbidden.New("this would change whose calls are billed on days that already have some; date it from tomorrow, or ask the carrier")
+	}
+	return nil
 }
 
 // applier walks the file once. After the first fault it stops writing, and goes on only to find the others.
@@ -81,6 +129,10 @@ type applier struct {
 	options Options
 	stored  *stored
 	pending pending
+	// only is the one reseller that the input is about, or zero.
+	only int32
+	// existing has the entries that only lead to the input, and so must be stored already.
+	existing map[*yaml.Node]bool
 
 	faults  faults
 	halted  bool
@@ -175,6 +227,9 @@ type saver[T any] func(context.Context, *database.DB, identity.Actor, *T) error
 func put[T record](ctx context.Context, a *applier, at Place, subject Subject, stored *T, wanted T, save saver[T]) T {
 	if stored != nil && reflect.DeepEqual(*stored, wanted) {
 		return wanted
+	}
+	if stored == nil && a.existing[at.node] {
+		a.failure, a.halted = fault.NotFound.New("there is no %s", subject), true
 	}
 	a.refuse(at, wanted.Check())
 	operation := func() error { return save(ctx, a.tx, a.actor, &wanted) }

@@ -179,7 +179,7 @@ func TestOperationsCheckTheActor(t *testing.T) {
 	t.Parallel()
 	tronco, setup := NewAcme(t)
 	seller := identity.Actor{Scope: database.Scope{Role: database.Carrier, Name: "seller"}, Permissions: []identity.Permission{identity.ReadSetup, identity.ManageCustomers}}
-	_, err := apply.Apply(t.Context(), tronco.DB, seller, strings.NewReader(tronco.Edit(setup, "markup_pct: 100", "markup_pct: 0")), apply.Options{})
+	_, err := apply.Part{Need: identity.ManageCustomers}.Apply(t.Context(), tronco.DB, seller, strings.NewReader(tronco.Edit(setup, "markup_pct: 100", "markup_pct: 0")), apply.Options{})
 	tronco.Contains(fmt.Sprint(err), "seller does not have the permission plans.manage")
 }
 

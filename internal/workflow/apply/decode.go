@@ -25,32 +25,36 @@ import (
 const MaxFileBytes = 64 << 20
 
 // parse reads YAML, of which JSON is a part. An error means that not even the syntax could be read.
-func parse(input io.Reader, found *faults) (*File, error) {
+func parse(input io.Reader) (root *yaml.Node, size int, err error) {
 	content, err := io.ReadAll(io.LimitReader(input, MaxFileBytes+1))
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	if len(content) > MaxFileBytes {
-		return nil, fault.New("", "the file is over the limit of %d MiB; apply it in parts", MaxFileBytes>>20)
+		return nil, 0, fault.New("", "the file is over the limit of %d MiB; apply it in parts", MaxFileBytes>>20)
 	}
 	var document, second yaml.Node
 	parser := yaml.NewDecoder(bytes.NewReader(content))
 	switch err := parser.Decode(&document); {
 	case errors.Is(err, io.EOF):
-		return nil, fault.New("", "the file is empty")
+		return nil, 0, fault.New("", "the file is empty")
 	case err != nil && !utf8.Valid(content):
 		before, _, _ := bytes.Cut(bytes.ToValidUTF8(content, []byte{0}), []byte{0})
-		return nil, fault.List{{Line: 1 + bytes.Count(before, []byte("\n")), Message: "this is not UTF-8 text; save the file as UTF-8"}}
+		return nil, 0, fault.List{{Line: 1 + bytes.Count(before, []byte("\n")), Message: "this is not UTF-8 text; save the file as UTF-8"}}
 	case err != nil:
-		return nil, fault.New("", "%s (the file must be YAML or JSON, indented with spaces)", strings.TrimPrefix(err.Error(), "yaml: "))
+		return nil, 0, fault.New("", "%s (the file must be YAML or JSON, indented with spaces)", strings.TrimPrefix(err.Error(), "yaml: "))
 	}
 	if err := parser.Decode(&second); !errors.Is(err, io.EOF) && (err != nil || !isNull(second.Content[0])) {
-		return nil, fault.List{{Line: second.Line, Message: "the file goes on after its first document; remove the --- between them"}}
+		return nil, 0, fault.List{{Line: second.Line, Message: "the file goes on after its first document; remove the --- between them"}}
 	}
+	return document.Content[0], len(content), nil
+}
+
+func decodeFile(root *yaml.Node, size int, found *faults) (*File, error) {
 	// Aliases repeat what they name. This leaves room for that, and none for a few lines that expand without end.
-	d := decoder{faults: found, budget: 1_000_000 + 2*len(content)}
+	d := decoder{faults: found, budget: 1_000_000 + 2*size}
 	file := &File{}
-	d.decode(faultKey{}, document.Content[0], reflect.ValueOf(file).Elem())
+	d.decode(faultKey{}, root, reflect.ValueOf(file).Elem())
 	if d.budget < 0 {
 		return nil, fault.New("", "the file's aliases expand to too many values")
 	}

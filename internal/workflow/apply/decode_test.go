@@ -5,9 +5,17 @@ import (
 	"testing"
 )
 
+func read(content string, found *faults) (*File, error) {
+	root, size, err := parse(strings.NewReader(content))
+	if err != nil {
+		return nil, err
+	}
+	return decodeFile(root, size, found)
+}
+
 func TestAnchorsAndMergesAreFollowed(t *testing.T) {
 	var found faults
-	file, err := parse(strings.NewReader("sources:\n  - &base {name: a, format: Asterisk, time_zone: UTC}\n  - {<<: *base, name: 0123}"), &found)
+	file, err := read("sources:\n  - &base {name: a, format: Asterisk, time_zone: UTC}\n  - {<<: *base, name: 0123}", &found)
 	if err != nil || found.err() != nil {
 		t.Fatal(err, found.err())
 	}
@@ -21,7 +29,7 @@ func FuzzParse(f *testing.F) {
 	f.Add("sources: [&a {name: a, service_types: {x: other}}, {<<: [*a, *a]}]\n---\n")
 	f.Fuzz(func(t *testing.T, content string) {
 		var found faults
-		if _, err := parse(strings.NewReader(content), &found); err != nil {
+		if _, err := read(content, &found); err != nil {
 			return
 		}
 		for _, fault := range found.list {

@@ -3,9 +3,11 @@ package apply
 import (
 	"cmp"
 	"context"
+	"reflect"
 
 	"tronco/internal/domain/catalog"
 	"tronco/internal/domain/customers"
+	"tronco/internal/domain/identity"
 	"tronco/internal/domain/pricing"
 	"tronco/internal/domain/tenancy"
 	"tronco/internal/platform/database"
@@ -38,7 +40,14 @@ func (a *applier) applyReseller(ctx context.Context, entry *Reseller) {
 	if stored != nil && stored.License.Number != "" && wanted.License.Number == "" {
 		a.refuseField(entry.Place, "stfc_license", "a licence is not removed; set its verified_on to null")
 	}
-	t := &tenant{Reseller: put(ctx, a, entry.Place, subject, stored, wanted, tenancy.SaveReseller)}
+	save := tenancy.SaveReseller
+	if stored != nil {
+		settled := *stored
+		if settled.Settings = wanted.Settings; reflect.DeepEqual(settled, wanted) {
+			save = tenancy.SaveSettings
+		}
+	}
+	t := &tenant{Reseller: put(ctx, a, entry.Place, subject, stored, wanted, save)}
 	t.ID = a.idOr(t.ID)
 	a.applyContracts(ctx, t, entry)
 	if was := a.stored.contracts[t.ID]; len(was) > 0 && t.billingStarts() < max(was[0].From, stored.BillingStarts) {
@@ -140,7 +149,7 @@ func (a *applier) applyPlan(ctx context.Context, t *tenant, entry Plan) {
 
 // warnBelowCost compares the file's plans with the reseller's latest contract.
 func (a *applier) warnBelowCost(t *tenant, entry *Reseller) {
-	if len(t.contracts) == 0 {
+	if len(t.contracts) == 0 || !a.actor.Can(identity.ReadCosts) {
 		return
 	}
 	contract := t.contracts[len(t.contracts)-1].Value

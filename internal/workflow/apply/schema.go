@@ -17,8 +17,18 @@ import (
 
 // Schema returns the JSON Schema of the setup file.
 func Schema() ([]byte, error) {
+	schema, err := SchemaOf[File]()
+	if err != nil {
+		return nil, err
+	}
+	schema.Schema, schema.Title = "https://json-schema.org/draft/2020-12/schema", "tronco setup file"
+	return json.MarshalIndent(schema, "", "  ")
+}
+
+// SchemaOf returns the JSON Schema of a part of the file.
+func SchemaOf[T any]() (*jsonschema.Schema, error) {
 	decimal := &jsonschema.Schema{Types: []string{"string", "number"}, Pattern: `^-?\d+([.,]\d{1,4})?%?$`}
-	schema, err := jsonschema.For[File](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+	return jsonschema.For[T](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[calendar.Day]():       {Types: []string{"string", "null"}, Format: "date"},
 		reflect.TypeFor[calendar.Month]():     {Type: "string", Pattern: `^\d{4}-\d\d$`},
 		reflect.TypeFor[Instant]():            {Type: "string", Pattern: `^\d{4}-\d\d-\d\d`},
@@ -38,11 +48,6 @@ func Schema() ([]byte, error) {
 		// YAML makes a number of a code such as 1500, and the reader takes it as it was typed.
 		reflect.TypeFor[string](): {Types: []string{"string", "number"}},
 	}})
-	if err != nil {
-		return nil, err
-	}
-	schema.Schema, schema.Title = "https://json-schema.org/draft/2020-12/schema", "tronco setup file"
-	return json.MarshalIndent(schema, "", "  ")
 }
 
 func oneOf[T ~string](choices ...T) *jsonschema.Schema {

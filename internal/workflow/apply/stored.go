@@ -82,12 +82,28 @@ func group[V dated.Value, K comparable](rows []dated.Row[V], key func(V) K) map[
 	return groups
 }
 
-func loadStored(ctx context.Context, tx *database.DB) (*stored, error) {
+// loadStored reads the whole setup or, far more quickly, one reseller's.
+func loadStored(ctx context.Context, tx *database.DB, only int32) (s *stored, err error) {
+	if only != 0 {
+		err = tx.AsReseller(ctx, only, func(tx *database.DB) error {
+			s, err = loadVisible(ctx, tx)
+			return err
+		})
+		return s, err
+	}
+	if s, err = loadVisible(ctx, tx); err != nil {
+		return nil, err
+	}
+	sources, err := rating.Sources(ctx, tx)
+	s.sources = index(sources, func(s rating.Source) string { return s.Name })
+	return s, err
+}
+
+func loadVisible(ctx context.Context, tx *database.DB) (*stored, error) {
 	l := &loader{tx: tx}
 	versions := load(ctx, l, catalog.Versions)
 	s := &stored{
 		carrier:      load(ctx, l, tenancy.LoadCarrier),
-		sources:      index(load(ctx, l, rating.Sources), func(s rating.Source) string { return s.Name }),
 		rules:        load(ctx, l, pricing.LoadContractRules),
 		resellers:    index(load(ctx, l, tenancy.Resellers), func(r tenancy.Reseller) string { return r.Slug }),
 		priceLists:   map[int32]pricing.PriceList{},

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"tronco/internal/domain/billing"
+	"tronco/internal/domain/customers"
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/rating"
 	"tronco/internal/platform/database"
@@ -24,11 +25,15 @@ func Close(ctx context.Context, db *database.DB, actor identity.Actor, now time.
 		if err != nil || month <= last {
 			return err
 		}
-		terms, err := rating.LoadTerms(ctx, tx)
+		next, err := Next(ctx, tx)
 		if err != nil {
 			return err
 		}
-		if err := mayClose(month, last, terms.BillingStarts(), now); err != nil {
+		if err := mayClose(month, next, now); err != nil {
+			return err
+		}
+		terms, err := rating.LoadTerms(ctx, tx)
+		if err != nil {
 			return err
 		}
 		if _, err := rating.Reprice(ctx, tx); err != nil {
@@ -38,24 +43,35 @@ func Close(ctx context.Context, db *database.DB, actor identity.Actor, now time.
 		if err != nil {
 			return err
 		}
+		if err := customers.NoteAllChanged(ctx, tx, 0); err != nil {
+			return err
+		}
 		closed = true
 		return billing.Issue(ctx, tx, terms, month, priced)
 	})
 	return closed && err == nil, err
 }
 
-func mayClose(month, last, billingStarts calendar.Month, now time.Time) error {
-	next := last + 1
-	if last == 0 {
-		next = billingStarts
+// Next returns the first month that is not closed, or zero if no reseller has a contract.
+func Next(ctx context.Context, tx *database.DB) (calendar.Month, error) {
+	if last, err := rating.LastClosed(ctx, tx); err != nil || last != 0 {
+		return last + 1, err
 	}
+	terms, err := rating.LoadTerms(ctx, tx)
+	if err != nil {
+		return 0, err
+	}
+	return terms.BillingStarts(), nil
+}
+
+func mayClose(month, next calendar.Month, now time.Time) error {
 	switch {
 	case next == 0:
-		return fault.New("", "no reseller has a contract, so there is nothing to close")
+		return fault.Conflict.New("no reseller has a contract, so there is nothing to close")
 	case now.Before(month.End()):
-		return fault.New("", "%s has not ended; it can be closed from %s, São Paulo time", month, (month + 1).First())
+		return fault.Conflict.New("%s has not ended; it can be closed from %s, São Paulo time", month, (month + 1).First())
 	case month != next:
-		return fault.New("", "months close in order, and the next one is %s", next)
+		return fault.Conflict.New("months close in order, and the next one is %s", next)
 	}
 	return nil
 }

@@ -5,7 +5,6 @@ package store
 import (
 	"time"
 
-	"github.com/jackc/pgx/v5/pgtype"
 	"tronco/internal/tariff"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/money"
@@ -24,7 +23,7 @@ type BillingDocument struct {
 	ResellerID     int32
 	Number         string
 	ID             int64
-	PublicID       pgtype.UUID
+	PublicID       string
 	SubscriptionID *int32
 	Account        int32
 	Type           string
@@ -70,7 +69,7 @@ type BillingPayout struct {
 	ResellerID      int32
 	Month           calendar.Month
 	ID              int32
-	PublicID        pgtype.UUID
+	PublicID        string
 	MarginCents     money.Cents
 	ShortfallCents  money.Cents
 	AdjustmentCents money.Cents
@@ -85,7 +84,7 @@ type BillingReceipt struct {
 	ResellerID     int32
 	Reference      string
 	ID             int64
-	PublicID       pgtype.UUID
+	PublicID       string
 	SubscriptionID *int32
 	Account        int32
 	Kind           string

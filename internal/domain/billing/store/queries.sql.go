@@ -562,6 +562,15 @@ func (q *Queries) MarkCounted(ctx context.Context, closing calendar.Month, numbe
 	return err
 }
 
+const notePhase = `-- name: NotePhase :exec
+INSERT INTO billing.cycle_runs (month, phase, draft) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
+`
+
+func (q *Queries) NotePhase(ctx context.Context, month calendar.Month, phase string, draft []byte) error {
+	_, err := q.db.Exec(ctx, notePhase, month, phase, draft)
+	return err
+}
+
 const notePhases = `-- name: NotePhases :exec
 INSERT INTO billing.cycle_runs (month, phase) SELECT $1, unnest('{rate,aggregate,invoice,payout}'::text[]) ON CONFLICT DO NOTHING
 `
@@ -569,55 +578,6 @@ INSERT INTO billing.cycle_runs (month, phase) SELECT $1, unnest('{rate,aggregate
 func (q *Queries) NotePhases(ctx context.Context, month calendar.Month) error {
 	_, err := q.db.Exec(ctx, notePhases, month)
 	return err
-}
-
-const openDocuments = `-- name: OpenDocuments :many
-SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, status, created_at, paid_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents WHERE paid_at IS NULL ORDER BY dated_at, id
-`
-
-func (q *Queries) OpenDocuments(ctx context.Context) ([]BillingDocument, error) {
-	rows, err := q.db.Query(ctx, openDocuments)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []BillingDocument
-	for rows.Next() {
-		var i BillingDocument
-		if err := rows.Scan(
-			&i.ResellerID,
-			&i.Number,
-			&i.ID,
-			&i.PublicID,
-			&i.SubscriptionID,
-			&i.Account,
-			&i.Type,
-			&i.Payee,
-			&i.Month,
-			&i.DatedAt,
-			&i.PayerName,
-			&i.PayerDocument,
-			&i.Reference,
-			&i.ChargedCents,
-			&i.CostCents,
-			&i.PrepaidCents,
-			&i.DueCents,
-			&i.CreditCents,
-			&i.Status,
-			&i.CreatedAt,
-			&i.PaidCents,
-			&i.PaidAt,
-			&i.CrossedCents,
-			&i.CountedInMonth,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const openingDebts = `-- name: OpeningDebts :many
@@ -694,6 +654,42 @@ func (q *Queries) Payouts(ctx context.Context) ([]BillingPayout, error) {
 			&i.NetCents,
 			&i.Status,
 			&i.Number,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const phases = `-- name: Phases :many
+SELECT phase, draft, done_by, created_at FROM billing.cycle_runs WHERE month = $1 ORDER BY created_at
+`
+
+type PhasesRow struct {
+	Phase     string
+	Draft     []byte
+	DoneBy    string
+	CreatedAt time.Time
+}
+
+func (q *Queries) Phases(ctx context.Context, month calendar.Month) ([]PhasesRow, error) {
+	rows, err := q.db.Query(ctx, phases, month)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PhasesRow
+	for rows.Next() {
+		var i PhasesRow
+		if err := rows.Scan(
+			&i.Phase,
+			&i.Draft,
+			&i.DoneBy,
 			&i.CreatedAt,
 		); err != nil {
 			return nil, err

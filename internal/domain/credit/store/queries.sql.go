@@ -10,44 +10,6 @@ import (
 	"tronco/internal/value/money"
 )
 
-const balances = `-- name: Balances :many
-SELECT w.reseller_id, w.subscription_id, w.balance_micros, w.entries
-FROM billing.credit_wallets w JOIN customers.subscriptions s ON s.reseller_id = w.reseller_id AND s.id = w.subscription_id
-WHERE s.payment = 'prepaid'
-`
-
-type BalancesRow struct {
-	ResellerID     int32
-	SubscriptionID int32
-	BalanceMicros  money.Micros
-	Entries        int64
-}
-
-func (q *Queries) Balances(ctx context.Context) ([]BalancesRow, error) {
-	rows, err := q.db.Query(ctx, balances)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []BalancesRow
-	for rows.Next() {
-		var i BalancesRow
-		if err := rows.Scan(
-			&i.ResellerID,
-			&i.SubscriptionID,
-			&i.BalanceMicros,
-			&i.Entries,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const callDebits = `-- name: CallDebits :many
 SELECT l.subscription_id, l.call_source_id::integer AS source_id, l.call_id_number::bigint AS id_number, l.call_started_at::timestamptz AS started_at,
        sum(l.amount_micros)::bigint AS amount, sum(l.unrecovered_micros)::bigint AS unrecovered
@@ -87,51 +49,6 @@ func (q *Queries) CallDebits(ctx context.Context, resellers []int32, subscriptio
 			&i.StartedAt,
 			&i.Amount,
 			&i.Unrecovered,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const lastEntries = `-- name: LastEntries :many
-SELECT position, created_at, kind, reference, call_started_at, amount_micros, unrecovered_micros, balance_after_micros
-FROM billing.credit_ledger WHERE reseller_id = $1 AND subscription_id = $2 ORDER BY position DESC LIMIT $3
-`
-
-type LastEntriesRow struct {
-	Position           int64
-	CreatedAt          time.Time
-	Kind               string
-	Reference          string
-	CallStartedAt      *time.Time
-	AmountMicros       money.Micros
-	UnrecoveredMicros  money.Micros
-	BalanceAfterMicros money.Micros
-}
-
-func (q *Queries) LastEntries(ctx context.Context, resellerID int32, subscriptionID int32, most int32) ([]LastEntriesRow, error) {
-	rows, err := q.db.Query(ctx, lastEntries, resellerID, subscriptionID, most)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []LastEntriesRow
-	for rows.Next() {
-		var i LastEntriesRow
-		if err := rows.Scan(
-			&i.Position,
-			&i.CreatedAt,
-			&i.Kind,
-			&i.Reference,
-			&i.CallStartedAt,
-			&i.AmountMicros,
-			&i.UnrecoveredMicros,
-			&i.BalanceAfterMicros,
 		); err != nil {
 			return nil, err
 		}

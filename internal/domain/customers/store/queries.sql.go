@@ -11,6 +11,39 @@ import (
 	"tronco/internal/value/taxid"
 )
 
+const accountsNamed = `-- name: AccountsNamed :many
+SELECT r.id AS reseller_id, coalesce(s.id, 0)::integer AS subscription_id, coalesce(s.code, '')::text AS code
+FROM tenancy.resellers r
+LEFT JOIN customers.subscriptions s ON s.reseller_id = r.id AND lower(s.code) = lower($1::text) AND s.deleted_at IS NULL
+WHERE r.slug = lower($2::text) AND r.deleted_at IS NULL
+`
+
+type AccountsNamedRow struct {
+	ResellerID     int32
+	SubscriptionID int32
+	Code           string
+}
+
+func (q *Queries) AccountsNamed(ctx context.Context, code string, slug string) ([]AccountsNamedRow, error) {
+	rows, err := q.db.Query(ctx, accountsNamed, code, slug)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AccountsNamedRow
+	for rows.Next() {
+		var i AccountsNamedRow
+		if err := rows.Scan(&i.ResellerID, &i.SubscriptionID, &i.Code); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const addresses = `-- name: Addresses :many
 SELECT reseller_id, customer_id, kind, street, number, complement, district, city, state, postal_code, ibge_code
 FROM customers.addresses
@@ -60,6 +93,17 @@ func (q *Queries) Addresses(ctx context.Context) ([]AddressesRow, error) {
 		return nil, err
 	}
 	return items, nil
+}
+
+const anyChanged = `-- name: AnyChanged :one
+SELECT EXISTS (SELECT FROM customers.changed_accounts)
+`
+
+func (q *Queries) AnyChanged(ctx context.Context) (bool, error) {
+	row := q.db.QueryRow(ctx, anyChanged)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
 }
 
 const contacts = `-- name: Contacts :many
@@ -209,6 +253,26 @@ FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS id) 
 
 func (q *Queries) LockSubscriptions(ctx context.Context, resellers []int32, subscriptions []int32) error {
 	_, err := q.db.Exec(ctx, lockSubscriptions, resellers, subscriptions)
+	return err
+}
+
+const noteAllChanged = `-- name: NoteAllChanged :exec
+INSERT INTO customers.changed_accounts (reseller_id) VALUES ($1)
+`
+
+func (q *Queries) NoteAllChanged(ctx context.Context, resellerID *int32) error {
+	_, err := q.db.Exec(ctx, noteAllChanged, resellerID)
+	return err
+}
+
+const noteChanged = `-- name: NoteChanged :exec
+INSERT INTO customers.changed_accounts (reseller_id, subscription_ids)
+SELECT k.reseller_id, array_agg(DISTINCT k.id)
+FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS id) k GROUP BY 1
+`
+
+func (q *Queries) NoteChanged(ctx context.Context, resellers []int32, subscriptions []int32) error {
+	_, err := q.db.Exec(ctx, noteChanged, resellers, subscriptions)
 	return err
 }
 
@@ -385,6 +449,30 @@ func (q *Queries) Subscriptions(ctx context.Context) ([]SubscriptionsRow, error)
 			&i.ValidFrom,
 			&i.ValidUntil,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const takeChanged = `-- name: TakeChanged :many
+DELETE FROM customers.changed_accounts RETURNING reseller_id, subscription_ids
+`
+
+func (q *Queries) TakeChanged(ctx context.Context) ([]CustomersChangedAccount, error) {
+	rows, err := q.db.Query(ctx, takeChanged)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CustomersChangedAccount
+	for rows.Next() {
+		var i CustomersChangedAccount
+		if err := rows.Scan(&i.ResellerID, &i.SubscriptionIds); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

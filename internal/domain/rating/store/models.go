@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
+	"tronco/internal/tariff"
 	"tronco/internal/value/calendar"
+	"tronco/internal/value/money"
 )
 
 type RatingHeldCall struct {
@@ -30,6 +32,31 @@ type RatingHeldCall struct {
 	ServiceType         string
 	SrcIp               string
 	CreatedAt           time.Time
+}
+
+type RatingPostpaidUsage struct {
+	ResellerID int32
+	Month      calendar.Month
+	SellMicros money.Micros
+}
+
+type RatingReservation struct {
+	IDNumber        int64
+	StartedAt       time.Time
+	ExpiresAt       time.Time
+	SellMicros      money.Micros
+	ResellerID      int32
+	SubscriptionID  int32
+	SourceID        int32
+	GrantedSeconds  int32
+	IncludedSeconds int32
+	Seconds         int32
+	Destination     tariff.Destination
+	TakesChannel    bool
+	State           string
+	IDText          string
+	Accountcode     string
+	Number          string
 }
 
 type RatingRevisedMonth struct {

@@ -52,6 +52,19 @@ func (q *Queries) AccountHolders(ctx context.Context, codes []string) ([]Account
 	return items, nil
 }
 
+const addPostpaidUsage = `-- name: AddPostpaidUsage :exec
+INSERT INTO rating.postpaid_usage AS u (reseller_id, month, sell_micros)
+SELECT k.reseller_id, k.month, k.sell
+FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::date[]) AS month, unnest($3::bigint[]) AS sell) k
+ORDER BY 1, 2
+ON CONFLICT (reseller_id, month) DO UPDATE SET sell_micros = u.sell_micros + excluded.sell_micros
+`
+
+func (q *Queries) AddPostpaidUsage(ctx context.Context, resellers []int32, months []calendar.Day, sell []int64) error {
+	_, err := q.db.Exec(ctx, addPostpaidUsage, resellers, months, sell)
+	return err
+}
+
 const addProgress = `-- name: AddProgress :exec
 UPDATE rating.cdr_imports
 SET rated = rated + $2, not_billable = not_billable + $3, duplicate = duplicate + $4, held = held + $5, rejected = rejected + $6,
@@ -419,65 +432,40 @@ func (q *Queries) FirstBilledMonth(ctx context.Context) ([]calendar.Month, error
 	return items, nil
 }
 
-const heldCalls = `-- name: HeldCalls :many
-SELECT h.id, h.cause, h.reseller_id, h.rival_started_at, h.outbound, h.source_id, h.id_number, h.id_text, h.started_at, h.import_id, h.line, h.accountcode, h.number, h.raw_seconds, h.switch_duration_block, h.switch_rate_micros, h.switch_price_micros, h.service_type, h.src_ip, h.created_at, s.name AS source, i.file_name,
-       coalesce(rated.accountcode, held.accountcode, '')::text AS rival_account,
-       coalesce(rated.number, held.number, '')::text AS rival_number,
-       coalesce(rated.raw_seconds, held.raw_seconds, 0)::integer AS rival_seconds
-FROM rating.held_calls h
-JOIN rating.sources s ON s.id = h.source_id
-JOIN rating.cdr_imports i ON i.id = h.import_id
-LEFT JOIN rating.rated_calls rated ON h.cause = 'conflict'
-    AND (rated.source_id, rated.id_number, rated.started_at, rated.id_text) = (h.source_id, h.id_number, h.rival_started_at, h.id_text)
-LEFT JOIN rating.held_calls held ON h.cause = 'conflict' AND held.cause NOT IN ('conflict', 'discarded')
-    AND (held.source_id, held.id_number, held.started_at, held.id_text) = (h.source_id, h.id_number, h.rival_started_at, h.id_text)
-WHERE h.cause = ANY ($1::text[]) ORDER BY h.id LIMIT $2
+const forgetWatchedFiles = `-- name: ForgetWatchedFiles :exec
+DELETE FROM rating.watched_files WHERE source_id = $1 AND name = ANY ($2::text[])
 `
 
-type HeldCallsRow struct {
-	RatingHeldCall RatingHeldCall
-	Source         string
-	FileName       string
-	RivalAccount   string
-	RivalNumber    string
-	RivalSeconds   int32
+func (q *Queries) ForgetWatchedFiles(ctx context.Context, sourceID int32, names []string) error {
+	_, err := q.db.Exec(ctx, forgetWatchedFiles, sourceID, names)
+	return err
 }
 
-func (q *Queries) HeldCalls(ctx context.Context, causes []string, most int32) ([]HeldCallsRow, error) {
-	rows, err := q.db.Query(ctx, heldCalls, causes, most)
+const heldDIDs = `-- name: HeldDIDs :many
+SELECT reseller_id, subscription_id, valid_from, valid_until FROM telco.dids
+`
+
+type HeldDIDsRow struct {
+	ResellerID     int32
+	SubscriptionID int32
+	ValidFrom      calendar.Day
+	ValidUntil     calendar.Day
+}
+
+func (q *Queries) HeldDIDs(ctx context.Context) ([]HeldDIDsRow, error) {
+	rows, err := q.db.Query(ctx, heldDIDs)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []HeldCallsRow
+	var items []HeldDIDsRow
 	for rows.Next() {
-		var i HeldCallsRow
+		var i HeldDIDsRow
 		if err := rows.Scan(
-			&i.RatingHeldCall.ID,
-			&i.RatingHeldCall.Cause,
-			&i.RatingHeldCall.ResellerID,
-			&i.RatingHeldCall.RivalStartedAt,
-			&i.RatingHeldCall.Outbound,
-			&i.RatingHeldCall.SourceID,
-			&i.RatingHeldCall.IDNumber,
-			&i.RatingHeldCall.IDText,
-			&i.RatingHeldCall.StartedAt,
-			&i.RatingHeldCall.ImportID,
-			&i.RatingHeldCall.Line,
-			&i.RatingHeldCall.Accountcode,
-			&i.RatingHeldCall.Number,
-			&i.RatingHeldCall.RawSeconds,
-			&i.RatingHeldCall.SwitchDurationBlock,
-			&i.RatingHeldCall.SwitchRateMicros,
-			&i.RatingHeldCall.SwitchPriceMicros,
-			&i.RatingHeldCall.ServiceType,
-			&i.RatingHeldCall.SrcIp,
-			&i.RatingHeldCall.CreatedAt,
-			&i.Source,
-			&i.FileName,
-			&i.RivalAccount,
-			&i.RivalNumber,
-			&i.RivalSeconds,
+			&i.ResellerID,
+			&i.SubscriptionID,
+			&i.ValidFrom,
+			&i.ValidUntil,
 		); err != nil {
 			return nil, err
 		}
@@ -609,46 +597,14 @@ type HoldParams struct {
 	SrcIp               string
 }
 
-const holdings = `-- name: Holdings :many
-SELECT reseller_id, subscription_id, true AS is_did, 1 AS quantity, valid_from, valid_until FROM telco.dids
-UNION ALL
-SELECT reseller_id, subscription_id, false, quantity, valid_from, valid_until FROM telco.channels
+const lapse = `-- name: Lapse :exec
+UPDATE rating.reservations SET state = 'expired' WHERE ctid = ANY (ARRAY(
+    SELECT r.ctid FROM rating.reservations r WHERE r.state = 'open' AND r.expires_at <= $1 FOR NO KEY UPDATE SKIP LOCKED))
 `
 
-type HoldingsRow struct {
-	ResellerID     int32
-	SubscriptionID int32
-	IsDid          bool
-	Quantity       int32
-	ValidFrom      calendar.Day
-	ValidUntil     calendar.Day
-}
-
-func (q *Queries) Holdings(ctx context.Context) ([]HoldingsRow, error) {
-	rows, err := q.db.Query(ctx, holdings)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []HoldingsRow
-	for rows.Next() {
-		var i HoldingsRow
-		if err := rows.Scan(
-			&i.ResellerID,
-			&i.SubscriptionID,
-			&i.IsDid,
-			&i.Quantity,
-			&i.ValidFrom,
-			&i.ValidUntil,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+func (q *Queries) Lapse(ctx context.Context, now time.Time) error {
+	_, err := q.db.Exec(ctx, lapse, now)
+	return err
 }
 
 const lastClosed = `-- name: LastClosed :one
@@ -660,6 +616,133 @@ func (q *Queries) LastClosed(ctx context.Context) (calendar.Day, error) {
 	var first_day calendar.Day
 	err := row.Scan(&first_day)
 	return first_day, err
+}
+
+const liveImport = `-- name: LiveImport :many
+
+SELECT id FROM rating.cdr_imports WHERE source_id = $1 AND live_day = $2
+`
+
+// Reservations ------------------------------------------------------------------------------------
+func (q *Queries) LiveImport(ctx context.Context, sourceID int32, liveDay calendar.Day) ([]int32, error) {
+	rows, err := q.db.Query(ctx, liveImport, sourceID, liveDay)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int32
+	for rows.Next() {
+		var id int32
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const lockReservations = `-- name: LockReservations :many
+SELECT r.id_number, r.started_at, r.expires_at, r.sell_micros, r.reseller_id, r.subscription_id, r.source_id, r.granted_seconds, r.included_seconds, r.seconds, r.destination, r.takes_channel, r.state, r.id_text, r.accountcode, r.number FROM (SELECT unnest($1::integer[]) AS source_id, unnest($2::bigint[]) AS id_number, unnest($3::text[]) AS id_text) k
+CROSS JOIN LATERAL (
+    SELECT id_number, started_at, expires_at, sell_micros, reseller_id, subscription_id, source_id, granted_seconds, included_seconds, seconds, destination, takes_channel, state, id_text, accountcode, number FROM rating.reservations
+    WHERE id_number = k.id_number AND source_id = k.source_id AND id_text = k.id_text FOR NO KEY UPDATE
+) r
+`
+
+// The lock also keeps this a probe for each key, whatever the table's size when it was planned.
+func (q *Queries) LockReservations(ctx context.Context, sources []int32, numbers []int64, texts []string) ([]RatingReservation, error) {
+	rows, err := q.db.Query(ctx, lockReservations, sources, numbers, texts)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []RatingReservation
+	for rows.Next() {
+		var i RatingReservation
+		if err := rows.Scan(
+			&i.IDNumber,
+			&i.StartedAt,
+			&i.ExpiresAt,
+			&i.SellMicros,
+			&i.ResellerID,
+			&i.SubscriptionID,
+			&i.SourceID,
+			&i.GrantedSeconds,
+			&i.IncludedSeconds,
+			&i.Seconds,
+			&i.Destination,
+			&i.TakesChannel,
+			&i.State,
+			&i.IDText,
+			&i.Accountcode,
+			&i.Number,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const lookalikes = `-- name: Lookalikes :many
+SELECT k.position::integer AS position, nearest.id_number, nearest.id_text
+FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subscription_id,
+             unnest($3::timestamptz[]) AS started_at, unnest($4::text[]) AS number,
+             generate_subscripts($1::integer[], 1) AS position) k
+CROSS JOIN LATERAL (
+    SELECT r.id_number, r.id_text
+    FROM (SELECT id_number, started_at, expires_at, sell_micros, reseller_id, subscription_id, source_id, granted_seconds, included_seconds, seconds, destination, takes_channel, state, id_text, accountcode, number FROM rating.reservations WHERE state = 'open' UNION ALL SELECT id_number, started_at, expires_at, sell_micros, reseller_id, subscription_id, source_id, granted_seconds, included_seconds, seconds, destination, takes_channel, state, id_text, accountcode, number FROM rating.reservations WHERE state <> 'open') r
+    WHERE r.reseller_id = k.reseller_id AND r.subscription_id = k.subscription_id AND r.source_id = $5::integer
+      AND r.started_at BETWEEN k.started_at - interval '2 minutes' AND k.started_at + interval '2 minutes'
+      AND right(r.number, 8) = right(k.number, 8)
+    ORDER BY abs(extract(epoch FROM r.started_at - k.started_at)), r.id_number LIMIT 1
+) nearest
+`
+
+type LookalikesParams struct {
+	Resellers     []int32
+	Subscriptions []int32
+	Starts        []time.Time
+	Numbers       []string
+	SourceID      int32
+}
+
+type LookalikesRow struct {
+	Position int32
+	IDNumber int64
+	IDText   string
+}
+
+func (q *Queries) Lookalikes(ctx context.Context, arg LookalikesParams) ([]LookalikesRow, error) {
+	rows, err := q.db.Query(ctx, lookalikes,
+		arg.Resellers,
+		arg.Subscriptions,
+		arg.Starts,
+		arg.Numbers,
+		arg.SourceID,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LookalikesRow
+	for rows.Next() {
+		var i LookalikesRow
+		if err := rows.Scan(&i.Position, &i.IDNumber, &i.IDText); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const noteChangedDays = `-- name: NoteChangedDays :exec
@@ -693,6 +776,30 @@ func (q *Queries) PartitionFor(ctx context.Context, month calendar.Day) (string,
 	return column_1, err
 }
 
+const postpaidUsage = `-- name: PostpaidUsage :many
+SELECT reseller_id, month, sell_micros FROM rating.postpaid_usage
+`
+
+func (q *Queries) PostpaidUsage(ctx context.Context) ([]RatingPostpaidUsage, error) {
+	rows, err := q.db.Query(ctx, postpaidUsage)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []RatingPostpaidUsage
+	for rows.Next() {
+		var i RatingPostpaidUsage
+		if err := rows.Scan(&i.ResellerID, &i.Month, &i.SellMicros); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const removeCalls = `-- name: RemoveCalls :execrows
 DELETE FROM rating.rated_calls c
 USING (SELECT unnest($1::integer[]) AS source_id, unnest($2::bigint[]) AS id_number,
@@ -723,6 +830,61 @@ func (q *Queries) RemoveCalls(ctx context.Context, arg RemoveCallsParams) (int64
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const reportLapsed = `-- name: ReportLapsed :exec
+UPDATE rating.reservations SET state = 'unreported' WHERE ctid = ANY (ARRAY(
+    SELECT r.ctid FROM rating.reservations r WHERE r.state = 'expired' AND r.expires_at <= $1 FOR NO KEY UPDATE SKIP LOCKED))
+`
+
+func (q *Queries) ReportLapsed(ctx context.Context, before time.Time) error {
+	_, err := q.db.Exec(ctx, reportLapsed, before)
+	return err
+}
+
+const resellerLimits = `-- name: ResellerLimits :many
+SELECT r.id, r.credit_cap_cents, s.alert_percent, s.block_percent FROM tenancy.resellers r JOIN tenancy.reseller_settings s ON s.reseller_id = r.id
+`
+
+type ResellerLimitsRow struct {
+	ID             int32
+	CreditCapCents *money.Cents
+	AlertPercent   int32
+	BlockPercent   int32
+}
+
+func (q *Queries) ResellerLimits(ctx context.Context) ([]ResellerLimitsRow, error) {
+	rows, err := q.db.Query(ctx, resellerLimits)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ResellerLimitsRow
+	for rows.Next() {
+		var i ResellerLimitsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.CreditCapCents,
+			&i.AlertPercent,
+			&i.BlockPercent,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const retryFailedFiles = `-- name: RetryFailedFiles :exec
+DELETE FROM rating.watched_files WHERE source_id = $1 AND failure <> ''
+`
+
+func (q *Queries) RetryFailedFiles(ctx context.Context, sourceID int32) error {
+	_, err := q.db.Exec(ctx, retryFailedFiles, sourceID)
+	return err
 }
 
 const reviseMonths = `-- name: ReviseMonths :exec
@@ -760,12 +922,69 @@ func (q *Queries) RevisedMonths(ctx context.Context) ([]RatingRevisedMonth, erro
 	return items, nil
 }
 
+const saveReservations = `-- name: SaveReservations :exec
+INSERT INTO rating.reservations (source_id, id_number, id_text, reseller_id, subscription_id, accountcode, number, destination, takes_channel,
+    state, started_at, expires_at, granted_seconds, included_seconds, sell_micros, seconds)
+SELECT unnest($1::integer[]), unnest($2::bigint[]), unnest($3::text[]),
+       unnest($4::integer[]), unnest($5::integer[]), unnest($6::text[]), unnest($7::text[]),
+       unnest($8::smallint[]), unnest($9::boolean[]), unnest($10::text[]),
+       unnest($11::timestamptz[]), unnest($12::timestamptz[]),
+       unnest($13::integer[]), unnest($14::integer[]), unnest($15::bigint[]), unnest($16::integer[])
+ON CONFLICT (id_number, source_id, id_text) DO UPDATE SET
+    number = excluded.number, destination = excluded.destination, takes_channel = excluded.takes_channel, state = excluded.state,
+    started_at = excluded.started_at, expires_at = excluded.expires_at, granted_seconds = excluded.granted_seconds,
+    included_seconds = excluded.included_seconds, sell_micros = excluded.sell_micros, seconds = excluded.seconds
+`
+
+type SaveReservationsParams struct {
+	Sources       []int32
+	IDNumbers     []int64
+	IDTexts       []string
+	Resellers     []int32
+	Subscriptions []int32
+	Accounts      []string
+	Numbers       []string
+	Destinations  []int16
+	Channels      []bool
+	States        []string
+	Starts        []time.Time
+	Expiries      []time.Time
+	Granted       []int32
+	Included      []int32
+	Sell          []int64
+	Seconds       []int32
+}
+
+func (q *Queries) SaveReservations(ctx context.Context, arg SaveReservationsParams) error {
+	_, err := q.db.Exec(ctx, saveReservations,
+		arg.Sources,
+		arg.IDNumbers,
+		arg.IDTexts,
+		arg.Resellers,
+		arg.Subscriptions,
+		arg.Accounts,
+		arg.Numbers,
+		arg.Destinations,
+		arg.Channels,
+		arg.States,
+		arg.Starts,
+		arg.Expiries,
+		arg.Granted,
+		arg.Included,
+		arg.Sell,
+		arg.Seconds,
+	)
+	return err
+}
+
 const saveSource = `-- name: SaveSource :one
-INSERT INTO rating.sources (name, format, time_zone, date_order, account, columns, strip_prefixes, internal_numbers, service_types)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+INSERT INTO rating.sources (name, format, time_zone, date_order, account, columns, strip_prefixes, internal_numbers, service_types,
+    call_id_column, watch_folder)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 ON CONFLICT (name) DO UPDATE SET format = excluded.format, time_zone = excluded.time_zone, date_order = excluded.date_order,
     account = excluded.account, columns = excluded.columns, strip_prefixes = excluded.strip_prefixes,
-    internal_numbers = excluded.internal_numbers, service_types = excluded.service_types
+    internal_numbers = excluded.internal_numbers, service_types = excluded.service_types,
+    call_id_column = excluded.call_id_column, watch_folder = excluded.watch_folder
 RETURNING id
 `
 
@@ -779,6 +998,8 @@ type SaveSourceParams struct {
 	StripPrefixes   []string
 	InternalNumbers []string
 	ServiceTypes    []byte
+	CallIDColumn    string
+	WatchFolder     string
 }
 
 func (q *Queries) SaveSource(ctx context.Context, arg SaveSourceParams) (int32, error) {
@@ -792,10 +1013,44 @@ func (q *Queries) SaveSource(ctx context.Context, arg SaveSourceParams) (int32, 
 		arg.StripPrefixes,
 		arg.InternalNumbers,
 		arg.ServiceTypes,
+		arg.CallIDColumn,
+		arg.WatchFolder,
 	)
 	var id int32
 	err := row.Scan(&id)
 	return id, err
+}
+
+const saveWatchedFile = `-- name: SaveWatchedFile :exec
+INSERT INTO rating.watched_files (source_id, name, size, modified_at, read_bytes, read_lines, fingerprint, failure)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+ON CONFLICT (source_id, name) DO UPDATE SET size = excluded.size, modified_at = excluded.modified_at, read_bytes = excluded.read_bytes,
+    read_lines = excluded.read_lines, fingerprint = excluded.fingerprint, failure = excluded.failure
+`
+
+type SaveWatchedFileParams struct {
+	SourceID    int32
+	Name        string
+	Size        int64
+	ModifiedAt  time.Time
+	ReadBytes   int64
+	ReadLines   int32
+	Fingerprint []byte
+	Failure     string
+}
+
+func (q *Queries) SaveWatchedFile(ctx context.Context, arg SaveWatchedFileParams) error {
+	_, err := q.db.Exec(ctx, saveWatchedFile,
+		arg.SourceID,
+		arg.Name,
+		arg.Size,
+		arg.ModifiedAt,
+		arg.ReadBytes,
+		arg.ReadLines,
+		arg.Fingerprint,
+		arg.Failure,
+	)
+	return err
 }
 
 const setCauses = `-- name: SetCauses :exec
@@ -811,7 +1066,7 @@ func (q *Queries) SetCauses(ctx context.Context, ids []int64, causes []string, r
 
 const sources = `-- name: Sources :many
 
-SELECT id, name, format, time_zone, date_order, account, columns, strip_prefixes, internal_numbers, service_types
+SELECT id, name, format, time_zone, date_order, account, columns, strip_prefixes, internal_numbers, service_types, call_id_column, watch_folder
 FROM rating.sources ORDER BY name
 `
 
@@ -826,6 +1081,8 @@ type SourcesRow struct {
 	StripPrefixes   []string
 	InternalNumbers []string
 	ServiceTypes    []byte
+	CallIDColumn    string
+	WatchFolder     string
 }
 
 // Sources ---------------------------------------------------------------------------------------
@@ -849,6 +1106,8 @@ func (q *Queries) Sources(ctx context.Context) ([]SourcesRow, error) {
 			&i.StripPrefixes,
 			&i.InternalNumbers,
 			&i.ServiceTypes,
+			&i.CallIDColumn,
+			&i.WatchFolder,
 		); err != nil {
 			return nil, err
 		}
@@ -871,6 +1130,15 @@ func (q *Queries) StartImport(ctx context.Context, sourceID int32, fileName stri
 	var id int32
 	err := row.Scan(&id)
 	return id, err
+}
+
+const startLiveImport = `-- name: StartLiveImport :exec
+INSERT INTO rating.cdr_imports (source_id, live_day, file_name, finished) VALUES ($1, $2, $3, true) ON CONFLICT DO NOTHING
+`
+
+func (q *Queries) StartLiveImport(ctx context.Context, sourceID int32, liveDay calendar.Day, fileName string) error {
+	_, err := q.db.Exec(ctx, startLiveImport, sourceID, liveDay, fileName)
+	return err
 }
 
 const storedByImport = `-- name: StoredByImport :many
@@ -935,6 +1203,46 @@ func (q *Queries) StoredMonths(ctx context.Context) ([]calendar.Day, error) {
 	return items, nil
 }
 
+const subscriptionChannels = `-- name: SubscriptionChannels :many
+SELECT c.reseller_id, c.subscription_id, c.quantity, c.valid_from, c.valid_until
+FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subscription_id) k
+JOIN telco.channels c USING (reseller_id, subscription_id)
+`
+
+type SubscriptionChannelsRow struct {
+	ResellerID     int32
+	SubscriptionID int32
+	Quantity       int32
+	ValidFrom      calendar.Day
+	ValidUntil     calendar.Day
+}
+
+func (q *Queries) SubscriptionChannels(ctx context.Context, resellers []int32, subscriptions []int32) ([]SubscriptionChannelsRow, error) {
+	rows, err := q.db.Query(ctx, subscriptionChannels, resellers, subscriptions)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SubscriptionChannelsRow
+	for rows.Next() {
+		var i SubscriptionChannelsRow
+		if err := rows.Scan(
+			&i.ResellerID,
+			&i.SubscriptionID,
+			&i.Quantity,
+			&i.ValidFrom,
+			&i.ValidUntil,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const subscriptionPlans = `-- name: SubscriptionPlans :many
 SELECT p.reseller_id, p.subscription_id, p.plan_version_id, p.valid_from, p.valid_until
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subscription_id) k
@@ -977,19 +1285,20 @@ func (q *Queries) SubscriptionPlans(ctx context.Context, resellers []int32, subs
 }
 
 const subscriptionTerms = `-- name: SubscriptionTerms :many
-SELECT s.reseller_id, s.id, s.valid_from, s.valid_until, (s.payment = 'prepaid')::boolean AS prepaid,
+SELECT s.reseller_id, s.id, s.valid_from, s.valid_until, s.credit_limit_cents, (s.payment = 'prepaid')::boolean AS prepaid,
        (SELECT c.kind = 'reseller_self' FROM customers.customers c WHERE c.reseller_id = s.reseller_id AND c.id = s.customer_id)::boolean AS own_use
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS id) k
 JOIN customers.subscriptions s USING (reseller_id, id)
 `
 
 type SubscriptionTermsRow struct {
-	ResellerID int32
-	ID         int32
-	ValidFrom  calendar.Day
-	ValidUntil calendar.Day
-	Prepaid    bool
-	OwnUse     bool
+	ResellerID       int32
+	ID               int32
+	ValidFrom        calendar.Day
+	ValidUntil       calendar.Day
+	CreditLimitCents *money.Cents
+	Prepaid          bool
+	OwnUse           bool
 }
 
 func (q *Queries) SubscriptionTerms(ctx context.Context, resellers []int32, subscriptions []int32) ([]SubscriptionTermsRow, error) {
@@ -1006,12 +1315,37 @@ func (q *Queries) SubscriptionTerms(ctx context.Context, resellers []int32, subs
 			&i.ID,
 			&i.ValidFrom,
 			&i.ValidUntil,
+			&i.CreditLimitCents,
 			&i.Prepaid,
 			&i.OwnUse,
 		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const subscriptionsChangedBefore = `-- name: SubscriptionsChangedBefore :many
+SELECT DISTINCT coalesce(subscription_id, 0)::integer FROM rating.term_changes WHERE NOT repriced AND coalesce(valid_from < $1::date, true)
+`
+
+func (q *Queries) SubscriptionsChangedBefore(ctx context.Context, day calendar.Day) ([]int32, error) {
+	rows, err := q.db.Query(ctx, subscriptionsChangedBefore, day)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int32
+	for rows.Next() {
+		var column_1 int32
+		if err := rows.Scan(&column_1); err != nil {
+			return nil, err
+		}
+		items = append(items, column_1)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -1218,6 +1552,61 @@ func (q *Queries) UsageOfPeriods(ctx context.Context, resellers []int32, subscri
 	for rows.Next() {
 		var i UsageOfPeriodsRow
 		if err := rows.Scan(&i.Landline, &i.Mobile, &i.Sell); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const wasLive = `-- name: WasLive :one
+SELECT EXISTS (SELECT FROM rating.cdr_imports WHERE source_id = $1 AND live_day >= $2 AND live_day <= $3)
+`
+
+func (q *Queries) WasLive(ctx context.Context, sourceID int32, first calendar.Day, last calendar.Day) (bool, error) {
+	row := q.db.QueryRow(ctx, wasLive, sourceID, first, last)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
+const watchedFiles = `-- name: WatchedFiles :many
+
+SELECT name, size, modified_at, read_bytes, read_lines, fingerprint, failure FROM rating.watched_files WHERE source_id = $1
+`
+
+type WatchedFilesRow struct {
+	Name        string
+	Size        int64
+	ModifiedAt  time.Time
+	ReadBytes   int64
+	ReadLines   int32
+	Fingerprint []byte
+	Failure     string
+}
+
+// Watched folders -----------------------------------------------------------------------------------
+func (q *Queries) WatchedFiles(ctx context.Context, sourceID int32) ([]WatchedFilesRow, error) {
+	rows, err := q.db.Query(ctx, watchedFiles, sourceID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []WatchedFilesRow
+	for rows.Next() {
+		var i WatchedFilesRow
+		if err := rows.Scan(
+			&i.Name,
+			&i.Size,
+			&i.ModifiedAt,
+			&i.ReadBytes,
+			&i.ReadLines,
+			&i.Fingerprint,
+			&i.Failure,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

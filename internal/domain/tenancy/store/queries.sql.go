@@ -8,16 +8,27 @@ import (
 
 	"tronco/internal/tariff"
 	"tronco/internal/value/calendar"
+	"tronco/internal/value/money"
 	"tronco/internal/value/taxid"
 )
 
+const addDomain = `-- name: AddDomain :exec
+INSERT INTO tenancy.reseller_domains (reseller_id, host, challenge) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
+`
+
+func (q *Queries) AddDomain(ctx context.Context, resellerID int32, host string, challenge string) error {
+	_, err := q.db.Exec(ctx, addDomain, resellerID, host, challenge)
+	return err
+}
+
 const carrier = `-- name: Carrier :many
-SELECT legal_name, document FROM tenancy.carrier
+SELECT legal_name, document, auto_close FROM tenancy.carrier
 `
 
 type CarrierRow struct {
 	LegalName string
 	Document  taxid.ID
+	AutoClose bool
 }
 
 func (q *Queries) Carrier(ctx context.Context) ([]CarrierRow, error) {
@@ -29,7 +40,85 @@ func (q *Queries) Carrier(ctx context.Context) ([]CarrierRow, error) {
 	var items []CarrierRow
 	for rows.Next() {
 		var i CarrierRow
-		if err := rows.Scan(&i.LegalName, &i.Document); err != nil {
+		if err := rows.Scan(&i.LegalName, &i.Document, &i.AutoClose); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const countDomains = `-- name: CountDomains :one
+SELECT count(*) FROM tenancy.reseller_domains WHERE reseller_id = $1
+`
+
+func (q *Queries) CountDomains(ctx context.Context, resellerID int32) (int64, error) {
+	row := q.db.QueryRow(ctx, countDomains, resellerID)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
+const removeDomain = `-- name: RemoveDomain :execrows
+DELETE FROM tenancy.reseller_domains WHERE reseller_id = $1 AND host = $2
+`
+
+func (q *Queries) RemoveDomain(ctx context.Context, resellerID int32, host string) (int64, error) {
+	result, err := q.db.Exec(ctx, removeDomain, resellerID, host)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const resellerID = `-- name: ResellerID :many
+SELECT id FROM tenancy.resellers WHERE slug = lower($1::text) AND deleted_at IS NULL
+`
+
+func (q *Queries) ResellerID(ctx context.Context, slug string) ([]int32, error) {
+	rows, err := q.db.Query(ctx, resellerID, slug)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int32
+	for rows.Next() {
+		var id int32
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const resellerOfHost = `-- name: ResellerOfHost :many
+SELECT r.id, r.legal_name FROM tenancy.resellers r
+WHERE r.deleted_at IS NULL
+  AND (r.slug = $1::text OR r.id = (SELECT d.reseller_id FROM tenancy.reseller_domains d WHERE d.host = $2::text AND d.verified))
+`
+
+type ResellerOfHostRow struct {
+	ID        int32
+	LegalName string
+}
+
+func (q *Queries) ResellerOfHost(ctx context.Context, slug string, host string) ([]ResellerOfHostRow, error) {
+	rows, err := q.db.Query(ctx, resellerOfHost, slug, host)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ResellerOfHostRow
+	for rows.Next() {
+		var i ResellerOfHostRow
+		if err := rows.Scan(&i.ID, &i.LegalName); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -41,7 +130,7 @@ func (q *Queries) Carrier(ctx context.Context) ([]CarrierRow, error) {
 }
 
 const resellers = `-- name: Resellers :many
-SELECT r.id, r.slug, r.legal_name, r.document, r.billing_starts,
+SELECT r.id, r.slug, r.legal_name, r.document, r.billing_starts, r.suspended, r.credit_cap_cents,
        s.due_day, s.alert_percent, s.block_percent, s.default_overage,
        coalesce(l.number, '') AS license_number, l.verified_on
 FROM tenancy.resellers r
@@ -57,6 +146,8 @@ type ResellersRow struct {
 	LegalName      string
 	Document       taxid.ID
 	BillingStarts  calendar.Day
+	Suspended      bool
+	CreditCapCents *money.Cents
 	DueDay         int32
 	AlertPercent   int32
 	BlockPercent   int32
@@ -80,6 +171,8 @@ func (q *Queries) Resellers(ctx context.Context) ([]ResellersRow, error) {
 			&i.LegalName,
 			&i.Document,
 			&i.BillingStarts,
+			&i.Suspended,
+			&i.CreditCapCents,
 			&i.DueDay,
 			&i.AlertPercent,
 			&i.BlockPercent,
@@ -98,12 +191,12 @@ func (q *Queries) Resellers(ctx context.Context) ([]ResellersRow, error) {
 }
 
 const saveCarrier = `-- name: SaveCarrier :exec
-INSERT INTO tenancy.carrier (legal_name, document) VALUES ($1, $2)
-ON CONFLICT (id) DO UPDATE SET legal_name = excluded.legal_name, document = excluded.document
+INSERT INTO tenancy.carrier (legal_name, document, auto_close) VALUES ($1, $2, $3)
+ON CONFLICT (id) DO UPDATE SET legal_name = excluded.legal_name, document = excluded.document, auto_close = excluded.auto_close
 `
 
-func (q *Queries) SaveCarrier(ctx context.Context, legalName string, document taxid.ID) error {
-	_, err := q.db.Exec(ctx, saveCarrier, legalName, document)
+func (q *Queries) SaveCarrier(ctx context.Context, legalName string, document taxid.ID, autoClose bool) error {
+	_, err := q.db.Exec(ctx, saveCarrier, legalName, document, autoClose)
 	return err
 }
 
@@ -118,18 +211,30 @@ func (q *Queries) SaveLicense(ctx context.Context, resellerID int32, number stri
 }
 
 const saveReseller = `-- name: SaveReseller :one
-INSERT INTO tenancy.resellers (slug, legal_name, document, billing_starts) VALUES ($1, $2, $3, $4)
+INSERT INTO tenancy.resellers (slug, legal_name, document, billing_starts, suspended, credit_cap_cents) VALUES ($1, $2, $3, $4, $5, $6)
 ON CONFLICT (slug) WHERE deleted_at IS NULL
-DO UPDATE SET legal_name = excluded.legal_name, document = excluded.document, billing_starts = excluded.billing_starts
+DO UPDATE SET legal_name = excluded.legal_name, document = excluded.document, billing_starts = excluded.billing_starts,
+    suspended = excluded.suspended, credit_cap_cents = excluded.credit_cap_cents
 RETURNING id
 `
 
-func (q *Queries) SaveReseller(ctx context.Context, slug string, legalName string, document taxid.ID, billingStarts calendar.Day) (int32, error) {
+type SaveResellerParams struct {
+	Slug           string
+	LegalName      string
+	Document       taxid.ID
+	BillingStarts  calendar.Day
+	Suspended      bool
+	CreditCapCents *money.Cents
+}
+
+func (q *Queries) SaveReseller(ctx context.Context, arg SaveResellerParams) (int32, error) {
 	row := q.db.QueryRow(ctx, saveReseller,
-		slug,
-		legalName,
-		document,
-		billingStarts,
+		arg.Slug,
+		arg.LegalName,
+		arg.Document,
+		arg.BillingStarts,
+		arg.Suspended,
+		arg.CreditCapCents,
 	)
 	var id int32
 	err := row.Scan(&id)
@@ -160,4 +265,17 @@ func (q *Queries) SaveSettings(ctx context.Context, arg SaveSettingsParams) erro
 		arg.DefaultOverage,
 	)
 	return err
+}
+
+const verifyDomain = `-- name: VerifyDomain :execrows
+UPDATE tenancy.reseller_domains d SET verified = true WHERE d.reseller_id = $1 AND d.host = $2
+  AND NOT EXISTS (SELECT FROM tenancy.reseller_domains other WHERE other.host = d.host AND other.verified AND other.reseller_id <> d.reseller_id)
+`
+
+func (q *Queries) VerifyDomain(ctx context.Context, resellerID int32, host string) (int64, error) {
+	result, err := q.db.Exec(ctx, verifyDomain, resellerID, host)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }

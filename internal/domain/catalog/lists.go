@@ -1,0 +1,37 @@
+package catalog
+
+import (
+	"tronco/internal/domain/identity"
+	"tronco/internal/domain/pricing"
+	"tronco/internal/platform/listing"
+	"tronco/internal/tariff"
+	"tronco/internal/value/money"
+)
+
+// ListedPlan is one version of a plan, with its sell prices.
+type ListedPlan struct {
+	Reseller   string           `json:"reseller" sql:"r.slug"`
+	Code       string           `json:"code" sql:"p.code"`
+	Version    int32            `json:"version" sql:"t.version"`
+	Current    bool             `json:"current" sql:"t.version = p.current_version"`
+	Name       string           `json:"name" sql:"t.name"`
+	Kind       tariff.PlanKind  `json:"kind" sql:"t.kind" enum:"package,commitment"`
+	Tier       string           `json:"tier,omitzero" sql:"t.tier" only:"staff"`
+	Price      money.Cents      `json:"price_cents" sql:"t.price_cents"`
+	Commitment money.Cents      `json:"commitment_cents" sql:"t.commitment_cents"`
+	DIDs       int32            `json:"dids" sql:"t.dids"`
+	Channels   int32            `json:"channels" sql:"t.channels"`
+	Franchise  tariff.Franchise `json:"franchise_minutes" sql:"json_build_object('landline', t.landline_minutes, 'mobile', t.mobile_minutes, 'pooled', t.pooled_minutes)"`
+	Overage    tariff.Overage   `json:"overage" sql:"t.overage" enum:"charge,block"`
+	pricing.ListedPrices
+}
+
+// PlanList lists plan versions. A customer sees those that its subscriptions have been on.
+var PlanList = identity.List[ListedPlan]{Need: identity.ReadCustomers, List: listing.List[ListedPlan]{
+	From: `catalog.plan_versions t LEFT JOIN tenancy.resellers r ON r.id = t.reseller_id
+		LEFT JOIN catalog.plans p ON p.reseller_id = t.reseller_id AND p.id = t.plan_id`,
+	Where: "p.deleted_at IS NULL", Key: []string{"t.reseller_id", "t.id"},
+	Filters: []listing.Filter{
+		identity.OfReseller, listing.Equal("code", "p.code", "", nil), listing.Whether("current", "t.version = p.current_version", "Whether it is its plan's latest."),
+	},
+}}

@@ -1,0 +1,100 @@
+-- name: Standings :many
+-- One statement sees one moment, so a call that is ending counts as reserved or as spent, and never as neither.
+SELECT CASE WHEN k.prepaid THEN
+           (SELECT w.balance_micros FROM billing.credit_wallets w WHERE w.reseller_id = k.reseller_id AND w.subscription_id = k.id)
+       ELSE 0 END::bigint AS balance,
+       CASE WHEN k.limited THEN
+           (SELECT coalesce(sum(u.sell_micros), 0) FROM rating.usage_records u
+            WHERE u.reseller_id = k.reseller_id AND u.subscription_id = k.id
+              AND u.day >= (SELECT coalesce((max(month) + interval '1 month')::date, '-infinity') FROM rating.cycles))
+           + 10000 * (SELECT coalesce(sum(d.due_cents - d.paid_cents), 0) FROM billing.documents d
+                      WHERE d.reseller_id = k.reseller_id AND d.account = k.id AND d.paid_at IS NULL AND d.status = 'issued')
+       ELSE 0 END::bigint AS owed,
+       used.landline AS used_landline, used.mobile AS used_mobile,
+       live.calls, live.sell AS reserved, live.landline AS held_landline, live.mobile AS held_mobile,
+       blocked.manual, blocked.overdue
+FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions::integer[]) AS id,
+             unnest(@prepaid::boolean[]) AS prepaid, unnest(@limited::boolean[]) AS limited,
+             unnest(@franchise_from::date[]) AS franchise_from, unnest(@franchise_until::date[]) AS franchise_until,
+             generate_subscripts(@resellers::integer[], 1) AS position) k
+CROSS JOIN LATERAL (
+    SELECT coalesce(sum(u.landline_seconds), 0)::bigint AS landline, coalesce(sum(u.mobile_seconds), 0)::bigint AS mobile
+    FROM rating.usage_records u
+    WHERE k.franchise_from IS NOT NULL AND u.reseller_id = k.reseller_id AND u.subscription_id = k.id
+      AND u.day >= k.franchise_from AND u.day < k.franchise_until
+) used
+CROSS JOIN LATERAL (
+    SELECT count(*) FILTER (WHERE r.takes_channel)::integer AS calls, coalesce(sum(r.sell_micros), 0)::bigint AS sell,
+           coalesce(sum(r.included_seconds) FILTER (WHERE r.destination = 1), 0)::bigint AS landline,
+           coalesce(sum(r.included_seconds) FILTER (WHERE r.destination = 2), 0)::bigint AS mobile
+    FROM rating.reservations r
+    WHERE r.reseller_id = k.reseller_id AND r.subscription_id = k.id AND r.state = 'open' AND r.expires_at > @now::timestamptz
+) live
+CROSS JOIN LATERAL (
+    SELECT coalesce(bool_or(b.reason = 'manual'), false)::boolean AS manual, coalesce(bool_or(b.reason = 'overdue'), false)::boolean AS overdue
+    FROM control.blocks b WHERE b.reseller_id = k.reseller_id AND b.account = k.id AND b.lifted_at IS NULL
+) blocked
+ORDER BY k.position;
+
+-- name: Caps :many
+-- Prepaid calls are paid for, and statements are owed to the reseller, so neither is the carrier's risk.
+SELECT k.id::integer AS reseller_id, (coalesce(postpaid.used, 0) + 10000 * (
+           SELECT coalesce(sum(d.due_cents - d.paid_cents), 0) FROM billing.documents d
+           WHERE d.reseller_id = k.id AND d.paid_at IS NULL AND d.status = 'issued' AND d.payee = 'carrier'))::bigint AS owed,
+       (SELECT coalesce(sum(r.sell_micros), 0) FROM rating.reservations r
+        WHERE r.reseller_id = k.id AND r.state = 'open' AND r.expires_at > @now::timestamptz
+          AND r.subscription_id NOT IN (SELECT s.id FROM customers.subscriptions s WHERE s.reseller_id = k.id AND s.payment = 'prepaid'))::bigint AS reserved
+FROM (SELECT unnest(@resellers::integer[]) AS id) k
+CROSS JOIN LATERAL (
+    SELECT sum(u.sell_micros) AS used FROM rating.postpaid_usage u
+    WHERE u.reseller_id = k.id AND u.month > (SELECT coalesce(max(month), '-infinity') FROM rating.cycles)
+) postpaid;
+
+-- name: LockReviews :exec
+SELECT pg_advisory_xact_lock(7500, 4);
+
+-- name: AccountsOfResellers :many
+SELECT s.reseller_id, s.id AS subscription_id FROM customers.subscriptions s
+WHERE @everyone::boolean OR s.reseller_id = ANY (@resellers::integer[]);
+
+-- name: Conditions :many
+SELECT reseller_id, account, reason FROM control.blocks WHERE lifted_at IS NULL AND reason <> 'manual'
+UNION
+SELECT reseller_id, account, 'alert' FROM control.limit_alerts WHERE cleared_at IS NULL;
+
+-- name: StillOverdue :many
+-- A document falls due on the reseller's due day, in the month after its own.
+SELECT DISTINCT d.reseller_id, d.account AS subscription_id
+FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@accounts::integer[]) AS account) k
+JOIN billing.documents d USING (reseller_id, account)
+JOIN tenancy.reseller_settings s USING (reseller_id)
+WHERE d.paid_at IS NULL AND d.status = 'issued' AND (d.month + interval '1 month')::date + s.due_day <= @today::date;
+
+-- name: StartBlocks :exec
+INSERT INTO control.blocks (reseller_id, subscription_id, reason)
+SELECT k.reseller_id, nullif(k.account, 0), k.reason
+FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@accounts::integer[]) AS account, unnest(@reasons::text[]) AS reason) k;
+
+-- name: LiftBlocks :exec
+UPDATE control.blocks b SET lifted_at = clock_timestamp(), lifted_by = platform.actor()
+FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@accounts::integer[]) AS account, unnest(@reasons::text[]) AS reason) k
+WHERE (b.reseller_id, b.account, b.reason) = (k.reseller_id, k.account, k.reason) AND b.lifted_at IS NULL
+  AND (@carriers_too::boolean OR NOT b.by_carrier);
+
+-- name: BlockByHand :exec
+INSERT INTO control.blocks (reseller_id, subscription_id, reason, note, by_carrier) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING;
+
+-- name: IsBlocked :one
+SELECT EXISTS (SELECT FROM control.blocks WHERE reseller_id = $1 AND account = $2 AND reason = $3 AND lifted_at IS NULL);
+
+-- name: RaiseAlert :exec
+INSERT INTO control.limit_alerts (reseller_id, subscription_id, limit_cents, owed_cents) VALUES ($1, $2, $3, $4);
+
+-- name: ClearAlert :exec
+UPDATE control.limit_alerts SET cleared_at = clock_timestamp() WHERE reseller_id = $1 AND account = $2 AND cleared_at IS NULL;
+
+-- name: LockGrants :exec
+-- The plans are kept, since making them would take longer than running them. A process that
+-- freezes while it has the lock must not stop every other's calls.
+SELECT set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_bitmapscan', 'off', true),
+       set_config('idle_in_transaction_session_timeout', '5s', true), pg_advisory_xact_lock(7500, 5);

@@ -1,0 +1,114 @@
+package rating
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"tronco/internal/domain/customers"
+	"tronco/internal/domain/rating/store"
+	"tronco/internal/platform/database"
+	"tronco/internal/tariff"
+)
+
+// State is where a reservation stands.
+type State string
+
+// The states.
+const (
+	Open State = "open"
+	// Ended means that the switch said so, and Recorded that its record of the call came first.
+	Ended    State = "ended"
+	Recorded State = "recorded"
+	// Expired means that neither came in time, and Unreported that a day later they still had not.
+	Expired    State = "expired"
+	Unreported State = "unreported"
+)
+
+const reportAfter = 24 * time.Hour
+
+// LiveKey names a call in progress: its source, and its SIP Call-ID.
+type LiveKey struct {
+	SourceID int32
+	ID       CallID
+}
+
+func (k LiveKey) compare(other LiveKey) int {
+	return cmp.Or(cmp.Compare(k.ID.Number, other.ID.Number), cmp.Compare(k.SourceID, other.SourceID), cmp.Compare(k.ID.Text, other.ID.Text))
+}
+
+// Reservation is a call that was authorised, with what was set aside for it.
+type Reservation struct {
+	LiveKey
+	customers.Ref
+	Account, Number      string
+	To                   tariff.Destination
+	TakesChannel         bool
+	State                State
+	StartedAt, ExpiresAt time.Time
+	tariff.Hold
+	// Seconds is the talk time that it ended with.
+	Seconds int32
+}
+
+// Holds reports whether the reservation still keeps its channel, franchise and money from other calls.
+func (r *Reservation) Holds(now time.Time) bool { return r.State == Open && r.ExpiresAt.After(now) }
+
+// Reservations are some that a transaction has locked, and those that it adds.
+type Reservations struct {
+	byKey   map[LiveKey]*Reservation
+	changed map[LiveKey]*Reservation
+}
+
+// LockReservations returns those of the keys that exist.
+func LockReservations(ctx context.Context, tx *database.DB, keys []LiveKey) (*Reservations, error) {
+	keys = slices.Compact(slices.SortedFunc(slices.Values(keys), LiveKey.compare)) // one order for all, or two could deadlock
+	rows, err := store.New(tx).LockReservations(ctx,
+		pluck(keys, func(k *LiveKey) int32 { return k.SourceID }),
+		pluck(keys, func(k *LiveKey) int64 { return k.ID.Number }),
+		pluck(keys, func(k *LiveKey) string { return k.ID.Text }))
+	locked := &Reservations{byKey: make(map[LiveKey]*Reservation, len(keys)), changed: make(map[LiveKey]*Reservation, len(keys))}
+	for _, row := range rows {
+		key := LiveKey{row.SourceID, CallID{row.IDNumber, row.IDText}}
+		locked.byKey[key] = &Reservation{
+			LiveKey: key, Ref: customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.SubscriptionID},
+			Account: row.Accountcode, Number: row.Number, To: row.Destination, TakesChannel: row.TakesChannel,
+			State: State(row.State), StartedAt: row.StartedAt, ExpiresAt: row.ExpiresAt, Seconds: row.Seconds,
+			Hold: tariff.Hold{Granted: row.GrantedSeconds, Included: row.IncludedSeconds, Sell: row.SellMicros},
+		}
+	}
+	return locked, err
+}
+
+// Get returns a call's reservation, or nil.
+func (l *Reservations) Get(key LiveKey) *Reservation { return l.byKey[key] }
+
+// Put adds a reservation, or notes that one has changed.
+func (l *Reservations) Put(r *Reservation) { l.byKey[r.LiveKey], l.changed[r.LiveKey] = r, r }
+
+// Store writes what was put.
+func (l *Reservations) Store(ctx context.Context, tx *database.DB) error {
+	if len(l.changed) == 0 {
+		return nil
+	}
+	var p store.SaveReservationsParams
+	for _, r := range l.changed {
+		p.Sources, p.IDNumbers, p.IDTexts = append(p.Sources, r.SourceID), append(p.IDNumbers, r.ID.Number), append(p.IDTexts, r.ID.Text)
+		p.Resellers, p.Subscriptions = append(p.Resellers, r.ResellerID), append(p.Subscriptions, r.SubscriptionID)
+		p.Accounts, p.Numbers, p.States = append(p.Accounts, r.Account), append(p.Numbers, r.Number), append(p.States, string(r.State))
+		p.Destinations, p.Channels = append(p.Destinations, int16(r.To)), append(p.Channels, r.TakesChannel)
+		p.Starts, p.Expiries, p.Seconds = append(p.Starts, r.StartedAt), append(p.Expiries, r.ExpiresAt), append(p.Seconds, r.Seconds)
+		p.Granted, p.Included, p.Sell = append(p.Granted, r.Granted), append(p.Included, r.Included), append(p.Sell, int64(r.Sell))
+	}
+	return store.New(tx).SaveReservations(ctx, p)
+}
+
+// ExpireReservations marks those whose time is up, and reports those for which no record has come a day later.
+// They stop holding anything at their expiry, whether or not this has run.
+func ExpireReservations(ctx context.Context, tx *database.DB, now time.Time) error {
+	if err := store.New(tx).Lapse(ctx, now); err != nil {
+		return err
+	}
+	return store.New(tx).ReportLapsed(ctx, now.Add(-reportAfter))
+}

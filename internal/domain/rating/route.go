@@ -1,0 +1,70 @@
+package rating
+
+import (
+	"context"
+
+	"tronco/internal/domain/customers"
+	"tronco/internal/platform/database"
+	"tronco/internal/tariff"
+	"tronco/internal/value/calendar"
+	"tronco/internal/value/phone"
+)
+
+// Footing is a subscription's terms on one day.
+type Footing struct {
+	customers.Ref
+	Day     calendar.Day
+	Prepaid bool
+	// Term is nil on a day for which the subscription is not billed.
+	Term    *tariff.Term
+	Cadence tariff.Cadence
+	// Limit is nil where there is none, and Channels where none are held or included.
+	Limit    *Limit
+	Channels *int32
+}
+
+// CanRunOut reports whether the subscription's own calls can get it blocked.
+func (f Footing) CanRunOut() bool {
+	return f.Term != nil && (f.Prepaid || f.Limit != nil || f.Term.Plan.Overage == tariff.BlockOverage)
+}
+
+// Footing returns the terms of a subscription that Load has brought in.
+func (t *Terms) Footing(ref customers.Ref, day calendar.Day) Footing {
+	s := t.subscriptions[ref]
+	f := Footing{Ref: ref, Day: day, Prepaid: s.Prepaid, Limit: s.limit, Cadence: tariff.CadenceOn(t.cadences, day)}
+	if term := s.termOn(day); term != nil {
+		f.Term, f.Channels = &term.Term, database.NullIfZero(term.Plan.Channels)
+	}
+	if held, found := s.Channels.On(day); found {
+		f.Channels = &held
+	}
+	return f
+}
+
+// Route is what the terms make of a call that is about to start. Its footing is zero if nobody holds the account code.
+type Route struct {
+	Footing
+	To        tariff.Destination
+	Emergency bool
+	// Unbilled is set for an internal number, and before the reseller's billing starts.
+	Unbilled bool
+}
+
+// Routes judges calls as an import would once they had talk time.
+func (t *Terms) Routes(ctx context.Context, tx *database.DB, calls []*Call) ([]Route, error) {
+	t.boundHolders()
+	if err := t.loadHolders(ctx, tx, pluck(calls, func(c **Call) string { return t.sources[(*c).SourceID].account(*c) })); err != nil {
+		return nil, err
+	}
+	routes := make([]Route, len(calls))
+	for i, call := range calls {
+		answered, plan, day := *call, t.sources[call.SourceID], calendar.DayOf(call.StartedAt)
+		answered.Seconds, answered.Outbound = 1, true
+		v := t.judge(&answered)
+		routes[i] = Route{To: v.to, Unbilled: v.cause == NotBillable, Emergency: phone.IsEmergency(call.Number) || phone.IsEmergency(plan.strip(call.Number))}
+		if holder, held := t.holders[plan.account(call)].On(day); held {
+			routes[i].Footing = t.Footing(holder.ref, day)
+		}
+	}
+	return routes, nil
+}

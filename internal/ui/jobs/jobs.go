@@ -1,0 +1,123 @@
+// Package jobs is the work that nobody waits for. Like a route, each job only calls operations.
+package jobs
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
+
+	"tronco/internal/connector/cdrfolder"
+	"tronco/internal/connector/mail"
+	"tronco/internal/domain/control"
+	"tronco/internal/domain/customers"
+	"tronco/internal/domain/identity"
+	"tronco/internal/domain/notify"
+	"tronco/internal/domain/rating"
+	"tronco/internal/domain/replies"
+	"tronco/internal/domain/tenancy"
+	"tronco/internal/platform/database"
+	"tronco/internal/platform/sealing"
+	"tronco/internal/workflow/monthly"
+)
+
+var actor = identity.Operator("tronco", "job")
+
+// Services is what the jobs call.
+type Services struct {
+	DB       *database.DB
+	Key      *sealing.Key
+	Site     tenancy.Site
+	Now      func() time.Time
+	Webhooks notify.Sender
+	// Mail is nil where there is no mail server, and links then wait for the operator.
+	Mail *mail.Mailer
+	Log  *slog.Logger
+}
+
+// chore is a job that comes round by the clock. If it fails, its next turn is its retry.
+type chore struct {
+	name  string
+	every time.Duration
+	run   func(context.Context) error
+}
+
+func (c chore) Kind() string { return c.name }
+
+func (s Services) chores() []chore {
+	return []chore{
+		{"publish_events", 2 * time.Second, s.publish},
+		{"import_folders", 10 * time.Second, s.importFolders},
+		{"monthly_run", 10 * time.Second, func(ctx context.Context) error { return monthly.Run(ctx, s.DB, actor, s.Now(), s.importFolders) }},
+		{"expire_reservations", 30 * time.Second, s.inTransaction(rating.ExpireReservations)},
+		// A new day can bring a new franchise, or a due date, with nothing having been written.
+		{"review_all_blocks", 5 * time.Minute, s.inTransaction(func(ctx context.Context, tx *database.DB, _ time.Time) error {
+			return customers.NoteAllChanged(ctx, tx, 0)
+		})},
+		{"make_partitions", time.Hour, s.inTransaction(rating.MakePartitions)},
+		{"forget_expired", time.Hour, s.inTransaction(identity.Forget, replies.Forget)},
+	}
+}
+
+func (s Services) inTransaction(steps ...func(context.Context, *database.DB, time.Time) error) func(context.Context) error {
+	return func(ctx context.Context) (err error) {
+		for _, step := range steps {
+			err = errors.Join(err, s.DB.Transact(ctx, actor.Scope, func(tx *database.DB) error { return step(ctx, tx, s.Now()) }))
+		}
+		return err
+	}
+}
+
+func (s Services) importFolders(ctx context.Context) error {
+	return cdrfolder.ImportAll(ctx, s.DB, actor, s.Now())
+}
+
+func (s Services) publish(ctx context.Context) error {
+	return errors.Join(control.Review(ctx, s.DB, s.Now()), notify.Publish(ctx, s.DB, actor), s.queueLinks(ctx))
+}
+
+// linkJob names only the user. The link is made as it is sent, so no job holds one.
+type linkJob struct {
+	User string `json:"user"`
+}
+
+func (linkJob) Kind() string { return "mail_link" }
+
+func (linkJob) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{UniqueOpts: river.UniqueOpts{ByArgs: true, ByState: []rivertype.JobState{
+		rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRunning, rivertype.JobStateScheduled, rivertype.JobStateRetryable,
+	}}}
+}
+
+func (s Services) queueLinks(ctx context.Context) error {
+	if s.Mail == nil {
+		return nil
+	}
+	return s.DB.Transact(ctx, actor.Scope, func(tx *database.DB) error {
+		users, err := identity.WantedLinks(ctx, tx)
+		if err != nil {
+			return err
+		}
+		jobs := make([]river.JobArgs, len(users))
+		for i, user := range users {
+			jobs[i] = linkJob{user}
+		}
+		return tx.Enqueue(ctx, jobs...)
+	})
+}
+
+func (s Services) mailLink(ctx context.Context, job *river.Job[linkJob]) error {
+	if s.Mail == nil {
+		return errors.New("this server has no mail server to send the link through")
+	}
+	return identity.IssueWantedLink(ctx, s.DB, actor, s.Now(), job.Args.User, func(link identity.Link) error {
+		return s.Mail.SendLink(ctx, link, s.Site.LinkAddress(link))
+	})
+}
+
+func (s Services) deliver(ctx context.Context, job *river.Job[notify.DeliveryJob]) error {
+	return notify.Deliver(ctx, s.DB, s.Key, s.Webhooks, actor, s.Now(), job.Args.Delivery, job.Attempt >= job.MaxAttempts)
+}
