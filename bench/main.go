@@ -2,24 +2,15 @@
 package main
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"flag"
-	"fmt"
 	"log"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"runtime/debug"
 	"slices"
-	"strings"
-	"syscall"
 	"text/tabwriter"
-	"time"
 
-	"tronco/internal/platform/cluster"
-	"tronco/internal/value/calendar"
 	"tronco/internal/workflow/demo"
 )
 
@@ -28,25 +19,10 @@ var (
 	rounds  = flag.Int("rounds", 3, "how many times to run every step, each time on a new database")
 	scale   = flag.Float64("scale", 1, "the size of the month, as a multiple of the standard one")
 	seed    = flag.Uint64("seed", 1, "the seed of the invented month")
+	only    = flag.String("only", "", "commands or service, to time only those")
+	seconds = flag.Int("seconds", 10, "how long each load runs")
 	keep    = flag.String("keep", "", "a new folder to leave the files and the last database in")
 )
-
-// The columns have the types that the switch gives them.
-const yardstickTable = `CREATE TABLE yardstick (id bigint, accountcode text, call_start_time timestamp, duration integer,
-	duration_block integer, service text, service_type text, src_uri text, dst_uri text, rate numeric, price numeric, src_ip text)`
-
-type step struct {
-	name  string
-	limit float64 // in yardsticks; zero for a step with no target
-	args  []string
-	// cold steps run with the embedded server stopped, so they pay for starting and stopping it.
-	cold bool
-
-	times    []time.Duration
-	memoryMB int64
-}
-
-func (s *step) median() time.Duration { return slices.Sorted(slices.Values(s.times))[len(s.times)/2] }
 
 func main() {
 	flag.Parse()
@@ -72,156 +48,29 @@ func run(ctx context.Context) (err error) {
 		Subscriptions: int(*scale * float64(demo.Standard.Subscriptions)),
 		Calls:         int(*scale * float64(demo.Standard.Calls)),
 	}
-	month := calendar.Date(2026, time.September, 1).Month()
-	if err := writeFiles(dir, demo.NewCarrier(*seed, size, month), month); err != nil {
-		return err
-	}
-
-	// Linux starts a child's peak memory at its parent's. Elsewhere there is no such file, and no need.
-	debug.FreeOSMemory()
-	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
-
-	importing := func(file string) []string {
-		return []string{"cdr", "import", "--source", "pulse", filepath.Join(dir, file)}
-	}
-	yardstick := &step{name: `Y: psql \copy, no index`}
-	steps := []*step{
-		{name: "apply", limit: 5, args: []string{"apply", filepath.Join(dir, "setup.yaml")}},
-		{name: "import", limit: 4, args: importing("calls.csv")},
-		{name: "the same file again", limit: 4, args: importing("calls.csv")},
-		{name: "100-row file", limit: 0.1, args: importing("hundred-1.csv")},
-		{name: "close", limit: 1, args: []string{"cycle", "close", month.String()}},
-		{name: "verify", limit: 3, args: []string{"verify"}},
-		{name: "report as JSON", args: []string{"cycle", "report", "--json", month.String()}},
-		{name: "apply again", args: []string{"apply", filepath.Join(dir, "setup.yaml")}},
-		{name: "100-row file, server stopped", args: importing("hundred-2.csv"), cold: true},
-	}
-	var server string
-	for round := range *rounds {
-		log.Printf("round %d of %d", round+1, *rounds)
-		if server, err = runRound(ctx, dir, yardstick, steps); err != nil {
+	if *only != "service" {
+		if err := timeCommands(ctx, dir, size); err != nil {
 			return err
 		}
 	}
-	fmt.Printf("\n%d calls, %d subscriptions, %d resellers; %s; median of %d rounds\n\n", size.Calls, size.Subscriptions, size.Resellers, server, *rounds)
-	return report(yardstick, steps)
+	if *only != "commands" {
+		return timeService(ctx, dir, size)
+	}
+	return nil
 }
 
-// writeFiles writes the month, and two files of a hundred more calls each for its last day.
-func writeFiles(dir string, carrier *demo.Carrier, month calendar.Month) error {
-	calls, err := os.Create(filepath.Join(dir, "calls.csv"))
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(carrier.WriteCalls(calls, month.Period()), calls.Close()); err != nil {
-		return err
-	}
-	var lastDay bytes.Buffer
-	if err := carrier.WriteCalls(&lastDay, calendar.Period{From: month.Period().Until - 1, Until: month.Period().Until}); err != nil {
-		return err
-	}
-	rows := strings.SplitAfter(lastDay.String(), "\n")
-	for file := 1; file <= 2; file++ {
-		content := rows[0]
-		for i, row := range rows[1:min(101, len(rows)-1)] {
-			_, rest, _ := strings.Cut(row, ",")
-			content += fmt.Sprintf("%d,%s", file*1e9+i, rest)
-		}
-		if err := os.WriteFile(filepath.Join(dir, fmt.Sprintf("hundred-%d.csv", file)), []byte(content), 0o600); err != nil {
-			return err
-		}
-	}
-	return os.WriteFile(filepath.Join(dir, "setup.yaml"), carrier.Setup(month), 0o600)
-}
-
-// runRound runs every step on a new embedded cluster, and returns the server's version.
-func runRound(ctx context.Context, dir string, yardstick *step, steps []*step) (string, error) {
-	data := filepath.Join(dir, "data")
-	if err := os.RemoveAll(data); err != nil {
-		return "", err
-	}
-	server, err := cluster.Open(ctx, data, os.Getenv("TRONCO_PG_BIN"))
-	if err != nil {
-		return "", err
-	}
-	r := &round{data: data, server: server}
-	r.tronco(ctx, &step{args: []string{"migrate"}})
-	version := r.psql(ctx, &step{}, `SELECT 'PostgreSQL ' || split_part(version(), ' ', 2) || ', fsync ' || current_setting('fsync')
-		|| ', synchronous_commit ' || current_setting('synchronous_commit')`)
-	for range 3 {
-		r.psql(ctx, &step{}, yardstickTable, "CHECKPOINT")
-		r.psql(ctx, yardstick, fmt.Sprintf(`\copy yardstick FROM '%s' CSV HEADER`, filepath.Join(dir, "calls.csv")))
-		r.psql(ctx, &step{}, "DROP TABLE yardstick")
-	}
-	for _, s := range steps {
-		if !s.cold {
-			r.psql(ctx, &step{}, "CHECKPOINT") // no step pays for the writes of the one before
-			r.tronco(ctx, s)
-		}
-	}
-	r.err = errors.Join(r.err, server.Close())
-	for _, s := range steps {
-		if s.cold {
-			r.tronco(ctx, s)
-		}
-	}
-	return strings.TrimSpace(version), r.err
-}
-
-// round runs commands until the first that fails.
-type round struct {
-	data   string
-	server *cluster.Cluster
-	err    error
-}
-
-func (r *round) tronco(ctx context.Context, s *step) {
-	cmd := exec.CommandContext(ctx, *program, s.args...)
-	cmd.Env = append(cmd.Environ(), "TRONCO_DATABASE_URL=", "TRONCO_DATA_DIR="+r.data)
-	r.time(s, cmd)
-}
-
-func (r *round) psql(ctx context.Context, s *step, statements ...string) string {
-	args := []string{"-XAtq", "-U", "postgres", "-v", "ON_ERROR_STOP=1"}
-	for _, statement := range statements {
-		args = append(args, "-c", statement)
-	}
-	cmd, err := r.server.Client(ctx, "psql", args...)
-	r.err = errors.Join(r.err, err)
-	return r.time(s, cmd)
-}
-
-func (r *round) time(s *step, cmd *exec.Cmd) string {
-	if r.err != nil {
-		return ""
-	}
-	start := time.Now()
-	output, err := cmd.CombinedOutput()
-	if err != nil {
-		r.err = fmt.Errorf("%s: %w\n%s", cmd, err, output)
-		return ""
-	}
-	s.times = append(s.times, time.Since(start))
-	if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
-		s.memoryMB = max(s.memoryMB, usage.Maxrss*1024/1e6)
-	}
-	return string(output)
-}
-
-func report(yardstick *step, steps []*step) error {
-	var text strings.Builder
-	text.WriteString("Step\tSeconds\tFastest to slowest\tIn Y\tAt most\tPeak MB\t\n")
-	for _, s := range append([]*step{yardstick}, steps...) {
-		ratio, limit, verdict := s.median().Seconds()/yardstick.median().Seconds(), "", ""
-		if s.limit > 0 {
-			if limit, verdict = fmt.Sprintf("%g Y", s.limit), "met"; ratio > s.limit {
-				verdict = "MISSED"
-			}
-		}
-		fmt.Fprintf(&text, "%s\t%.3f\t%.3f to %.3f\t%.2f\t%s\t%d\t%s\n",
-			s.name, s.median().Seconds(), slices.Min(s.times).Seconds(), slices.Max(s.times).Seconds(), ratio, limit, s.memoryMB, verdict)
-	}
+// printTable prints rows whose cells end in tabs.
+func printTable(text string) error {
 	out := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
-	_, err := out.Write([]byte(text.String()))
+	_, err := out.Write([]byte(text))
 	return errors.Join(err, out.Flush())
+}
+
+func median[T cmp.Ordered](values []T) T { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+func verdict(met bool) string {
+	if met {
+		return "met"
+	}
+	return "MISSED"
 }

@@ -33,6 +33,11 @@ func process(t *testing.T, settings []string, args ...string) *exec.Cmd {
 	return cmd
 }
 
+func waitingFor(table string) string {
+	return fmt.Sprintf(`SELECT count(*) FROM pg_locks WHERE NOT granted AND relation = '%s'::regclass
+		AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`, table)
+}
+
 // killAt runs a command until it waits to write a table, with all that comes before that done, and kills it there.
 func killAt(t *testing.T, tronco *Tronco, table string, args ...string) {
 	t.Helper()
@@ -42,13 +47,7 @@ func killAt(t *testing.T, tronco *Tronco, table string, args ...string) {
 		}
 		cmd := process(t, []string{"TRONCO_DATABASE_URL=" + tronco.URL}, args...)
 		dbtest.Must(t, cmd.Start())
-		waiting := fmt.Sprintf(`SELECT count(*) FROM pg_locks WHERE NOT granted AND relation = '%s'::regclass
-			AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`, table)
-		for deadline := time.Now().Add(3 * time.Minute); tronco.SQL("%s", waiting) == "0"; time.Sleep(10 * time.Millisecond) {
-			if time.Now().After(deadline) {
-				t.Fatalf("the command never reached %s", table)
-			}
-		}
+		tronco.Eventually("the command to reach "+table, func() bool { return tronco.SQL("%s", waitingFor(table)) != "0" })
 		dbtest.Must(t, cmd.Process.Kill())
 		tronco.Contains(fmt.Sprint(cmd.Wait()), "killed")
 		return nil

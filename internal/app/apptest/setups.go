@@ -98,3 +98,13 @@ func Documents(report billing.Report) string {
 	}
 	return strings.Join(documents, "\n")
 }
+
+// Prepaid is the keys of a Subscription with a wallet of so many cents.
+func Prepaid(reference string, cents int) string {
+	return fmt.Sprintf("payment: prepaid, deposits: [{reference: %s, amount_cents: %d}]", reference, cents)
+}
+
+// Channels is the key of a Subscription with so many channels.
+func Channels(quantity int) string {
+	return fmt.Sprintf("channels: [{quantity: %d, from: 2026-09-01}]", quantity)
+}

@@ -45,9 +45,7 @@ func RecordPayments(ctx context.Context, db *database.DB, actor identity.Actor, 
 				continue
 			}
 			positions = append(positions, i)
-			receipts = append(receipts, Receipt{
-				Ref: accountOf(document), Kind: Payment, Reference: payment.Reference, Amount: payment.Amount, PaidAt: payment.PaidAt, document: document,
-			})
+			receipts = append(receipts, payment.receipt(document))
 		}
 		recorded, err := Record(ctx, tx, actor, now, receipts)
 		for i, outcome := range recorded {
@@ -56,6 +54,26 @@ func RecordPayments(ctx context.Context, db *database.DB, actor identity.Actor, 
 		return err
 	})
 	return outcomes, err
+}
+
+// RecordPayment is RecordPayments for one payment. It returns a refusal as an error.
+func RecordPayment(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, payment PaymentInput) (repeated bool, err error) {
+	err = actor.Do(ctx, db, identity.RecordMoney, nil, func(tx *database.DB) error {
+		index, err := indexInvoices(ctx, tx, []PaymentInput{payment})
+		if err != nil {
+			return err
+		}
+		document, err := index.find(payment)
+		if err == nil {
+			repeated, err = recordOne(ctx, tx, actor, now, payment.receipt(document))
+		}
+		return err
+	})
+	return repeated, err
+}
+
+func (p PaymentInput) receipt(document *store.BillingDocument) Receipt {
+	return Receipt{Ref: accountOf(document), Kind: Payment, Reference: p.Reference, Amount: p.Amount, PaidAt: p.PaidAt, document: document}
 }
 
 type invoiceIndex struct {
@@ -126,7 +144,7 @@ func (x *invoiceIndex) find(payment PaymentInput) (*store.BillingDocument, error
 func (x *invoiceIndex) findNumber(payment PaymentInput) (*store.BillingDocument, error) {
 	document := x.byNumber[strings.ToUpper(payment.Number)]
 	if document == nil {
-		return nil, fault.New("invoice", "there is no document %q", payment.Number)
+		return nil, fault.NotFound.New("there is no document %q", payment.Number)
 	}
 	agrees := func(given, stored string) bool { return given == "" || strings.EqualFold(given, stored) }
 	owner := x.directory.Payer(accountOf(document))

@@ -140,12 +140,16 @@ func RecordFor(ctx context.Context, db *database.DB, actor identity.Actor, now t
 		if receipt.Ref, _, err = customers.Find(ctx, tx, name); err != nil {
 			return err
 		}
-		outcomes, err := Record(ctx, tx, actor, now, []Receipt{*receipt})
-		if err != nil {
-			return err
-		}
-		repeated = outcomes[0].Repeated
-		return outcomes[0].Refused.Err()
+		repeated, err = recordOne(ctx, tx, actor, now, *receipt)
+		return err
 	})
 	return repeated, err
+}
+
+func recordOne(ctx context.Context, tx *database.DB, actor identity.Actor, now time.Time, receipt Receipt) (repeated bool, err error) {
+	outcomes, err := Record(ctx, tx, actor, now, []Receipt{receipt})
+	if err != nil {
+		return false, err
+	}
+	return outcomes[0].Repeated, outcomes[0].Refused.Err()
 }

@@ -39,6 +39,8 @@ type recorder struct {
 	// inLedger is each account's funds as far as its ledger has been told.
 	inLedger map[customers.Ref]money.Cents
 	paidIn   []Receipt
+	// reserved is what calls in progress hold, in the wallets that money is to be taken out of.
+	reserved map[customers.Ref]money.Micros
 }
 
 func (r *recorder) open(ctx context.Context, tx *database.DB, receipts []Receipt) (err error) {
@@ -49,7 +51,13 @@ func (r *recorder) open(ctx context.Context, tx *database.DB, receipts []Receipt
 		return err
 	}
 	refs, references, added := make([]customers.Ref, len(receipts)), make([]string, len(receipts)), additions{}
+	r.reserved = map[customers.Ref]money.Micros{}
 	for i, receipt := range receipts {
+		if receipt.Amount < 0 {
+			if r.reserved[receipt.Ref], err = rating.Reserved(ctx, tx, receipt.Ref, r.now); err != nil {
+				return err
+			}
+		}
 		refs[i], references[i] = receipt.Ref, receipt.Reference
 		added.note(receipt.Ref, r.dateOf(receipt), false)
 	}
@@ -193,7 +201,7 @@ func (r *recorder) refusals(receipt Receipt) (faults fault.List) {
 		a.settle()
 		available := a.left.Total()
 		if a.HasWallet {
-			available = min(available, r.ledger.Balance(receipt.Ref).Cents())
+			available = min(available, max(0, r.ledger.Balance(receipt.Ref)-r.reserved[receipt.Ref]).Cents())
 		}
 		faults.Check(-receipt.Amount <= available, "amount_cents", "only %d cents are there to take out", available)
 	}

@@ -92,9 +92,3 @@ INSERT INTO control.limit_alerts (reseller_id, subscription_id, limit_cents, owe
 
 -- name: ClearAlert :exec
 UPDATE control.limit_alerts SET cleared_at = clock_timestamp() WHERE reseller_id = $1 AND account = $2 AND cleared_at IS NULL;
-
--- name: LockGrants :exec
--- The plans are kept, since making them would take longer than running them. A process that
--- freezes while it has the lock must not stop every other's calls.
-SELECT set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_bitmapscan', 'off', true),
-       set_config('idle_in_transaction_session_timeout', '5s', true), pg_advisory_xact_lock(7500, 5);

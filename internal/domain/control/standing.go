@@ -216,7 +216,3 @@ func (s *Standing) blocks() (reasons []Reason) {
 	}
 	return reasons
 }
-
-// LockGrants makes the transaction the only one that grants calls, in any process. It waits for no
-// import, close or change of terms: whatever those commit a moment later comes after the grant.
-func LockGrants(ctx context.Context, tx *database.DB) error { return store.New(tx).LockGrants(ctx) }

@@ -248,6 +248,16 @@ DELETE FROM rating.revised_months;
 
 -- Reservations ------------------------------------------------------------------------------------
 
+-- name: LockGrants :exec
+-- The plans are kept, since making them would take longer than running them. A process that
+-- freezes while it has the lock must not stop every other's calls.
+SELECT set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_bitmapscan', 'off', true),
+       set_config('idle_in_transaction_session_timeout', '5s', true), pg_advisory_xact_lock(7500, 5);
+
+-- name: Reserved :one
+SELECT coalesce(sum(sell_micros), 0)::bigint FROM rating.reservations
+WHERE reseller_id = $1 AND subscription_id = $2 AND state = 'open' AND expires_at > $3;
+
 -- name: LiveImport :many
 SELECT id FROM rating.cdr_imports WHERE source_id = $1 AND live_day = $2;
 

@@ -10,6 +10,7 @@ import (
 	"tronco/internal/domain/rating/store"
 	"tronco/internal/platform/database"
 	"tronco/internal/tariff"
+	"tronco/internal/value/money"
 )
 
 // State is where a reservation stands.
@@ -102,6 +103,19 @@ func (l *Reservations) Store(ctx context.Context, tx *database.DB) error {
 		p.Granted, p.Included, p.Sell = append(p.Granted, r.Granted), append(p.Included, r.Included), append(p.Sell, int64(r.Sell))
 	}
 	return store.New(tx).SaveReservations(ctx, p)
+}
+
+// LockGrants makes the transaction the only one that grants calls, in any process. It waits for no
+// import, close or change of terms: whatever those commit a moment later comes after the grant.
+func LockGrants(ctx context.Context, tx *database.DB) error { return store.New(tx).LockGrants(ctx) }
+
+// Reserved returns what a subscription's calls in progress hold. No more is granted until the transaction ends.
+func Reserved(ctx context.Context, tx *database.DB, ref customers.Ref, now time.Time) (money.Micros, error) {
+	if err := LockGrants(ctx, tx); err != nil {
+		return 0, err
+	}
+	reserved, err := store.New(tx).Reserved(ctx, ref.ResellerID, ref.SubscriptionID, now)
+	return money.Micros(reserved), err
 }
 
 // ExpireReservations marks those whose time is up, and reports those for which no record has come a day later.

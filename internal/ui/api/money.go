@@ -132,13 +132,10 @@ func (a *api) money() {
 		})
 	add(a, route{pattern: "POST /documents/{number}/payments", id: "record-payment", summary: "Record a payment", need: identity.RecordMoney},
 		func(ctx context.Context, c *request, in *paying) (Recorded, error) {
-			outcomes, err := billing.RecordPayments(ctx, c.db, c.actor, c.now, []billing.PaymentInput{
-				{Number: in.Number, Reference: in.Body.Reference, Amount: in.Body.Amount, PaidAt: time.Time(in.Body.PaidAt)},
+			repeated, err := billing.RecordPayment(ctx, c.db, c.actor, c.now, billing.PaymentInput{
+				Number: in.Number, Reference: in.Body.Reference, Amount: in.Body.Amount, PaidAt: time.Time(in.Body.PaidAt),
 			})
-			if err != nil {
-				return Recorded{}, err
-			}
-			return Recorded{in.Body.Reference, outcomes[0].Repeated}, outcomes[0].Refused.Err()
+			return Recorded{in.Body.Reference, repeated}, err
 		})
 	add(a, route{
 		pattern: "POST /payment-imports", id: "import-payments", summary: "Record a table of payments", need: identity.RecordMoney,

@@ -36,14 +36,12 @@ const (
 	jsonType          = "application/json"
 )
 
-// repeats says what makes a write safe to send twice.
+// repeats says what makes a write safe to send twice. By default it runs in the transaction that keeps its reply.
 type repeats int
 
 const (
-	// withKey runs the operation in the transaction that keeps its reply.
-	withKey repeats = iota
 	// inBatches is for an import, which has transactions of its own.
-	inBatches
+	inBatches repeats = iota + 1
 	// byNature needs no key: a call has its id, and a login can be tried again.
 	byNature
 )

@@ -141,6 +141,9 @@ func (c *Carrier) Setup(through calendar.Month) []byte {
 		slug := c.slug(reseller)
 		fmt.Fprintf(out, setupReseller, slug, strings.ToUpper(slug[:1])+slug[1:], document('R', reseller), reseller, c.start.First(),
 			1+reseller%2, 60_000*(1+reseller%2), mode, 55+reseller%4*10)
+		if reseller%5 == 1 {
+			fmt.Fprintf(out, "    credit_cap_cents: %d\n", 500_000*len(trunks))
+		}
 		out.WriteString("    own_use:\n      - code: sede\n")
 		fmt.Fprintf(out, "        from: %s\n", trunks[0].From)
 		c.writeHoldings(out, "        ", trunks[0])
@@ -169,6 +172,9 @@ func (c *Carrier) writeSubscription(out *bytes.Buffer, t trunk, through calendar
 	c.writeHoldings(out, indent, t)
 	if !t.prepaid {
 		fmt.Fprintf(out, "%spayment: postpaid\n", indent)
+		if t.number%3 == 0 { // about four months of its bills
+			fmt.Fprintf(out, "%scredit_limit_cents: %d\n", indent, 60_000+int(t.calls*120)/1000*1000)
+		}
 		return
 	}
 	fmt.Fprintf(out, "%spayment: prepaid\n%[1]sdeposits:\n", indent)

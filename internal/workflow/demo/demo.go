@@ -4,9 +4,11 @@ package demo
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"hash/crc32"
 	"slices"
+	"strings"
 	"time"
 
 	"tronco/internal/domain/audit"
@@ -31,6 +33,8 @@ var (
 type Result struct {
 	Calls  rating.Counts     `json:"calls"`
 	Months []*billing.Report `json:"months"`
+	// Login is an administrator who needs no second factor. Each run gives it a new password.
+	Login identity.Login `json:"login"`
 }
 
 // Run fills an empty database with the last months and the present one, up to now. Run again, it
@@ -53,7 +57,10 @@ func Run(ctx context.Context, db *database.DB, now time.Time) (*Result, error) {
 		return nil, err
 	}
 
-	result := &Result{}
+	result := &Result{Login: identity.Login{Email: "admin@demo.example", Password: strings.ToLower(rand.Text())}}
+	if err := giveLogin(ctx, db, now, result.Login); err != nil {
+		return nil, err
+	}
 	for month := start; month <= thisMonth; month++ {
 		counts, err := rating.Import(ctx, db, actor, rating.Input{
 			Source: source, FileName: "invented-" + month.String(), Calls: &Reader{Calls: carrier.callsUpTo(month, now)}, Now: now,
@@ -74,6 +81,19 @@ func Run(ctx context.Context, db *database.DB, now time.Time) (*Result, error) {
 		}
 	}
 	return nil, errors.New("the demo's data starts after today; is the clock right?")
+}
+
+func giveLogin(ctx context.Context, db *database.DB, now time.Time, login identity.Login) error {
+	id, err := identity.UserID(ctx, db, actor, "", login.Email)
+	if errors.Is(err, fault.NotFound) {
+		var user identity.User
+		user, err = identity.Invite(ctx, db, actor, now, identity.Invitation{Email: login.Email, Roles: []string{"vc1_admin"}})
+		id = user.ID
+	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(identity.ExemptFromTOTP(ctx, db, actor, id), identity.GivePassword(ctx, db, actor, id, login.Password))
 }
 
 // startedIn returns the first month of an earlier run, or zero for an empty database.

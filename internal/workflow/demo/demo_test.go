@@ -3,6 +3,7 @@ package demo_test
 import (
 	"testing"
 
+	"tronco/internal/app"
 	. "tronco/internal/app/apptest"
 	"tronco/internal/workflow/demo"
 )
@@ -16,6 +17,9 @@ func TestTheDemoBillsRecentMonthsAndCatchesUp(t *testing.T) {
 	tronco.Now = tronco.Now.AddDate(0, 1, 0)
 	again := JSON[demo.Result](tronco, "demo")
 	tronco.Equal([]any{len(again.Months), again.Calls.Held, again.Calls.Rejected}, "[4 0 0]")
+	server := tronco.Serve(app.Settings{})
+	session := server.With("Host", "admin.localhost").Do("POST /sessions", `{"email": %q, "password": %q}`, again.Login.Email, again.Login.Password).Is(201)
+	server.As(session.Field("token")).Get("/resellers") // with no second factor
 
 	tronco.Apply("carrier: {legal_name: Operadora de Verdade S.A.}", "--overwrite")
 	tronco.Fails("holds data that the demo did not make", "demo")

@@ -58,7 +58,7 @@ type batch struct {
 }
 
 func (s *Switchboard) openBatch(ctx context.Context, tx *database.DB, calls []*rating.Call) (b batch, err error) {
-	if err := control.LockGrants(ctx, tx); err != nil {
+	if err := rating.LockGrants(ctx, tx); err != nil {
 		return b, err
 	}
 	b.now = s.now()

@@ -174,18 +174,6 @@ func (q *Queries) LiftBlocks(ctx context.Context, carriersToo bool, resellers []
 	return err
 }
 
-const lockGrants = `-- name: LockGrants :exec
-SELECT set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_bitmapscan', 'off', true),
-       set_config('idle_in_transaction_session_timeout', '5s', true), pg_advisory_xact_lock(7500, 5)
-`
-
-// The plans are kept, since making them would take longer than running them. A process that
-// freezes while it has the lock must not stop every other's calls.
-func (q *Queries) LockGrants(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, lockGrants)
-	return err
-}
-
 const lockReviews = `-- name: LockReviews :exec
 SELECT pg_advisory_xact_lock(7500, 4)
 `

@@ -619,11 +619,9 @@ func (q *Queries) LastClosed(ctx context.Context) (calendar.Day, error) {
 }
 
 const liveImport = `-- name: LiveImport :many
-
 SELECT id FROM rating.cdr_imports WHERE source_id = $1 AND live_day = $2
 `
 
-// Reservations ------------------------------------------------------------------------------------
 func (q *Queries) LiveImport(ctx context.Context, sourceID int32, liveDay calendar.Day) ([]int32, error) {
 	rows, err := q.db.Query(ctx, liveImport, sourceID, liveDay)
 	if err != nil {
@@ -642,6 +640,20 @@ func (q *Queries) LiveImport(ctx context.Context, sourceID int32, liveDay calend
 		return nil, err
 	}
 	return items, nil
+}
+
+const lockGrants = `-- name: LockGrants :exec
+
+SELECT set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_bitmapscan', 'off', true),
+       set_config('idle_in_transaction_session_timeout', '5s', true), pg_advisory_xact_lock(7500, 5)
+`
+
+// Reservations ------------------------------------------------------------------------------------
+// The plans are kept, since making them would take longer than running them. A process that
+// freezes while it has the lock must not stop every other's calls.
+func (q *Queries) LockGrants(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, lockGrants)
+	return err
 }
 
 const lockReservations = `-- name: LockReservations :many
@@ -876,6 +888,18 @@ func (q *Queries) ResellerLimits(ctx context.Context) ([]ResellerLimitsRow, erro
 		return nil, err
 	}
 	return items, nil
+}
+
+const reserved = `-- name: Reserved :one
+SELECT coalesce(sum(sell_micros), 0)::bigint FROM rating.reservations
+WHERE reseller_id = $1 AND subscription_id = $2 AND state = 'open' AND expires_at > $3
+`
+
+func (q *Queries) Reserved(ctx context.Context, resellerID int32, subscriptionID int32, expiresAt time.Time) (int64, error) {
+	row := q.db.QueryRow(ctx, reserved, resellerID, subscriptionID, expiresAt)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const retryFailedFiles = `-- name: RetryFailedFiles :exec
