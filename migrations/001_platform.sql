@@ -8,20 +8,22 @@ CREATE EXTENSION IF NOT EXISTS btree_gist WITH SCHEMA platform;
 -- Roles ---------------------------------------------------------------------------------------
 
 -- +goose StatementBegin
-CREATE FUNCTION platform.role(kind text) RETURNS text LANGUAGE sql STABLE AS $$
-    SELECT regexp_replace(pg_get_userbyid(nspowner), 'carrier$', kind)
-    FROM pg_namespace WHERE nspname = 'platform'
-$$;
+-- Every transaction calls these two. In SQL they would be planned anew each time.
+CREATE FUNCTION platform.role(kind text) RETURNS text LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT regexp_replace(pg_get_userbyid(nspowner), 'carrier$', kind) FROM pg_namespace WHERE nspname = 'platform');
+END $$;
 
 -- Every setting ends with the transaction, so a pooled connection carries nothing over.
 CREATE FUNCTION platform.act_as(kind text, reseller_id integer, customer_id integer, actor text, via text)
-RETURNS void LANGUAGE sql AS $$
-    SELECT set_config('tronco.reseller_id', reseller_id::text, true),
-           set_config('tronco.customer_id', customer_id::text, true),
-           set_config('tronco.actor', actor, true),
-           set_config('tronco.via', via, true),
-           set_config('role', platform.role(kind), true)
-$$;
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM set_config('tronco.reseller_id', reseller_id::text, true),
+            set_config('tronco.customer_id', customer_id::text, true),
+            set_config('tronco.actor', actor, true),
+            set_config('tronco.via', via, true),
+            set_config('role', platform.role(kind), true);
+END $$;
 
 CREATE FUNCTION platform.reseller_id() RETURNS integer LANGUAGE sql STABLE AS $$
     SELECT nullif(current_setting('tronco.reseller_id', true), '')::integer

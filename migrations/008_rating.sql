@@ -171,6 +171,7 @@ CREATE TABLE rating.reservations (
     seconds          integer NOT NULL DEFAULT 0,
     destination      smallint NOT NULL,
     takes_channel    boolean NOT NULL,
+    prepaid          boolean NOT NULL,
     state            text COLLATE "C" NOT NULL DEFAULT 'open',
     id_text          text COLLATE "C" NOT NULL,
     accountcode      text NOT NULL,
@@ -341,8 +342,8 @@ BEGIN
     RETURN NULL;
 END $$;
 
--- A limit prices nothing, so changing one only gives the terms a new version, for no days.
-CREATE FUNCTION rating.note_limit_change() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = '' AS $$
+-- For a change that reprices nothing, but that cached terms must see: it gives them a new version, for no days.
+CREATE FUNCTION rating.renew_terms() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = '' AS $$
 BEGIN
     PERFORM platform.lock_books(true);
     INSERT INTO rating.term_changes (valid_from, valid_until, touches_calls, repriced) VALUES ('epoch', 'epoch', false, true);
@@ -386,12 +387,13 @@ SELECT rating.track('customers.subscription_plans', true);
 SELECT rating.track('telco.sip_accounts', true);
 SELECT rating.track('telco.dids', false);
 SELECT rating.track('telco.channels', false);
-CREATE TRIGGER limit_change AFTER UPDATE ON customers.subscriptions FOR EACH ROW
-    WHEN (OLD.credit_limit_cents IS DISTINCT FROM NEW.credit_limit_cents) EXECUTE FUNCTION rating.note_limit_change();
-CREATE TRIGGER limit_change AFTER UPDATE ON tenancy.resellers FOR EACH ROW
-    WHEN (OLD.credit_cap_cents IS DISTINCT FROM NEW.credit_cap_cents) EXECUTE FUNCTION rating.note_limit_change();
-CREATE TRIGGER limit_change AFTER UPDATE ON tenancy.reseller_settings FOR EACH ROW
-    WHEN ((OLD.alert_percent, OLD.block_percent) <> (NEW.alert_percent, NEW.block_percent)) EXECUTE FUNCTION rating.note_limit_change();
+CREATE TRIGGER renewal AFTER INSERT ON rating.sources FOR EACH ROW EXECUTE FUNCTION rating.renew_terms();
+CREATE TRIGGER renewal AFTER UPDATE ON customers.subscriptions FOR EACH ROW
+    WHEN (OLD.credit_limit_cents IS DISTINCT FROM NEW.credit_limit_cents) EXECUTE FUNCTION rating.renew_terms();
+CREATE TRIGGER renewal AFTER UPDATE ON tenancy.resellers FOR EACH ROW
+    WHEN (OLD.credit_cap_cents IS DISTINCT FROM NEW.credit_cap_cents) EXECUTE FUNCTION rating.renew_terms();
+CREATE TRIGGER renewal AFTER UPDATE ON tenancy.reseller_settings FOR EACH ROW
+    WHEN ((OLD.alert_percent, OLD.block_percent) <> (NEW.alert_percent, NEW.block_percent)) EXECUTE FUNCTION rating.renew_terms();
 
 SELECT rating.guard('rating.rated_calls', 'rating.usage_records');
 CREATE TRIGGER keys AFTER INSERT ON rating.reservations REFERENCING NEW TABLE AS written EXECUTE FUNCTION rating.check_subscriptions();

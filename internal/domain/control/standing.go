@@ -93,10 +93,7 @@ func LoadStandings(ctx context.Context, tx *database.DB, terms *rating.Terms, no
 		}
 		s := &Standing{Footing: f}
 		all.byDay[day{f.Ref, f.Day}], list = s, append(list, s)
-		var franchise calendar.Period
-		if f.Term != nil && f.Term.HasFranchise() {
-			franchise = f.Term.Period
-		}
+		franchise := f.FranchiseDays()
 		if !f.Prepaid {
 			resellers[f.ResellerID] = true
 		}
@@ -116,7 +113,7 @@ func LoadStandings(ctx context.Context, tx *database.DB, terms *rating.Terms, no
 		if accounts[s.Ref] == nil {
 			accounts[s.Ref] = newAccount(s.Footing, rows[i], all.caps[s.ResellerID])
 		}
-		s.account, s.used = accounts[s.Ref], tariff.Seconds{Landline: rows[i].UsedLandline, Mobile: rows[i].UsedMobile}
+		s.account, s.used = accounts[s.Ref], s.NoteUsage(tariff.Seconds{Landline: rows[i].UsedLandline, Mobile: rows[i].UsedMobile})
 	}
 	return all, nil
 }

@@ -1,6 +1,7 @@
 package rating
 
 import (
+	"cmp"
 	"context"
 
 	"tronco/internal/platform/database"
@@ -25,6 +26,14 @@ func (f franchises) price(v *verdict) ratedCall {
 	return v.priced(price)
 }
 
+// noteUsage remembers a usage at which the franchise is gone. It returns that one, once there is one.
+func (t *term) noteUsage(read tariff.Seconds) tariff.Seconds {
+	if t.spent == nil && t.Spent(read) {
+		t.spent = new(read)
+	}
+	return *cmp.Or(t.spent, &read)
+}
+
 // loadFranchises reads what the stored calls have used. The terms' subscriptions must be locked.
 func loadFranchises(ctx context.Context, tx *database.DB, terms []*term) (franchises, error) {
 	var (
@@ -41,10 +50,7 @@ func loadFranchises(ctx context.Context, tx *database.DB, terms []*term) (franch
 	}
 	totals, err := Totals(ctx, tx, spans)
 	for i, total := range totals {
-		t := unknown[i]
-		if used[t] = &totals[i].Seconds; t.Spent(total.Seconds) {
-			t.spent = &total.Seconds
-		}
+		used[unknown[i]] = new(unknown[i].noteUsage(total.Seconds))
 	}
 	return used, err
 }

@@ -63,6 +63,8 @@ type Input struct {
 	// BatchSize is how many rows are read ahead, and Lanes how many transactions may store them side by side.
 	// Zero gives the default. Neither changes any result.
 	BatchSize, Lanes int
+	// Memory, if set, is what an earlier import left. A server that is sent batch after batch then reads the terms only once.
+	Memory *Memory
 	// Stored, if set, hears of each batch once it is committed.
 	Stored func(rejected []Rejection)
 }
@@ -108,6 +110,7 @@ func Import(ctx context.Context, db *database.DB, actor identity.Actor, in Input
 		free <- b
 	}
 	stopReading()
+	im.remember(err == nil)
 	return im.counts(), cmp.Or(err, reader.Wait())
 }
 

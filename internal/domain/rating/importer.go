@@ -26,22 +26,48 @@ type importer struct {
 	Input
 	id    int32
 	lanes []*lane
+	laneOfID map[int64]*lane
+}
+
+// Memory is what an import has learnt of the setup. One import at a time may use it.
+type Memory struct {
+	terms [maxLanes]*Terms
 	// laneOfAccount keeps a subscription's calls in one lane, so that lanes do not wait for each
 	// other's locks and the calls keep their order. The results are right even if it is out of date.
-	laneOfAccount map[string]*lane
-	laneOfID      map[int64]*lane
+	laneOfAccount map[string]int
 }
 
 func newImporter(db *database.DB, actor identity.Actor, in Input) *importer {
-	im := &importer{db: db, actor: actor, Input: in, laneOfAccount: map[string]*lane{}, laneOfID: map[int64]*lane{}}
-	lanes := cmp.Or(in.Lanes, min(runtime.GOMAXPROCS(0), maxLanes))
+	im := &importer{db: db, actor: actor, Input: in, laneOfID: map[int64]*lane{}}
+	if im.Memory = cmp.Or(in.Memory, &Memory{}); im.Memory.laneOfAccount == nil {
+		im.Memory.laneOfAccount = map[string]int{}
+	}
+	lanes := min(cmp.Or(in.Lanes, runtime.GOMAXPROCS(0)), maxLanes)
 	if db.InTransaction() {
 		lanes = 1
 	}
-	for range lanes {
-		im.lanes = append(im.lanes, &lane{})
+	for i := range lanes {
+		im.lanes = append(im.lanes, &lane{terms: im.Memory.terms[i]})
 	}
 	return im
+}
+
+// remember keeps the lanes' terms, unless a failure may have left them half loaded.
+func (im *importer) remember(sound bool) {
+	clear(im.Memory.terms[:])
+	for i, l := range im.lanes {
+		if sound {
+			im.Memory.terms[i] = l.terms
+		}
+	}
+}
+
+// laneOf returns an account code's lane, or nil if it has none yet.
+func (im *importer) laneOf(account string) *lane {
+	if at, placed := im.Memory.laneOfAccount[account]; placed {
+		return im.lanes[at%len(im.lanes)]
+	}
+	return nil
 }
 
 func (im *importer) transact(ctx context.Context, work func(tx *database.DB) error) error {
@@ -111,12 +137,12 @@ func (im *importer) deal(ctx context.Context, b *batch) error {
 	clear(im.laneOfID)
 	for i := range b.calls {
 		call := &b.calls[i]
-		l := cmp.Or(im.laneOfID[call.ID.Number], im.laneOfAccount[call.Account])
+		l := cmp.Or(im.laneOfID[call.ID.Number], im.laneOf(call.Account))
 		if l == nil {
 			if err := im.placeAccounts(ctx, b.calls[i:]); err != nil {
 				return err
 			}
-			l = im.laneOfAccount[call.Account]
+			l = im.laneOf(call.Account)
 		}
 		im.laneOfID[call.ID.Number], l.calls = l, append(l.calls, call)
 	}
@@ -125,21 +151,22 @@ func (im *importer) deal(ctx context.Context, b *batch) error {
 
 // placeAccounts finds a lane for each account code that has none.
 func (im *importer) placeAccounts(ctx context.Context, calls []Call) error {
-	if len(im.laneOfAccount) > maxCodes {
-		clear(im.laneOfAccount)
+	places := im.Memory.laneOfAccount
+	if len(places) > maxCodes {
+		clear(places)
 	}
 	var missing []string
 	for i := range calls {
-		if im.laneOfAccount[calls[i].Account] == nil {
+		if im.laneOf(calls[i].Account) == nil {
 			code := strings.Clone(calls[i].Account)
-			im.laneOfAccount[code], missing = im.lanes[len(missing)%len(im.lanes)], append(missing, code)
+			places[code], missing = len(missing), append(missing, code)
 		}
 	}
 	return im.transact(ctx, func(tx *database.DB) error {
 		holders, err := store.New(tx).AccountHolders(ctx, missing)
 		for _, holder := range holders {
 			// Neighbours share index pages, so they share a lane too.
-			im.laneOfAccount[holder.Accountcode] = im.lanes[int(holder.ResellerID+holder.SubscriptionID/256)%len(im.lanes)]
+			places[holder.Accountcode] = int(holder.ResellerID + holder.SubscriptionID/256)
 		}
 		return err
 	})

@@ -40,14 +40,16 @@ func (l *Live) Open(ctx context.Context, db *database.DB, scope database.Scope, 
 		return 0, err
 	}
 	l.imports[sourceID] = ids[0]
-	l.lane.terms = nil // a new source changes no terms, so a view from before it would still pass for current
 	return ids[0], nil
 }
 
-// Terms returns the terms as they are now. Without the books lock they may change a moment later, which
-// is as if the change had come after the calls that they were asked about.
-func (l *Live) Terms(ctx context.Context, tx *database.DB) (terms *Terms, err error) {
-	l.lane.terms, err = l.lane.terms.current(ctx, tx)
+// LockGrants makes the transaction the only one that grants calls, in any process, and returns the terms.
+// It waits for no import, close or change of terms: whatever those commit a moment later comes after the grant.
+func (l *Live) LockGrants(ctx context.Context, tx *database.DB) (*Terms, error) {
+	version, err := store.New(tx).LockGrants(ctx)
+	if err == nil && (l.lane.terms == nil || l.lane.terms.version != version) {
+		l.lane.terms, err = LoadTerms(ctx, tx)
+	}
 	return l.lane.terms, err
 }
 

@@ -248,11 +248,12 @@ DELETE FROM rating.revised_months;
 
 -- Reservations ------------------------------------------------------------------------------------
 
--- name: LockGrants :exec
+-- name: LockGrants :one
 -- The plans are kept, since making them would take longer than running them. A process that
 -- freezes while it has the lock must not stop every other's calls.
-SELECT set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_bitmapscan', 'off', true),
-       set_config('idle_in_transaction_session_timeout', '5s', true), pg_advisory_xact_lock(7500, 5);
+SELECT (SELECT coalesce(max(id), 0) FROM rating.term_changes)::bigint AS terms_version
+FROM (SELECT set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_bitmapscan', 'off', true),
+             set_config('idle_in_transaction_session_timeout', '5s', true), pg_advisory_xact_lock(7500, 5) OFFSET 0) locked;
 
 -- name: Reserved :one
 SELECT coalesce(sum(sell_micros), 0)::bigint FROM rating.reservations
@@ -276,11 +277,11 @@ CROSS JOIN LATERAL (
 ) r;
 
 -- name: SaveReservations :exec
-INSERT INTO rating.reservations (source_id, id_number, id_text, reseller_id, subscription_id, accountcode, number, destination, takes_channel,
+INSERT INTO rating.reservations (source_id, id_number, id_text, reseller_id, subscription_id, accountcode, number, destination, takes_channel, prepaid,
     state, started_at, expires_at, granted_seconds, included_seconds, sell_micros, seconds)
 SELECT unnest(@sources::integer[]), unnest(@id_numbers::bigint[]), unnest(@id_texts::text[]),
        unnest(@resellers::integer[]), unnest(@subscriptions::integer[]), unnest(@accounts::text[]), unnest(@numbers::text[]),
-       unnest(@destinations::smallint[]), unnest(@channels::boolean[]), unnest(@states::text[]),
+       unnest(@destinations::smallint[]), unnest(@channels::boolean[]), unnest(@prepaid::boolean[]), unnest(@states::text[]),
        unnest(@starts::timestamptz[]), unnest(@expiries::timestamptz[]),
        unnest(@granted::integer[]), unnest(@included::integer[]), unnest(@sell::bigint[]), unnest(@seconds::integer[])
 ON CONFLICT (id_number, source_id, id_text) DO UPDATE SET

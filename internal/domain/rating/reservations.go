@@ -45,7 +45,7 @@ type Reservation struct {
 	customers.Ref
 	Account, Number      string
 	To                   tariff.Destination
-	TakesChannel         bool
+	TakesChannel, Prepaid bool
 	State                State
 	StartedAt, ExpiresAt time.Time
 	tariff.Hold
@@ -74,7 +74,7 @@ func LockReservations(ctx context.Context, tx *database.DB, keys []LiveKey) (*Re
 		key := LiveKey{row.SourceID, CallID{row.IDNumber, row.IDText}}
 		locked.byKey[key] = &Reservation{
 			LiveKey: key, Ref: customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.SubscriptionID},
-			Account: row.Accountcode, Number: row.Number, To: row.Destination, TakesChannel: row.TakesChannel,
+			Account: row.Accountcode, Number: row.Number, To: row.Destination, TakesChannel: row.TakesChannel, Prepaid: row.Prepaid,
 			State: State(row.State), StartedAt: row.StartedAt, ExpiresAt: row.ExpiresAt, Seconds: row.Seconds,
 			Hold: tariff.Hold{Granted: row.GrantedSeconds, Included: row.IncludedSeconds, Sell: row.SellMicros},
 		}
@@ -98,20 +98,16 @@ func (l *Reservations) Store(ctx context.Context, tx *database.DB) error {
 		p.Sources, p.IDNumbers, p.IDTexts = append(p.Sources, r.SourceID), append(p.IDNumbers, r.ID.Number), append(p.IDTexts, r.ID.Text)
 		p.Resellers, p.Subscriptions = append(p.Resellers, r.ResellerID), append(p.Subscriptions, r.SubscriptionID)
 		p.Accounts, p.Numbers, p.States = append(p.Accounts, r.Account), append(p.Numbers, r.Number), append(p.States, string(r.State))
-		p.Destinations, p.Channels = append(p.Destinations, int16(r.To)), append(p.Channels, r.TakesChannel)
+		p.Destinations, p.Channels, p.Prepaid = append(p.Destinations, int16(r.To)), append(p.Channels, r.TakesChannel), append(p.Prepaid, r.Prepaid)
 		p.Starts, p.Expiries, p.Seconds = append(p.Starts, r.StartedAt), append(p.Expiries, r.ExpiresAt), append(p.Seconds, r.Seconds)
 		p.Granted, p.Included, p.Sell = append(p.Granted, r.Granted), append(p.Included, r.Included), append(p.Sell, int64(r.Sell))
 	}
 	return store.New(tx).SaveReservations(ctx, p)
 }
 
-// LockGrants makes the transaction the only one that grants calls, in any process. It waits for no
-// import, close or change of terms: whatever those commit a moment later comes after the grant.
-func LockGrants(ctx context.Context, tx *database.DB) error { return store.New(tx).LockGrants(ctx) }
-
 // Reserved returns what a subscription's calls in progress hold. No more is granted until the transaction ends.
 func Reserved(ctx context.Context, tx *database.DB, ref customers.Ref, now time.Time) (money.Micros, error) {
-	if err := LockGrants(ctx, tx); err != nil {
+	if _, err := store.New(tx).LockGrants(ctx); err != nil {
 		return 0, err
 	}
 	reserved, err := store.New(tx).Reserved(ctx, ref.ResellerID, ref.SubscriptionID, now)

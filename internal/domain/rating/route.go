@@ -21,6 +21,25 @@ type Footing struct {
 	// Limit is nil where there is none, and Channels where none are held or included.
 	Limit    *Limit
 	Channels *int32
+
+	term *term
+}
+
+// FranchiseDays returns the days whose usage says how much of the franchise is left. There are none
+// where the term has no franchise, or where NoteUsage has seen it spent.
+func (f Footing) FranchiseDays() calendar.Period {
+	if f.Term == nil || !f.Term.HasFranchise() || f.term.spent != nil {
+		return calendar.Period{}
+	}
+	return f.Term.Period
+}
+
+// NoteUsage takes what was read for FranchiseDays, and returns the usage to go by.
+func (f Footing) NoteUsage(read tariff.Seconds) tariff.Seconds {
+	if f.term == nil {
+		return read
+	}
+	return f.term.noteUsage(read)
 }
 
 // CanRunOut reports whether the subscription's own calls can get it blocked.
@@ -32,8 +51,8 @@ func (f Footing) CanRunOut() bool {
 func (t *Terms) Footing(ref customers.Ref, day calendar.Day) Footing {
 	s := t.subscriptions[ref]
 	f := Footing{Ref: ref, Day: day, Prepaid: s.Prepaid, Limit: s.limit, Cadence: tariff.CadenceOn(t.cadences, day)}
-	if term := s.termOn(day); term != nil {
-		f.Term, f.Channels = &term.Term, database.NullIfZero(term.Plan.Channels)
+	if f.term = s.termOn(day); f.term != nil {
+		f.Term, f.Channels = &f.term.Term, database.NullIfZero(f.term.Plan.Channels)
 	}
 	if held, found := s.Channels.On(day); found {
 		f.Channels = &held

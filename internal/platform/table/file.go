@@ -30,7 +30,7 @@ type File struct {
 // temporary file, since the meaning of a value can depend on rows far below it.
 func Open(path string, stdin io.Reader) (*File, error) {
 	if path == "-" {
-		return Spool("standard input", stdin)
+		return Spool("standard input", &bounded{from: stdin, name: "standard input"})
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -46,7 +46,7 @@ func Open(path string, stdin io.Reader) (*File, error) {
 	case info.Mode().IsRegular():
 		return &File{Name: path, Size: info.Size(), file: file}, nil
 	default:
-		spooled, err := Spool(path, file)
+		spooled, err := Spool(path, &bounded{from: file, name: path})
 		return spooled, errors.Join(err, file.Close())
 	}
 	return nil, errors.Join(err, file.Close())
@@ -56,7 +56,7 @@ func tooLarge(name string) error {
 	return fmt.Errorf("%s is over the limit of %d GiB; split it", name, MaxFileBytes>>30)
 }
 
-// Spool copies a stream to a temporary file, and opens that.
+// Spool copies a stream, which the caller has bounded, to a temporary file, and opens that.
 func Spool(name string, from io.Reader) (*File, error) {
 	file, err := os.CreateTemp("", "tronco-input-")
 	if err != nil {
@@ -64,7 +64,7 @@ func Spool(name string, from io.Reader) (*File, error) {
 	}
 	f := &File{Name: name, file: file}
 	if err = os.Remove(file.Name()); err == nil { // it lasts while it is open, so a crash leaves nothing behind
-		f.Size, err = io.Copy(file, &bounded{from: from, name: name})
+		f.Size, err = io.Copy(file, from)
 	}
 	if err != nil {
 		return nil, errors.Join(err, file.Close())

@@ -15,6 +15,7 @@ import (
 
 	"tronco/internal/connector/cdrfile"
 	"tronco/internal/domain/notify"
+	"tronco/internal/domain/rating"
 	"tronco/internal/domain/tenancy"
 	"tronco/internal/platform/database"
 	"tronco/internal/platform/sealing"
@@ -43,15 +44,15 @@ type api struct {
 	huma    huma.API
 	tag     string // of the routes being registered
 	gate    gate
-	imports slots
-	exports slots
+	imports slots[rating.Memory]
+	exports slots[none]
 	answers *prometheus.CounterVec
 }
 
 // Register adds the API's routes to a mux, whose handler must be wrapped by exchange.Handler.
 func Register(mux *http.ServeMux, services Services) {
 	a := &api{
-		Services: services, huma: humago.New(mux, config()), imports: make(slots, maxImports), exports: make(slots, maxExports),
+		Services: services, huma: humago.New(mux, config()), imports: newSlots[rating.Memory](maxImports), exports: newSlots[none](maxExports),
 		answers: promauto.With(services.Metrics).NewCounterVec(prometheus.CounterOpts{
 			Name: "tronco_authorisations_total", Help: "Answers to requests for leave to call, by reason.",
 		}, []string{"reason"}),

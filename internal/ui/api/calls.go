@@ -92,12 +92,12 @@ func (a *api) importCalls(ctx context.Context, c *request, in *sending) (result 
 	if err != nil {
 		return result, err
 	}
-	release, err := a.imports.take(ctx)
+	memory, err := a.imports.take(ctx)
 	if err != nil {
 		return result, err
 	}
-	defer release()
-	input := rating.Input{Source: source, FileName: in.Name, Now: c.now, Stored: func(rejected []rating.Rejection) {
+	defer a.imports.give(memory)
+	input := rating.Input{Source: source, FileName: in.Name, Now: c.now, Memory: memory, Stored: func(rejected []rating.Rejection) {
 		for _, row := range rejected[:min(len(rejected), maxListedFaults-len(result.Rejections))] {
 			result.Rejections = append(result.Rejections, fault.Fault{Line: int(row.Line), Message: row.Cause})
 		}

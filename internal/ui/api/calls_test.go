@@ -33,6 +33,7 @@ func TestABatchOfCallsAsJSONOrAsAFile(t *testing.T) {
 		`unknown field \"duration\"`, "seconds cannot be a JSON string", "service_type: must be plain text", "started_at: must be", "id: is required")
 	tronco.Equal(reply.Field("rejections.*.line"), "4 5 6 7 8")
 	pulse.With("Content-Type", "application/x-ndjson").Do("POST /cdrs", record(1, `"seconds": 60`)+"\r\n\n"+record(2, `"seconds": 30`)).Is(200, `"rated":1`, `"duplicate":1`)
+	asJSON.Do("POST /cdrs", "["+strings.Repeat(record(1, `"seconds": 60`)+strings.Repeat(" ", 10_000)+",", 900)+"null]").Is(200, `"duplicate":900`) // 9 MB on one line
 	for body, message := range map[string]string{
 		"[" + record(9, `"seconds": 1`): "cut short", "[" + record(9, `"seconds": 1`) + "]]": "goes on", record(9, `"seconds": `): "not valid JSON",
 		record(9, `"service_type": "`+strings.Repeat("x", 1<<20)+`"`): "over the limit of 64 KiB",

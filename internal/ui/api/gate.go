@@ -24,9 +24,6 @@ const (
 	strangersPerSecond = 10
 	strangerBurst      = 200
 
-	maxImports = 2
-	maxExports = 4
-
 	// A source's token is looked up this often, and not for every call.
 	sourceTrust   = time.Second
 	lookupTimeout = 5 * time.Second
@@ -114,21 +111,4 @@ func (a *api) lookUp(ctx context.Context, token string) (identity.Actor, error) 
 		a.gate.sources.Delete(token)
 	}
 	return actor, err
-}
-
-// slots bounds how many of some heavy requests run at once.
-type slots chan struct{}
-
-const slotPatience = time.Minute
-
-// take waits for a slot, which release gives back.
-func (s slots) take(ctx context.Context) (release func(), err error) {
-	select {
-	case s <- struct{}{}:
-		return func() { <-s }, nil
-	case <-time.After(slotPatience):
-		return nil, fault.Throttled.New("%d requests like this one are running; try again later", cap(s))
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
 }

@@ -84,11 +84,11 @@ func listAndExport[T any](a *api, name, summary string, l identity.List[T]) {
 		if err != nil {
 			return err
 		}
-		release, err := a.exports.take(ctx)
+		slot, err := a.exports.take(ctx)
 		if err != nil {
 			return err
 		}
-		defer release()
+		defer a.exports.give(slot)
 		var (
 			writer table.Writer
 			export *listing.Export[T]

@@ -55,11 +55,11 @@ func (a *api) months() {
 		}))
 	add(a, route{pattern: "GET /verification", id: "verify-books", summary: "Recompute the books, and name each difference", need: identity.CloseMonths},
 		func(ctx context.Context, c *request, _ *none) (*verify.Result, error) {
-			release, err := a.imports.take(ctx)
+			slot, err := a.exports.take(ctx)
 			if err != nil {
 				return nil, err
 			}
-			defer release()
+			defer a.exports.give(slot)
 			return verify.Verify(ctx, c.db, c.actor)
 		})
 }

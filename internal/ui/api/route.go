@@ -247,7 +247,8 @@ func (a *api) perform(ctx context.Context, r route, c *request, work func() ([]b
 			c.Header().Set("Idempotent-Replayed", "true")
 		}
 	}
-	if err == nil && r.takesKey() {
+	// Batches of calls come one after another, so their review is left to the job, which does many at once.
+	if err == nil && r.takesKey() && r.repeats != inBatches {
 		c.Failure = control.Review(ctx, a.DB, a.Now()) // the write stands, and a job will review it again
 	}
 	return reply, err

@@ -58,14 +58,11 @@ type batch struct {
 }
 
 func (s *Switchboard) openBatch(ctx context.Context, tx *database.DB, calls []*rating.Call) (b batch, err error) {
-	if err := rating.LockGrants(ctx, tx); err != nil {
-		return b, err
-	}
-	b.now = s.now()
-	terms, err := s.forAuthorising.Terms(ctx, tx)
+	terms, err := s.forAuthorising.LockGrants(ctx, tx)
 	if err != nil {
 		return b, err
 	}
+	b.now = s.now()
 	keys := make([]rating.LiveKey, len(calls))
 	for i, call := range calls {
 		keys[i] = rating.LiveKey{SourceID: call.SourceID, ID: call.ID}
@@ -151,7 +148,8 @@ func (b *batch) refusal(call *rating.Call, route rating.Route, earlier *rating.R
 
 func (b *batch) reserve(key rating.LiveKey, call *rating.Call, route rating.Route, hold tariff.Hold) *rating.Reservation {
 	reservation := &rating.Reservation{
-		LiveKey: key, Ref: route.Ref, Account: call.Account, Number: call.Number, To: route.To, TakesChannel: !route.Emergency && !route.Unbilled,
+		LiveKey: key, Ref: route.Ref, Account: call.Account, Number: call.Number, To: route.To,
+		TakesChannel: !route.Emergency && !route.Unbilled, Prepaid: route.Prepaid,
 		State: rating.Open, StartedAt: call.StartedAt, ExpiresAt: call.StartedAt.Add(time.Duration(hold.Granted)*time.Second + grace), Hold: hold,
 	}
 	b.reservations.Put(reservation)

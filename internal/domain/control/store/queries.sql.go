@@ -69,8 +69,7 @@ SELECT k.id::integer AS reseller_id, (coalesce(postpaid.used, 0) + 10000 * (
            SELECT coalesce(sum(d.due_cents - d.paid_cents), 0) FROM billing.documents d
            WHERE d.reseller_id = k.id AND d.paid_at IS NULL AND d.status = 'issued' AND d.payee = 'carrier'))::bigint AS owed,
        (SELECT coalesce(sum(r.sell_micros), 0) FROM rating.reservations r
-        WHERE r.reseller_id = k.id AND r.state = 'open' AND r.expires_at > $1::timestamptz
-          AND r.subscription_id NOT IN (SELECT s.id FROM customers.subscriptions s WHERE s.reseller_id = k.id AND s.payment = 'prepaid'))::bigint AS reserved
+        WHERE r.reseller_id = k.id AND r.state = 'open' AND r.expires_at > $1::timestamptz AND NOT r.prepaid)::bigint AS reserved
 FROM (SELECT unnest($2::integer[]) AS id) k
 CROSS JOIN LATERAL (
     SELECT sum(u.sell_micros) AS used FROM rating.postpaid_usage u

@@ -53,6 +53,7 @@ type RatingReservation struct {
 	Seconds         int32
 	Destination     tariff.Destination
 	TakesChannel    bool
+	Prepaid         bool
 	State           string
 	IDText          string
 	Accountcode     string

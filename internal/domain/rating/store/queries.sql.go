@@ -642,24 +642,27 @@ func (q *Queries) LiveImport(ctx context.Context, sourceID int32, liveDay calend
 	return items, nil
 }
 
-const lockGrants = `-- name: LockGrants :exec
+const lockGrants = `-- name: LockGrants :one
 
-SELECT set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_bitmapscan', 'off', true),
-       set_config('idle_in_transaction_session_timeout', '5s', true), pg_advisory_xact_lock(7500, 5)
+SELECT (SELECT coalesce(max(id), 0) FROM rating.term_changes)::bigint AS terms_version
+FROM (SELECT set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_bitmapscan', 'off', true),
+             set_config('idle_in_transaction_session_timeout', '5s', true), pg_advisory_xact_lock(7500, 5) OFFSET 0) locked
 `
 
 // Reservations ------------------------------------------------------------------------------------
 // The plans are kept, since making them would take longer than running them. A process that
 // freezes while it has the lock must not stop every other's calls.
-func (q *Queries) LockGrants(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, lockGrants)
-	return err
+func (q *Queries) LockGrants(ctx context.Context) (int64, error) {
+	row := q.db.QueryRow(ctx, lockGrants)
+	var terms_version int64
+	err := row.Scan(&terms_version)
+	return terms_version, err
 }
 
 const lockReservations = `-- name: LockReservations :many
-SELECT r.id_number, r.started_at, r.expires_at, r.sell_micros, r.reseller_id, r.subscription_id, r.source_id, r.granted_seconds, r.included_seconds, r.seconds, r.destination, r.takes_channel, r.state, r.id_text, r.accountcode, r.number FROM (SELECT unnest($1::integer[]) AS source_id, unnest($2::bigint[]) AS id_number, unnest($3::text[]) AS id_text) k
+SELECT r.id_number, r.started_at, r.expires_at, r.sell_micros, r.reseller_id, r.subscription_id, r.source_id, r.granted_seconds, r.included_seconds, r.seconds, r.destination, r.takes_channel, r.prepaid, r.state, r.id_text, r.accountcode, r.number FROM (SELECT unnest($1::integer[]) AS source_id, unnest($2::bigint[]) AS id_number, unnest($3::text[]) AS id_text) k
 CROSS JOIN LATERAL (
-    SELECT id_number, started_at, expires_at, sell_micros, reseller_id, subscription_id, source_id, granted_seconds, included_seconds, seconds, destination, takes_channel, state, id_text, accountcode, number FROM rating.reservations
+    SELECT id_number, started_at, expires_at, sell_micros, reseller_id, subscription_id, source_id, granted_seconds, included_seconds, seconds, destination, takes_channel, prepaid, state, id_text, accountcode, number FROM rating.reservations
     WHERE id_number = k.id_number AND source_id = k.source_id AND id_text = k.id_text FOR NO KEY UPDATE
 ) r
 `
@@ -687,6 +690,7 @@ func (q *Queries) LockReservations(ctx context.Context, sources []int32, numbers
 			&i.Seconds,
 			&i.Destination,
 			&i.TakesChannel,
+			&i.Prepaid,
 			&i.State,
 			&i.IDText,
 			&i.Accountcode,
@@ -709,7 +713,7 @@ FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subs
              generate_subscripts($1::integer[], 1) AS position) k
 CROSS JOIN LATERAL (
     SELECT r.id_number, r.id_text
-    FROM (SELECT id_number, started_at, expires_at, sell_micros, reseller_id, subscription_id, source_id, granted_seconds, included_seconds, seconds, destination, takes_channel, state, id_text, accountcode, number FROM rating.reservations WHERE state = 'open' UNION ALL SELECT id_number, started_at, expires_at, sell_micros, reseller_id, subscription_id, source_id, granted_seconds, included_seconds, seconds, destination, takes_channel, state, id_text, accountcode, number FROM rating.reservations WHERE state <> 'open') r
+    FROM (SELECT id_number, started_at, expires_at, sell_micros, reseller_id, subscription_id, source_id, granted_seconds, included_seconds, seconds, destination, takes_channel, prepaid, state, id_text, accountcode, number FROM rating.reservations WHERE state = 'open' UNION ALL SELECT id_number, started_at, expires_at, sell_micros, reseller_id, subscription_id, source_id, granted_seconds, included_seconds, seconds, destination, takes_channel, prepaid, state, id_text, accountcode, number FROM rating.reservations WHERE state <> 'open') r
     WHERE r.reseller_id = k.reseller_id AND r.subscription_id = k.subscription_id AND r.source_id = $5::integer
       AND r.started_at BETWEEN k.started_at - interval '2 minutes' AND k.started_at + interval '2 minutes'
       AND right(r.number, 8) = right(k.number, 8)
@@ -947,13 +951,13 @@ func (q *Queries) RevisedMonths(ctx context.Context) ([]RatingRevisedMonth, erro
 }
 
 const saveReservations = `-- name: SaveReservations :exec
-INSERT INTO rating.reservations (source_id, id_number, id_text, reseller_id, subscription_id, accountcode, number, destination, takes_channel,
+INSERT INTO rating.reservations (source_id, id_number, id_text, reseller_id, subscription_id, accountcode, number, destination, takes_channel, prepaid,
     state, started_at, expires_at, granted_seconds, included_seconds, sell_micros, seconds)
 SELECT unnest($1::integer[]), unnest($2::bigint[]), unnest($3::text[]),
        unnest($4::integer[]), unnest($5::integer[]), unnest($6::text[]), unnest($7::text[]),
-       unnest($8::smallint[]), unnest($9::boolean[]), unnest($10::text[]),
-       unnest($11::timestamptz[]), unnest($12::timestamptz[]),
-       unnest($13::integer[]), unnest($14::integer[]), unnest($15::bigint[]), unnest($16::integer[])
+       unnest($8::smallint[]), unnest($9::boolean[]), unnest($10::boolean[]), unnest($11::text[]),
+       unnest($12::timestamptz[]), unnest($13::timestamptz[]),
+       unnest($14::integer[]), unnest($15::integer[]), unnest($16::bigint[]), unnest($17::integer[])
 ON CONFLICT (id_number, source_id, id_text) DO UPDATE SET
     number = excluded.number, destination = excluded.destination, takes_channel = excluded.takes_channel, state = excluded.state,
     started_at = excluded.started_at, expires_at = excluded.expires_at, granted_seconds = excluded.granted_seconds,
@@ -970,6 +974,7 @@ type SaveReservationsParams struct {
 	Numbers       []string
 	Destinations  []int16
 	Channels      []bool
+	Prepaid       []bool
 	States        []string
 	Starts        []time.Time
 	Expiries      []time.Time
@@ -990,6 +995,7 @@ func (q *Queries) SaveReservations(ctx context.Context, arg SaveReservationsPara
 		arg.Numbers,
 		arg.Destinations,
 		arg.Channels,
+		arg.Prepaid,
 		arg.States,
 		arg.Starts,
 		arg.Expiries,
