@@ -17,6 +17,7 @@ demo: build
 	@echo 'For those commands: export TRONCO_DATA_DIR="$(DEMO_DIR)" PATH="$(CURDIR)/bin:$$PATH"'
 
 test:
+	@scripts/install-kamailio
 	$(RUN) go test $(TESTFLAGS) ./...
 
 lint: bin/golangci-lint
