@@ -137,6 +137,21 @@ func TestALateAckBuysNoTime(t *testing.T) {
 	r.Equal(r.rated(), "8 8")
 }
 
+func TestACallThatIsNeverAcknowledgedIsCut(t *testing.T) {
+	r := newRig(t, 2, 1)
+	r.place(call{NeverAcks: true})
+	r.settle(1)
+	r.Equal(r.rated(), "2 2")
+}
+
+func TestAQuickReplyToTheFirstByeLosesNothing(t *testing.T) {
+	// Kamailio dawdles over each BYE, as it may on a busy machine.
+	r := newRig(t, 1, 1, `loadmodule "cfgutils.so"`, `event_route[tm:local-request] { usleep("200000"); }`)
+	r.place(call{})
+	r.settle(1)
+	r.Equal(r.rated(), "1 1")
+}
+
 func TestWhileTroncoIsDown(t *testing.T) {
 	r := newRig(t, 5, 1)
 	address := strings.TrimPrefix(r.server.URL, "http://")

@@ -41,11 +41,16 @@ type rig struct {
 	proxyPort, gatewayPort string
 }
 
-func newRig(t *testing.T, cents, channels int) *rig {
+// Each rig has a server, and many more at once would use up the shared PostgreSQL's connections.
+var rigs = make(chan struct{}, 3)
+
+func newRig(t *testing.T, cents, channels int, moreConfig ...string) *rig {
 	t.Helper()
 	t.Parallel()
 	kamailio := program(t, "kamailio")
 	program(t, "sipp")
+	rigs <- struct{}{}
+	t.Cleanup(func() { <-rigs })
 
 	// Not t.TempDir, whose path can be too long for a socket.
 	dir, err := os.MkdirTemp("", "kamailio") //nolint:usetesting // see above
@@ -67,7 +72,7 @@ func newRig(t *testing.T, cents, channels int) *rig {
 		}
 	}()
 
-	r.write("kamailio.cfg", r.read("kamailio.cfg"))
+	r.write("kamailio.cfg", r.read("kamailio.cfg")+strings.Join(moreConfig, "\n"))
 	r.write("accounts.list", r.read("accounts.list")+"1 "+customer+" 32 0 a\n1 "+former+" 32 0 no\"body\\\n")
 	r.write("settings.cfg", r.Edit(r.read("settings.cfg"), "http://127.0.0.1:8080", r.server.URL, ":5060", ":"+r.proxyPort,
 		`"5080"`, `"`+r.gatewayPort+`"`, "/run/kamailio", r.dir, "replace-me", r.SourceToken("pulse")))
@@ -157,6 +162,7 @@ type call struct {
 	Rings, AckAfter, CallerTalks, CalleeTalks time.Duration
 	// The caller cancels once it rings, or gives up before that.
 	Cancels, GivesUp bool
+	NeverAcks        bool
 	// Pracks acknowledges the ringing, which is a request in a call not yet answered.
 	Pracks bool
 	// ToTag makes the INVITE claim to be part of a call.

@@ -63,6 +63,7 @@
   ]]></send>
   {{else}}
   <recv response="200" rrs="true"/>
+  {{if not .NeverAcks}}
   <pause milliseconds="{{.AckAfter.Milliseconds}}"/>
   <send><![CDATA[
       ACK [next_url] SIP/2.0
@@ -73,6 +74,7 @@
       CSeq: 1 ACK
       Content-Length: 0
   ]]></send>
+  {{end}}
 
   {{range .Refused}}
   <send retrans="500"><![CDATA[

@@ -48,14 +48,14 @@
   <pause milliseconds="{{.Rings.Milliseconds}}"/>
   {{end}}
 
-  <send {{if not .AckAfter}}retrans="500"{{end}}><![CDATA[
+  <send {{if not (or .AckAfter .NeverAcks)}}retrans="500"{{end}}><![CDATA[
       SIP/2.0 {{or .Fails "200 OK"}}
       CSeq: 1 INVITE
       Via:[$proxy]
       Via:[$caller]
       {{- template "reply"}}
   ]]></send>
-  <recv request="ACK"/>
+  {{if not .NeverAcks}}<recv request="ACK"/>{{end}}
 
   {{if .CalleeTalks}}
   <pause milliseconds="{{.CalleeTalks.Milliseconds}}"/>
