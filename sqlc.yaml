@@ -65,7 +65,7 @@ sql:
     gen: {go: {<<: *go, out: internal/domain/credit/store}}
   - <<: *domain
     queries: internal/domain/rating/queries.sql
-    gen: {go: {<<: *go, out: internal/domain/rating/store}}
+    gen: {go: {<<: *go, out: internal/domain/rating/store, emit_exported_queries: true}}
   - <<: *domain
     queries: internal/domain/billing/queries.sql
     gen: {go: {<<: *go, out: internal/domain/billing/store}}
@@ -74,7 +74,7 @@ sql:
     gen: {go: {<<: *go, out: internal/domain/identity/store}}
   - <<: *domain
     queries: internal/domain/control/queries.sql
-    gen: {go: {<<: *go, out: internal/domain/control/store}}
+    gen: {go: {<<: *go, out: internal/domain/control/store, emit_exported_queries: true}}
   - <<: *domain
     queries: internal/domain/notify/queries.sql
     gen: {go: {<<: *go, out: internal/domain/notify/store}}

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -35,38 +36,49 @@ func (s *service) timeCalls(ctx context.Context) error {
 	accounts := strings.Fields(s.sql(ctx, fmt.Sprintf("SELECT accountcode FROM telco.sip_accounts WHERE daterange(valid_from, valid_until) @> '%s'::date", calendar.DayOf(time.Now()))))
 	token := s.run(ctx, "token", "create", "--source", "pulse")
 	s.client(ctx, &step{}, "pgbench", "-i", "-q", "-s", strconv.Itoa(clients))
-	var yardstick, authorising, whole figures
-	for round := range *rounds {
-		log.Printf("authorising, round %d of %d", round+1, *rounds)
+	var yardstick, plain, capped, whole figures
+	run := func(l load) error {
+		s.sql(ctx, "TRUNCATE rating.reservations")
 		s.psql(ctx, &step{}, "CHECKPOINT")
-		output := s.client(ctx, &step{}, "pgbench", "-N", "-M", "prepared", "-c", strconv.Itoa(clients), "-T", strconv.Itoa(*seconds))
-		var latency, tps float64
-		if _, err := fmt.Sscan(pgbenchFigures.ReplaceAllString(pgbenchFigures.FindString(output), "$1 $2"), &latency, &tps); err != nil {
-			return fmt.Errorf("reading pgbench's figures: %w", err)
-		}
-		yardstick.perSecond, yardstick.millis = append(yardstick.perSecond, tps), append(yardstick.millis, latency)
-		for _, l := range []load{{into: &authorising}, {into: &whole, ending: true}} {
-			s.sql(ctx, "TRUNCATE rating.reservations")
-			s.psql(ctx, &step{}, "CHECKPOINT")
-			l.accounts, l.token = accounts, token
-			if err := s.serving(ctx, func() error { return l.run(ctx, s.address) }); err != nil {
-				return err
-			}
+		l.accounts, l.token = accounts, token
+		return s.serving(ctx, func() error { return l.run(ctx, s.address) })
+	}
+	log.Print("authorising")
+	for range *rounds {
+		if err := cmp.Or(run(load{into: &capped}), run(load{into: &whole, ending: true})); err != nil {
+			return err
 		}
 	}
-	if s.err != nil {
-		return s.err
+	// A cap adds up its reseller's calls in progress, and a load that ends none soon has tens of thousands.
+	s.sql(ctx, "UPDATE tenancy.resellers SET credit_cap_cents = NULL")
+	for range *rounds {
+		if err := cmp.Or(s.pgbench(ctx, &yardstick), run(load{into: &plain})); err != nil {
+			return err
+		}
 	}
 	tps, mean := median(yardstick.perSecond), median(yardstick.millis)
-	speed, tail := median(authorising.perSecond)/tps, median(authorising.millis)/mean
 	var text strings.Builder
 	fmt.Fprintf(&text, "\n%d clients\tA second\tSlowest to fastest\tTimes pgbench\tLatency, ms\tTimes its mean\tAllowed\t\n", clients)
 	fmt.Fprintf(&text, "pgbench -N -M prepared\t%.0f\t%s\t1\t%.1f (mean)\t1\t\t\n", tps, yardstick.spread(), mean)
-	fmt.Fprintf(&text, "authorise\t%.0f\t%s\t%.2f (1.5 %s)\t%.1f (p99)\t%.2f (3 %s)\t%.0f%%\t\n", median(authorising.perSecond), authorising.spread(),
-		speed, verdict(speed >= 1.5), median(authorising.millis), tail, verdict(tail < 3), 100*median(authorising.allowed))
-	fmt.Fprintf(&text, "authorise, then end and rate\t%.0f\t%s\t%.2f\t%.1f (p99)\t%.2f\t%.0f%%\t\n", median(whole.perSecond), whole.spread(),
-		median(whole.perSecond)/tps, median(whole.millis), median(whole.millis)/mean, 100*median(whole.allowed))
+	row := func(name string, f figures, note string) {
+		fmt.Fprintf(&text, "%s\t%.0f\t%s\t%.2f\t%.1f (p99)\t%.2f\t%.0f%%\t%s\n",
+			name, median(f.perSecond), f.spread(), median(f.perSecond)/tps, median(f.millis), median(f.millis)/mean, 100*median(f.allowed), note)
+	}
+	row("authorise", plain, "1.5 times, with p99 under 3: "+verdict(median(plain.perSecond) >= 1.5*tps && median(plain.millis) < 3*mean))
+	row("authorise, a fifth of resellers capped", capped, "")
+	row("authorise, end and rate, with the caps", whole, "")
 	return printTable(text.String())
+}
+
+func (s *service) pgbench(ctx context.Context, into *figures) error {
+	s.psql(ctx, &step{}, "CHECKPOINT")
+	output := s.client(ctx, &step{}, "pgbench", "-N", "-M", "prepared", "-c", strconv.Itoa(clients), "-T", strconv.Itoa(*seconds))
+	var latency, tps float64
+	if _, err := fmt.Sscan(pgbenchFigures.ReplaceAllString(pgbenchFigures.FindString(output), "$1 $2"), &latency, &tps); err != nil {
+		return cmp.Or(s.err, fmt.Errorf("reading pgbench's figures: %w", err))
+	}
+	into.perSecond, into.millis = append(into.perSecond, tps), append(into.millis, latency)
+	return nil
 }
 
 func (f figures) spread() string {

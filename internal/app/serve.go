@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"runtime"
 	"sync"
 	"time"
 
@@ -45,6 +46,9 @@ func (s Settings) Serve(ctx context.Context, env cli.Environment, db *database.D
 	}
 	defer callsDB.Close()
 	defer tokenDB.Close()
+
+	// A server's own heap is so small that it would be collected many times a second. This is never touched, and only spaces that out.
+	defer runtime.KeepAlive(make([]byte, 32<<20))
 
 	log := slog.New(slog.NewJSONHandler(env.Stderr, nil))
 	metrics := prometheus.NewRegistry()

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"tronco/internal/domain/customers"
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/rating"
@@ -53,7 +55,8 @@ func (c *Credit) load(ctx context.Context, tx *database.DB, now time.Time, ref c
 		return err
 	}
 	if ref.SubscriptionID == 0 {
-		caps, err := loadCaps(ctx, tx, terms, now, []int32{ref.ResellerID})
+		var caps map[int32]*purse
+		err := tx.Send(ctx, func(batch *pgx.Batch) { caps = readCaps(batch, terms, now, []int32{ref.ResellerID}) })
 		for _, p := range caps {
 			c.show(p)
 		}
@@ -62,23 +65,28 @@ func (c *Credit) load(ctx context.Context, tx *database.DB, now time.Time, ref c
 	if err := terms.Load(ctx, tx, []customers.Ref{ref}); err != nil {
 		return err
 	}
-	footing := terms.Footing(ref, calendar.DayOf(now))
-	standings, err := LoadStandings(ctx, tx, terms, now, []rating.Footing{footing})
-	if err != nil {
+	var s *Standing
+	if err := tx.Send(ctx, func(batch *pgx.Batch) {
+		footing := terms.Footing(ref, calendar.DayOf(now))
+		s = ReadStandings(batch, terms, now, []rating.Footing{footing}).Of(footing)
+	}); err != nil {
 		return err
 	}
-	s := standings.Of(footing)
 	c.Calls, c.Channels = s.calls, s.Channels
 	for _, p := range s.purses {
 		if p.reason != ResellerCap {
 			c.show(p)
 		}
 	}
-	if s.Term != nil && s.Term.HasFranchise() {
-		left := s.Term.Left(s.used)
+	if s.Term == nil || !s.Term.HasFranchise() {
+		return nil
+	}
+	totals, err := rating.Totals(ctx, tx, []rating.Span{{Ref: ref, Period: s.Term.Period}})
+	for _, total := range totals {
+		left := s.Term.Left(total.Seconds)
 		c.Franchise = &Franchise{left.Landline, left.Mobile, s.Term.Plan.Franchise.Pooled > 0}
 	}
-	return nil
+	return err
 }
 
 func (c *Credit) show(p *purse) {

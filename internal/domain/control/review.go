@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"tronco/internal/domain/control/store"
 	"tronco/internal/domain/customers"
 	"tronco/internal/domain/rating"
@@ -91,8 +93,13 @@ func (r *review) judge(ctx context.Context, tx *database.DB, now time.Time, refs
 			footings = append(footings, f)
 		}
 	}
-	standings, err := LoadStandings(ctx, tx, terms, now, footings)
-	if err != nil {
+	var (
+		standings Standings
+		caps      map[int32]*purse
+	)
+	if err := tx.Send(ctx, func(batch *pgx.Batch) {
+		standings, caps = ReadStandings(batch, terms, now, footings), readCaps(batch, terms, now, resellers)
+	}); err != nil {
 		return err
 	}
 	for _, f := range footings {
@@ -105,14 +112,13 @@ func (r *review) judge(ctx context.Context, tx *database.DB, now time.Time, refs
 			}
 		}
 	}
-	caps, err := loadCaps(ctx, tx, terms, now, resellers)
 	for id, p := range caps {
 		own := customers.Ref{ResellerID: id}
 		if r.watch(own, p); p.left <= 0 {
 			r.wanted[condition{own, ResellerCap}] = nil
 		}
 	}
-	return err
+	return nil
 }
 
 func (r *review) watch(ref customers.Ref, p *purse) {

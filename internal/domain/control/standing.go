@@ -2,10 +2,10 @@
 package control
 
 import (
-	"context"
-	"maps"
 	"slices"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"tronco/internal/domain/control/store"
 	"tronco/internal/domain/customers"
@@ -65,57 +65,55 @@ type Standing struct {
 	used tariff.Seconds
 }
 
-// Standings holds those of some subscriptions, and the caps of their resellers.
-type Standings struct {
-	byDay map[day]*Standing
-	caps  map[int32]*purse
-}
+// Standings holds those of some subscriptions.
+type Standings map[day]*Standing
 
 type day struct {
 	customers.Ref
 	calendar.Day
 }
 
-// Of returns the standing for a footing that was loaded.
-func (s Standings) Of(f rating.Footing) *Standing { return s.byDay[day{f.Ref, f.Day}] }
+// Of returns the standing for a footing that was read.
+func (s Standings) Of(f rating.Footing) *Standing { return s[day{f.Ref, f.Day}] }
 
-// LoadStandings reads where subscriptions stand now.
-func LoadStandings(ctx context.Context, tx *database.DB, terms *rating.Terms, now time.Time, footings []rating.Footing) (Standings, error) {
-	all := Standings{byDay: make(map[day]*Standing, len(footings))}
+// ReadStandings queues the reading of where subscriptions stand now. The result has it once the batch has been sent.
+func ReadStandings(batch *pgx.Batch, terms *rating.Terms, now time.Time, footings []rating.Footing) Standings {
 	var (
+		all       = make(Standings, len(footings))
 		list      []*Standing
-		params    = store.StandingsParams{Now: now}
-		resellers = map[int32]bool{}
+		p         store.StandingsParams
+		resellers []int32
 	)
 	for _, f := range footings {
 		if all.Of(f) != nil {
 			continue
 		}
 		s := &Standing{Footing: f}
-		all.byDay[day{f.Ref, f.Day}], list = s, append(list, s)
-		franchise := f.FranchiseDays()
+		all[day{f.Ref, f.Day}], list = s, append(list, s)
 		if !f.Prepaid {
-			resellers[f.ResellerID] = true
+			resellers = append(resellers, f.ResellerID)
 		}
-		params.Resellers, params.Subscriptions = append(params.Resellers, f.ResellerID), append(params.Subscriptions, f.SubscriptionID)
-		params.Prepaid, params.Limited = append(params.Prepaid, f.Prepaid), append(params.Limited, f.Limit != nil)
-		params.FranchiseFrom, params.FranchiseUntil = append(params.FranchiseFrom, franchise.From), append(params.FranchiseUntil, franchise.Until)
-	}
-	rows, err := store.New(tx).Standings(ctx, params)
-	if err != nil {
-		return all, err
-	}
-	if all.caps, err = loadCaps(ctx, tx, terms, now, slices.Collect(maps.Keys(resellers))); err != nil {
-		return all, err
-	}
-	accounts := make(map[customers.Ref]*account, len(list))
-	for i, s := range list {
-		if accounts[s.Ref] == nil {
-			accounts[s.Ref] = newAccount(s.Footing, rows[i], all.caps[s.ResellerID])
+		// With no wallet, limit or cap, a call gets the same time whatever is left of the franchise.
+		var franchise calendar.Period
+		if f.CanRunOut() || terms.Cap(f.ResellerID) != nil {
+			franchise = f.FranchiseDays()
 		}
-		s.account, s.used = accounts[s.Ref], s.NoteUsage(tariff.Seconds{Landline: rows[i].UsedLandline, Mobile: rows[i].UsedMobile})
+		p.Resellers, p.Subscriptions = append(p.Resellers, f.ResellerID), append(p.Subscriptions, f.SubscriptionID)
+		p.Prepaid, p.Limited = append(p.Prepaid, f.Prepaid), append(p.Limited, f.Limit != nil)
+		p.FranchiseFrom, p.FranchiseUntil = append(p.FranchiseFrom, franchise.From), append(p.FranchiseUntil, franchise.Until)
 	}
-	return all, nil
+	caps := readCaps(batch, terms, now, resellers)
+	query := batch.Queue(store.Standings, p.Resellers, p.Subscriptions, p.Prepaid, p.Limited, p.FranchiseFrom, p.FranchiseUntil, now)
+	database.Collect(query, func(rows []store.StandingsRow) {
+		accounts := make(map[customers.Ref]*account, len(list))
+		for i, s := range list {
+			if accounts[s.Ref] == nil {
+				accounts[s.Ref] = newAccount(s.Footing, rows[i], caps[s.ResellerID])
+			}
+			s.account, s.used = accounts[s.Ref], s.NoteUsage(tariff.Seconds{Landline: rows[i].UsedLandline, Mobile: rows[i].UsedMobile})
+		}
+	})
+	return all
 }
 
 func newAccount(f rating.Footing, row store.StandingsRow, resellerCap *purse) *account {
@@ -132,84 +130,17 @@ func newAccount(f rating.Footing, row store.StandingsRow, resellerCap *purse) *a
 	return a
 }
 
-func loadCaps(ctx context.Context, tx *database.DB, terms *rating.Terms, now time.Time, resellers []int32) (map[int32]*purse, error) {
-	if resellers = slices.DeleteFunc(resellers, func(id int32) bool { return terms.Cap(id) == nil }); len(resellers) == 0 {
-		return nil, nil
-	}
-	rows, err := store.New(tx).Caps(ctx, now, resellers)
-	caps := map[int32]*purse{}
-	for _, row := range rows {
-		caps[row.ResellerID] = limitPurse(ResellerCap, *terms.Cap(row.ResellerID), row.Owed, row.Reserved)
-	}
-	return caps, err
-}
-
-// Count adds what a call holds or, with a sign of -1, gives it back.
-func (s *Standing) Count(r *rating.Reservation, sign int32) {
-	if r.TakesChannel {
-		s.calls += sign
-	}
-	s.held.Add(r.To, int64(sign*r.Included))
-	for _, p := range s.purses {
-		p.reserved += money.Micros(sign) * r.Sell
-	}
-}
-
-// A subscription with no channels on record is not limited by them, and each of its calls leaves half to the next.
-const unknownChannels = 2
-
-// Grant returns what a call may have, given the time already spoken on it, or else why it may not go on.
-// The call's own reservation must not be counted.
-func (s *Standing) Grant(route rating.Route, spoken int32) (tariff.Hold, Reason) {
-	room := tariff.Room{Used: s.used, Held: s.held, Money: tariff.Unlimited, Channels: unknownChannels}
-	if s.Channels != nil {
-		room.Channels = *s.Channels - s.calls
-	}
-	switch {
-	case s.manual:
-		return tariff.Hold{}, Manual
-	case room.Channels <= 0 && !route.Unbilled:
-		return tariff.Hold{}, NoFreeChannel
-	case route.Unbilled || !route.To.Priced():
-		return tariff.Hold{Granted: min(spoken+tariff.MaxGrant, tariff.MaxTalk)}, ""
-	case s.overdue:
-		return tariff.Hold{}, Overdue
-	}
-	shortage := FranchiseUsedUp
-	for _, p := range s.purses {
-		// Included minutes work with an empty wallet, but not past a limit.
-		if p.reason != EmptyWallet && s.isSpent(p) {
-			return tariff.Hold{}, p.reason
-		}
-		if free := p.left - p.reserved; free < room.Money && s.Term.Plan.Overage != tariff.BlockOverage {
-			room.Money, shortage = free, p.reason
-		}
-	}
-	if hold := s.Term.Grant(route.To, s.Cadence, room, spoken); hold.Granted > 0 {
-		return hold, ""
-	}
-	return tariff.Hold{}, shortage
-}
-
-func (s *Standing) isSpent(p *purse) bool {
-	if p.reason == ResellerCap {
-		return p.left <= 0
-	}
-	return s.Term.Exhausted(s.Cadence, p.left)
-}
-
-// blocks returns the reasons that the subscription's own books give.
-func (s *Standing) blocks() (reasons []Reason) {
-	if s.Term == nil {
+// readCaps is ReadStandings for those of some resellers that have a cap.
+func readCaps(batch *pgx.Batch, terms *rating.Terms, now time.Time, resellers []int32) map[int32]*purse {
+	capped := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(resellers))), func(id int32) bool { return terms.Cap(id) == nil })
+	if len(capped) == 0 {
 		return nil
 	}
-	for _, p := range s.purses {
-		if p.reason != ResellerCap && s.isSpent(p) {
-			reasons = append(reasons, p.reason)
+	caps := map[int32]*purse{}
+	database.Collect(batch.Queue(store.Caps, now, capped), func(rows []store.CapsRow) {
+		for _, row := range rows {
+			caps[row.ResellerID] = limitPurse(ResellerCap, *terms.Cap(row.ResellerID), row.Owed, row.Reserved)
 		}
-	}
-	if s.Term.Plan.Overage == tariff.BlockOverage && s.Term.Spent(s.used) {
-		reasons = append(reasons, FranchiseUsedUp)
-	}
-	return reasons
+	})
+	return caps
 }

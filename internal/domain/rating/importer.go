@@ -24,8 +24,8 @@ type importer struct {
 	db    *database.DB
 	actor identity.Actor
 	Input
-	id    int32
-	lanes []*lane
+	id       int32
+	lanes    []*lane
 	laneOfID map[int64]*lane
 }
 

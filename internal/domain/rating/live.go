@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"tronco/internal/domain/rating/store"
 	"tronco/internal/platform/database"
 	"tronco/internal/value/calendar"
@@ -43,17 +45,29 @@ func (l *Live) Open(ctx context.Context, db *database.DB, scope database.Scope, 
 	return ids[0], nil
 }
 
-// LockGrants makes the transaction the only one that grants calls, in any process, and returns the terms.
-// It waits for no import, close or change of terms: whatever those commit a moment later comes after the grant.
-func (l *Live) LockGrants(ctx context.Context, tx *database.DB) (*Terms, error) {
-	version, err := store.New(tx).LockGrants(ctx)
-	if err == nil && (l.lane.terms == nil || l.lane.terms.version != version) {
-		l.lane.terms, err = LoadTerms(ctx, tx)
+// Routes judges calls by the terms that it has, and reads only what it lacks. LockGrants says whether those still hold.
+func (l *Live) Routes(ctx context.Context, db *database.DB, scope database.Scope, calls []*Call) (*Terms, []Route, error) {
+	if t := l.lane.terms; t != nil && t.hasHoldersOf(calls) {
+		return t, t.route(calls), nil
 	}
-	return l.lane.terms, err
+	if err := db.Transact(ctx, scope, func(tx *database.DB) (err error) {
+		if l.lane.terms, err = l.lane.terms.current(ctx, tx); err != nil {
+			return err
+		}
+		return l.lane.terms.loadHoldersOf(ctx, tx, calls)
+	}); err != nil {
+		return nil, nil, err
+	}
+	return l.lane.terms, l.lane.terms.route(calls), nil
 }
 
-// Discard forgets the terms, which a failed transaction may have left half loaded.
+// LockGrants queues what makes a transaction the only one that grants calls, in any process, and sets stale if the terms
+// have changed. It waits for no import, close or change of terms: whatever those commit a moment later comes after the grant.
+func (t *Terms) LockGrants(batch *pgx.Batch, stale *bool) {
+	database.Collect(batch.Queue(store.LockGrants), func(rows []struct{ Version int64 }) { *stale = rows[0].Version != t.version })
+}
+
+// Discard forgets terms that have changed, or that a failed transaction may have left half loaded.
 func (l *Live) Discard() { l.lane.terms = nil }
 
 // Ending says that a call is over.
@@ -80,7 +94,7 @@ func (l *Live) End(ctx context.Context, db *database.DB, scope database.Scope, s
 		if err := l.lane.enter(ctx, tx, sourceID, importID); err != nil {
 			return err
 		}
-		locked, err := LockReservations(ctx, tx, pluck(endings, func(e *Ending) LiveKey { return LiveKey{sourceID, e.ID} }))
+		locked, err := lockReservations(ctx, tx, pluck(endings, func(e *Ending) LiveKey { return LiveKey{sourceID, e.ID} }))
 		if err != nil {
 			return err
 		}
@@ -102,7 +116,7 @@ func (l *Live) End(ctx context.Context, db *database.DB, scope database.Scope, s
 				})
 			}
 		}
-		if err := locked.Store(ctx, tx); err != nil || len(l.lane.calls) == 0 {
+		if err := tx.Send(ctx, locked.Store); err != nil || len(l.lane.calls) == 0 {
 			return err
 		}
 		_, err = l.lane.post(ctx, tx, importID)

@@ -27,7 +27,7 @@ func reconcile(ctx context.Context, tx *database.DB, terms *Terms, sourceID int3
 	if len(keys) == 0 {
 		return nil
 	}
-	locked, err := LockReservations(ctx, tx, keys)
+	locked, err := lockReservations(ctx, tx, keys)
 	if err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func reconcile(ctx context.Context, tx *database.DB, terms *Terms, sourceID int3
 			}
 		}
 	}
-	return locked.Store(ctx, tx)
+	return tx.Send(ctx, locked.Store)
 }
 
 // nameLookalikes gives a record with no Call-ID that of the nearest call which its subscription made to the same
@@ -67,11 +67,10 @@ func nameLookalikes(ctx context.Context, tx *database.DB, terms *Terms, sourceID
 		return err
 	}
 	unnamed := slices.DeleteFunc(slices.Clone(calls), func(call *Call) bool { return call.SIPID != (CallID{}) || !call.Outbound })
-	routes, err := terms.Routes(ctx, tx, unnamed)
-	if err != nil {
+	if err := terms.loadHoldersOf(ctx, tx, unnamed); err != nil {
 		return err
 	}
-	params := store.LookalikesParams{SourceID: sourceID}
+	routes, params := terms.route(unnamed), store.LookalikesParams{SourceID: sourceID}
 	for i, call := range unnamed {
 		params.Resellers, params.Subscriptions = append(params.Resellers, routes[i].ResellerID), append(params.Subscriptions, routes[i].SubscriptionID)
 		params.Starts, params.Numbers = append(params.Starts, call.StartedAt), append(params.Numbers, call.Number)

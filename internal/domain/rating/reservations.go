@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"tronco/internal/domain/customers"
 	"tronco/internal/domain/rating/store"
 	"tronco/internal/platform/database"
@@ -43,11 +45,11 @@ func (k LiveKey) compare(other LiveKey) int {
 type Reservation struct {
 	LiveKey
 	customers.Ref
-	Account, Number      string
-	To                   tariff.Destination
+	Account, Number       string
+	To                    tariff.Destination
 	TakesChannel, Prepaid bool
-	State                State
-	StartedAt, ExpiresAt time.Time
+	State                 State
+	StartedAt, ExpiresAt  time.Time
 	tariff.Hold
 	// Seconds is the talk time that it ended with.
 	Seconds int32
@@ -62,23 +64,30 @@ type Reservations struct {
 	changed map[LiveKey]*Reservation
 }
 
-// LockReservations returns those of the keys that exist.
-func LockReservations(ctx context.Context, tx *database.DB, keys []LiveKey) (*Reservations, error) {
+// LockReservations queues the locking of those of the keys that exist. The result has them once the batch has been sent.
+func LockReservations(batch *pgx.Batch, keys []LiveKey) *Reservations {
 	keys = slices.Compact(slices.SortedFunc(slices.Values(keys), LiveKey.compare)) // one order for all, or two could deadlock
-	rows, err := store.New(tx).LockReservations(ctx,
+	locked := &Reservations{byKey: make(map[LiveKey]*Reservation, len(keys)), changed: make(map[LiveKey]*Reservation, len(keys))}
+	query := batch.Queue(store.LockReservations,
 		pluck(keys, func(k *LiveKey) int32 { return k.SourceID }),
 		pluck(keys, func(k *LiveKey) int64 { return k.ID.Number }),
 		pluck(keys, func(k *LiveKey) string { return k.ID.Text }))
-	locked := &Reservations{byKey: make(map[LiveKey]*Reservation, len(keys)), changed: make(map[LiveKey]*Reservation, len(keys))}
-	for _, row := range rows {
-		key := LiveKey{row.SourceID, CallID{row.IDNumber, row.IDText}}
-		locked.byKey[key] = &Reservation{
-			LiveKey: key, Ref: customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.SubscriptionID},
-			Account: row.Accountcode, Number: row.Number, To: row.Destination, TakesChannel: row.TakesChannel, Prepaid: row.Prepaid,
-			State: State(row.State), StartedAt: row.StartedAt, ExpiresAt: row.ExpiresAt, Seconds: row.Seconds,
-			Hold: tariff.Hold{Granted: row.GrantedSeconds, Included: row.IncludedSeconds, Sell: row.SellMicros},
+	database.Collect(query, func(rows []store.RatingReservation) {
+		for _, row := range rows {
+			key := LiveKey{row.SourceID, CallID{row.IDNumber, row.IDText}}
+			locked.byKey[key] = &Reservation{
+				LiveKey: key, Ref: customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.SubscriptionID},
+				Account: row.Accountcode, Number: row.Number, To: row.Destination, TakesChannel: row.TakesChannel, Prepaid: row.Prepaid,
+				State: State(row.State), StartedAt: row.StartedAt, ExpiresAt: row.ExpiresAt, Seconds: row.Seconds,
+				Hold: tariff.Hold{Granted: row.GrantedSeconds, Included: row.IncludedSeconds, Sell: row.SellMicros},
+			}
 		}
-	}
+	})
+	return locked
+}
+
+func lockReservations(ctx context.Context, tx *database.DB, keys []LiveKey) (locked *Reservations, err error) {
+	err = tx.Send(ctx, func(batch *pgx.Batch) { locked = LockReservations(batch, keys) })
 	return locked, err
 }
 
@@ -88,10 +97,10 @@ func (l *Reservations) Get(key LiveKey) *Reservation { return l.byKey[key] }
 // Put adds a reservation, or notes that one has changed.
 func (l *Reservations) Put(r *Reservation) { l.byKey[r.LiveKey], l.changed[r.LiveKey] = r, r }
 
-// Store writes what was put.
-func (l *Reservations) Store(ctx context.Context, tx *database.DB) error {
+// Store queues the writing of what was put.
+func (l *Reservations) Store(batch *pgx.Batch) {
 	if len(l.changed) == 0 {
-		return nil
+		return
 	}
 	var p store.SaveReservationsParams
 	for _, r := range l.changed {
@@ -102,7 +111,8 @@ func (l *Reservations) Store(ctx context.Context, tx *database.DB) error {
 		p.Starts, p.Expiries, p.Seconds = append(p.Starts, r.StartedAt), append(p.Expiries, r.ExpiresAt), append(p.Seconds, r.Seconds)
 		p.Granted, p.Included, p.Sell = append(p.Granted, r.Granted), append(p.Included, r.Included), append(p.Sell, int64(r.Sell))
 	}
-	return store.New(tx).SaveReservations(ctx, p)
+	batch.Queue(store.SaveReservations, p.Sources, p.IDNumbers, p.IDTexts, p.Resellers, p.Subscriptions, p.Accounts, p.Numbers,
+		p.Destinations, p.Channels, p.Prepaid, p.States, p.Starts, p.Expiries, p.Granted, p.Included, p.Sell, p.Seconds)
 }
 
 // Reserved returns what a subscription's calls in progress hold. No more is granted until the transaction ends.

@@ -2,6 +2,7 @@ package rating
 
 import (
 	"context"
+	"slices"
 
 	"tronco/internal/domain/customers"
 	"tronco/internal/platform/database"
@@ -69,12 +70,24 @@ type Route struct {
 	Unbilled bool
 }
 
-// Routes judges calls as an import would once they had talk time.
-func (t *Terms) Routes(ctx context.Context, tx *database.DB, calls []*Call) ([]Route, error) {
+func (t *Terms) hasHoldersOf(calls []*Call) bool {
+	return !slices.ContainsFunc(calls, func(call *Call) bool {
+		plan := t.sources[call.SourceID]
+		if plan == nil {
+			return true
+		}
+		_, known := t.holders[plan.account(call)]
+		return !known
+	})
+}
+
+func (t *Terms) loadHoldersOf(ctx context.Context, tx *database.DB, calls []*Call) error {
 	t.boundHolders()
-	if err := t.loadHolders(ctx, tx, pluck(calls, func(c **Call) string { return t.sources[(*c).SourceID].account(*c) })); err != nil {
-		return nil, err
-	}
+	return t.loadHolders(ctx, tx, pluck(calls, func(c **Call) string { return t.sources[(*c).SourceID].account(*c) }))
+}
+
+// route judges calls as an import would once they had talk time.
+func (t *Terms) route(calls []*Call) []Route {
 	routes := make([]Route, len(calls))
 	for i, call := range calls {
 		answered, plan, day := *call, t.sources[call.SourceID], calendar.DayOf(call.StartedAt)
@@ -85,5 +98,5 @@ func (t *Terms) Routes(ctx context.Context, tx *database.DB, calls []*Call) ([]R
 			routes[i].Footing = t.Footing(holder.ref, day)
 		}
 	}
-	return routes, nil
+	return routes
 }

@@ -9,7 +9,6 @@ import (
 	"io"
 	"net"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -83,32 +82,38 @@ func (db *DB) Close() { db.pool.Close() }
 // InTransaction reports whether db is a transaction, which has only one connection to work on.
 func (db *DB) InTransaction() bool { return db.Tx != nil }
 
+// A writer's statements are look-ups by key in tables that it is itself filling. The planner's figures
+// for those are stale, and would have it scan a table that was empty a moment ago, or compile the query.
+const (
+	beginReading    = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`
+	beginWriting    = `BEGIN ISOLATION LEVEL READ COMMITTED`
+	readingSettings = `, set_config('jit', 'off', true), set_config('work_mem', '64MB', true)`
+	writingSettings = readingSettings + `, set_config('enable_seqscan', 'off', true)`
+)
+
 // Transact runs work in a transaction of its own, or in db's if db is one.
 func (db *DB) Transact(ctx context.Context, scope Scope, work func(tx *DB) error) error {
-	return db.transact(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, scope, work)
+	return db.transact(ctx, beginWriting, writingSettings, scope, work)
 }
 
 // Snapshot is Transact for a reader that must see one moment throughout.
 func (db *DB) Snapshot(ctx context.Context, scope Scope, work func(tx *DB) error) error {
-	return db.transact(ctx, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, scope, work)
+	return db.transact(ctx, beginReading, readingSettings, scope, work)
 }
 
-// A writer's statements are look-ups by key in tables that it is itself filling. The planner's figures
-// for those are stale, and would have it scan a table that was empty a moment ago, or compile the query.
-const begin = `SELECT platform.act_as($1, $2, $3, $4, $5),
-	set_config('enable_seqscan', $6, true), set_config('jit', 'off', true), set_config('work_mem', '64MB', true)`
-
-func (db *DB) transact(ctx context.Context, options pgx.TxOptions, scope Scope, work func(tx *DB) error) error {
+func (db *DB) transact(ctx context.Context, begin, settings string, scope Scope, work func(tx *DB) error) error {
 	if db.InTransaction() {
 		return explain(db.within(ctx, scope, work))
 	}
-	return explain(pgx.BeginTxFunc(ctx, db.pool, options, func(tx pgx.Tx) error {
-		mayScan := strconv.FormatBool(options.AccessMode == pgx.ReadOnly)
-		if _, err := tx.Exec(ctx, begin, scope.Role, scope.ResellerID, scope.CustomerID, scope.Name, scope.Via, mayScan); err != nil {
-			return err
-		}
+	return explain(pgx.BeginTxFunc(ctx, db.pool, pgx.TxOptions{BeginQuery: begin + "; " + scope.statement() + settings}, func(tx pgx.Tx) error {
 		return work(&DB{Tx: tx, pool: db.pool, scope: scope})
 	}))
+}
+
+// statement puts a transaction in the scope. It goes in the same trip as BEGIN, which takes no parameters, so each text is spelt in hex.
+func (s Scope) statement() string {
+	text := func(value string) string { return fmt.Sprintf(`convert_from(decode('%x', 'hex'), 'UTF8')`, value) }
+	return fmt.Sprintf(`SELECT platform.act_as(%s, %d, %d, %s, %s)`, text(string(s.Role)), s.ResellerID, s.CustomerID, text(s.Name), text(s.Via))
 }
 
 // within runs part of a transaction under a scope that may differ from the rest's.
@@ -117,7 +122,7 @@ func (db *DB) within(ctx context.Context, scope Scope, work func(tx *DB) error) 
 		return work(db)
 	}
 	actAs := func(s Scope) error {
-		_, err := db.Exec(ctx, `SELECT platform.act_as($1, $2, $3, $4, $5)`, s.Role, s.ResellerID, s.CustomerID, s.Name, s.Via)
+		_, err := db.Exec(ctx, s.statement())
 		return err
 	}
 	if err := actAs(scope); err != nil {

@@ -2,12 +2,15 @@ package switchboard
 
 import (
 	"context"
+	"errors"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"tronco/internal/domain/control"
 	"tronco/internal/domain/rating"
-	"tronco/internal/platform/database"
 	"tronco/internal/tariff"
+	"tronco/internal/value/calendar"
 )
 
 // Reason is why a call got its answer: one of these, or a control.Reason.
@@ -26,72 +29,78 @@ const (
 // A reservation outlasts its talk time by this, which covers ringing and a late ending.
 const grace = 3 * time.Minute
 
+// errAgain means that the calls were routed by terms that have changed, or by the wrong day.
+var errAgain = errors.New("the calls must be routed again")
+
 // authoriseAll decides calls in the order of their arrival.
-func (s *Switchboard) authoriseAll(ctx context.Context, calls []*rating.Call) (answers []Answer, err error) {
+func (s *Switchboard) authoriseAll(ctx context.Context, calls []*rating.Call) ([]Answer, error) {
+	b := batch{now: s.now(), calls: calls}
 	for _, call := range calls {
-		if _, err := s.forAuthorising.Open(ctx, s.db, scope, call.SourceID, s.now()); err != nil {
+		if _, err := s.forAuthorising.Open(ctx, s.db, scope, call.SourceID, b.now); err != nil {
 			return nil, err
 		}
+		call.StartedAt, b.keys = b.now.Truncate(time.Second), append(b.keys, rating.LiveKey{SourceID: call.SourceID, ID: call.ID})
 	}
-	err = s.db.Transact(ctx, scope, func(tx *database.DB) error {
-		b, err := s.openBatch(ctx, tx, calls)
-		if err != nil {
-			return err
+	for {
+		var err error
+		if b.terms, b.routes, err = s.forAuthorising.Routes(ctx, s.db, scope, calls); err == nil {
+			err = s.db.InTwoTrips(ctx, scope, b.read, b.write)
 		}
-		answers = make([]Answer, len(calls))
-		for i, call := range calls {
-			answers[i] = b.decide(call, b.routes[i])
+		again := errors.Is(err, errAgain)
+		if b.stale || err != nil && !again {
+			s.forAuthorising.Discard()
 		}
-		return b.reservations.Store(ctx, tx)
-	})
-	if err != nil {
-		s.forAuthorising.Discard()
+		if !again {
+			return b.answers, err
+		}
 	}
-	return answers, err
 }
 
 type batch struct {
-	now          time.Time
+	now    time.Time
+	calls  []*rating.Call
+	keys   []rating.LiveKey
+	terms  *rating.Terms
+	routes []rating.Route
+
+	stale        bool
 	reservations *rating.Reservations
-	routes       []rating.Route
 	standings    control.Standings
+	answers      []Answer
 }
 
-func (s *Switchboard) openBatch(ctx context.Context, tx *database.DB, calls []*rating.Call) (b batch, err error) {
-	terms, err := s.forAuthorising.LockGrants(ctx, tx)
-	if err != nil {
-		return b, err
-	}
-	b.now = s.now()
-	keys := make([]rating.LiveKey, len(calls))
-	for i, call := range calls {
-		keys[i] = rating.LiveKey{SourceID: call.SourceID, ID: call.ID}
-	}
-	if b.reservations, err = rating.LockReservations(ctx, tx, keys); err != nil {
-		return b, err
-	}
-	for i, call := range calls {
-		// A call belongs, whole, to the day that it started.
-		call.StartedAt = b.now.Truncate(time.Second)
-		if earlier := b.reservations.Get(keys[i]); earlier != nil && earlier.Holds(b.now) {
-			call.StartedAt = earlier.StartedAt
-		}
-	}
-	if b.routes, err = terms.Routes(ctx, tx, calls); err != nil {
-		return b, err
-	}
-	footings := make([]rating.Footing, 0, len(calls))
+func (b *batch) read(queries *pgx.Batch) {
+	footings := make([]rating.Footing, 0, len(b.routes))
 	for _, route := range b.routes {
 		if route.SubscriptionID != 0 {
 			footings = append(footings, route.Footing)
 		}
 	}
-	b.standings, err = control.LoadStandings(ctx, tx, terms, b.now, footings)
-	return b, err
+	b.terms.LockGrants(queries, &b.stale)
+	b.reservations = rating.LockReservations(queries, b.keys)
+	b.standings = control.ReadStandings(queries, b.terms, b.now, footings)
 }
 
-func (b *batch) decide(call *rating.Call, route rating.Route) Answer {
-	key := rating.LiveKey{SourceID: call.SourceID, ID: call.ID}
+func (b *batch) write(queries *pgx.Batch) error {
+	again := b.stale
+	for i, call := range b.calls {
+		// A call in progress belongs, whole, to the day that it started.
+		if earlier := b.reservations.Get(b.keys[i]); earlier != nil && earlier.Holds(b.now) {
+			again = again || calendar.DayOf(earlier.StartedAt) != calendar.DayOf(call.StartedAt)
+			call.StartedAt = earlier.StartedAt
+		}
+	}
+	if again {
+		return errAgain
+	}
+	for i, call := range b.calls {
+		b.answers = append(b.answers, b.decide(b.keys[i], call, b.routes[i]))
+	}
+	b.reservations.Store(queries)
+	return nil
+}
+
+func (b *batch) decide(key rating.LiveKey, call *rating.Call, route rating.Route) Answer {
 	earlier := b.reservations.Get(key)
 	refusal := b.refusal(call, route, earlier)
 	switch {

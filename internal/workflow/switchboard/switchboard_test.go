@@ -69,6 +69,17 @@ func TestAskingAgainExtendsOnlyACallThatNeedsIt(t *testing.T) {
 	tronco.Equal(tronco.SQL("SELECT granted_seconds, sell_micros, state FROM rating.reservations"), "900 1800000 open")
 }
 
+func TestACallThatCrossesTheMonthKeepsItsOwnFranchise(t *testing.T) {
+	tronco, _, pulse := serve(t, Subscription("a", "pooled", "payment: prepaid", Channels(2)))
+	tronco.Import("1,a,2027-06-01 10:00:00,360," + Landline)
+	tronco.Wait(15*24*time.Hour + 15*time.Hour - time.Minute) // 23:59 on the last of June
+	tronco.Equal(pulse.Authorise("call", "a", Landline), 120)
+	tronco.Wait(100 * time.Second)
+	tronco.Equal(pulse.Authorise("call", "a", Landline), 180)
+	pulse.End("call", 180).Is(200)
+	tronco.Equal(tronco.SQL("SELECT day, included_seconds FROM rating.rated_calls WHERE id_text = 'call'"), "2027-06-30 180")
+}
+
 func TestDestinationsAndBlocks(t *testing.T) {
 	tronco, setup, pulse := serve(t, Subscription("empty", "metered", "payment: prepaid"), Subscription("none", "metered", Channels(0)),
 		Subscription("gone", "metered", "until: 2027-06-15"))

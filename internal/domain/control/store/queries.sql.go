@@ -11,7 +11,7 @@ import (
 	"tronco/internal/value/money"
 )
 
-const accountsOfResellers = `-- name: AccountsOfResellers :many
+const AccountsOfResellers = `-- name: AccountsOfResellers :many
 SELECT s.reseller_id, s.id AS subscription_id FROM customers.subscriptions s
 WHERE $1::boolean OR s.reseller_id = ANY ($2::integer[])
 `
@@ -22,7 +22,7 @@ type AccountsOfResellersRow struct {
 }
 
 func (q *Queries) AccountsOfResellers(ctx context.Context, everyone bool, resellers []int32) ([]AccountsOfResellersRow, error) {
-	rows, err := q.db.Query(ctx, accountsOfResellers, everyone, resellers)
+	rows, err := q.db.Query(ctx, AccountsOfResellers, everyone, resellers)
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +41,7 @@ func (q *Queries) AccountsOfResellers(ctx context.Context, everyone bool, resell
 	return items, nil
 }
 
-const blockByHand = `-- name: BlockByHand :exec
+const BlockByHand = `-- name: BlockByHand :exec
 INSERT INTO control.blocks (reseller_id, subscription_id, reason, note, by_carrier) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING
 `
 
@@ -54,7 +54,7 @@ type BlockByHandParams struct {
 }
 
 func (q *Queries) BlockByHand(ctx context.Context, arg BlockByHandParams) error {
-	_, err := q.db.Exec(ctx, blockByHand,
+	_, err := q.db.Exec(ctx, BlockByHand,
 		arg.ResellerID,
 		arg.SubscriptionID,
 		arg.Reason,
@@ -64,7 +64,7 @@ func (q *Queries) BlockByHand(ctx context.Context, arg BlockByHandParams) error 
 	return err
 }
 
-const caps = `-- name: Caps :many
+const Caps = `-- name: Caps :many
 SELECT k.id::integer AS reseller_id, (coalesce(postpaid.used, 0) + 10000 * (
            SELECT coalesce(sum(d.due_cents - d.paid_cents), 0) FROM billing.documents d
            WHERE d.reseller_id = k.id AND d.paid_at IS NULL AND d.status = 'issued' AND d.payee = 'carrier'))::bigint AS owed,
@@ -85,7 +85,7 @@ type CapsRow struct {
 
 // Prepaid calls are paid for, and statements are owed to the reseller, so neither is the carrier's risk.
 func (q *Queries) Caps(ctx context.Context, now time.Time, resellers []int32) ([]CapsRow, error) {
-	rows, err := q.db.Query(ctx, caps, now, resellers)
+	rows, err := q.db.Query(ctx, Caps, now, resellers)
 	if err != nil {
 		return nil, err
 	}
@@ -104,16 +104,16 @@ func (q *Queries) Caps(ctx context.Context, now time.Time, resellers []int32) ([
 	return items, nil
 }
 
-const clearAlert = `-- name: ClearAlert :exec
+const ClearAlert = `-- name: ClearAlert :exec
 UPDATE control.limit_alerts SET cleared_at = clock_timestamp() WHERE reseller_id = $1 AND account = $2 AND cleared_at IS NULL
 `
 
 func (q *Queries) ClearAlert(ctx context.Context, resellerID int32, account int32) error {
-	_, err := q.db.Exec(ctx, clearAlert, resellerID, account)
+	_, err := q.db.Exec(ctx, ClearAlert, resellerID, account)
 	return err
 }
 
-const conditions = `-- name: Conditions :many
+const Conditions = `-- name: Conditions :many
 SELECT reseller_id, account, reason FROM control.blocks WHERE lifted_at IS NULL AND reason <> 'manual'
 UNION
 SELECT reseller_id, account, 'alert' FROM control.limit_alerts WHERE cleared_at IS NULL
@@ -126,7 +126,7 @@ type ConditionsRow struct {
 }
 
 func (q *Queries) Conditions(ctx context.Context) ([]ConditionsRow, error) {
-	rows, err := q.db.Query(ctx, conditions)
+	rows, err := q.db.Query(ctx, Conditions)
 	if err != nil {
 		return nil, err
 	}
@@ -145,18 +145,18 @@ func (q *Queries) Conditions(ctx context.Context) ([]ConditionsRow, error) {
 	return items, nil
 }
 
-const isBlocked = `-- name: IsBlocked :one
+const IsBlocked = `-- name: IsBlocked :one
 SELECT EXISTS (SELECT FROM control.blocks WHERE reseller_id = $1 AND account = $2 AND reason = $3 AND lifted_at IS NULL)
 `
 
 func (q *Queries) IsBlocked(ctx context.Context, resellerID int32, account int32, reason string) (bool, error) {
-	row := q.db.QueryRow(ctx, isBlocked, resellerID, account, reason)
+	row := q.db.QueryRow(ctx, IsBlocked, resellerID, account, reason)
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err
 }
 
-const liftBlocks = `-- name: LiftBlocks :exec
+const LiftBlocks = `-- name: LiftBlocks :exec
 UPDATE control.blocks b SET lifted_at = clock_timestamp(), lifted_by = platform.actor()
 FROM (SELECT unnest($2::integer[]) AS reseller_id, unnest($3::integer[]) AS account, unnest($4::text[]) AS reason) k
 WHERE (b.reseller_id, b.account, b.reason) = (k.reseller_id, k.account, k.reason) AND b.lifted_at IS NULL
@@ -164,7 +164,7 @@ WHERE (b.reseller_id, b.account, b.reason) = (k.reseller_id, k.account, k.reason
 `
 
 func (q *Queries) LiftBlocks(ctx context.Context, carriersToo bool, resellers []int32, accounts []int32, reasons []string) error {
-	_, err := q.db.Exec(ctx, liftBlocks,
+	_, err := q.db.Exec(ctx, LiftBlocks,
 		carriersToo,
 		resellers,
 		accounts,
@@ -173,21 +173,21 @@ func (q *Queries) LiftBlocks(ctx context.Context, carriersToo bool, resellers []
 	return err
 }
 
-const lockReviews = `-- name: LockReviews :exec
+const LockReviews = `-- name: LockReviews :exec
 SELECT pg_advisory_xact_lock(7500, 4)
 `
 
 func (q *Queries) LockReviews(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, lockReviews)
+	_, err := q.db.Exec(ctx, LockReviews)
 	return err
 }
 
-const raiseAlert = `-- name: RaiseAlert :exec
+const RaiseAlert = `-- name: RaiseAlert :exec
 INSERT INTO control.limit_alerts (reseller_id, subscription_id, limit_cents, owed_cents) VALUES ($1, $2, $3, $4)
 `
 
 func (q *Queries) RaiseAlert(ctx context.Context, resellerID int32, subscriptionID *int32, limitCents money.Cents, owedCents money.Cents) error {
-	_, err := q.db.Exec(ctx, raiseAlert,
+	_, err := q.db.Exec(ctx, RaiseAlert,
 		resellerID,
 		subscriptionID,
 		limitCents,
@@ -196,7 +196,7 @@ func (q *Queries) RaiseAlert(ctx context.Context, resellerID int32, subscription
 	return err
 }
 
-const standings = `-- name: Standings :many
+const Standings = `-- name: Standings :many
 SELECT CASE WHEN k.prepaid THEN
            (SELECT w.balance_micros FROM billing.credit_wallets w WHERE w.reseller_id = k.reseller_id AND w.subscription_id = k.id)
        ELSE 0 END::bigint AS balance,
@@ -259,7 +259,7 @@ type StandingsRow struct {
 
 // One statement sees one moment, so a call that is ending counts as reserved or as spent, and never as neither.
 func (q *Queries) Standings(ctx context.Context, arg StandingsParams) ([]StandingsRow, error) {
-	rows, err := q.db.Query(ctx, standings,
+	rows, err := q.db.Query(ctx, Standings,
 		arg.Resellers,
 		arg.Subscriptions,
 		arg.Prepaid,
@@ -297,18 +297,18 @@ func (q *Queries) Standings(ctx context.Context, arg StandingsParams) ([]Standin
 	return items, nil
 }
 
-const startBlocks = `-- name: StartBlocks :exec
+const StartBlocks = `-- name: StartBlocks :exec
 INSERT INTO control.blocks (reseller_id, subscription_id, reason)
 SELECT k.reseller_id, nullif(k.account, 0), k.reason
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account, unnest($3::text[]) AS reason) k
 `
 
 func (q *Queries) StartBlocks(ctx context.Context, resellers []int32, accounts []int32, reasons []string) error {
-	_, err := q.db.Exec(ctx, startBlocks, resellers, accounts, reasons)
+	_, err := q.db.Exec(ctx, StartBlocks, resellers, accounts, reasons)
 	return err
 }
 
-const stillOverdue = `-- name: StillOverdue :many
+const StillOverdue = `-- name: StillOverdue :many
 SELECT DISTINCT d.reseller_id, d.account AS subscription_id
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account) k
 JOIN billing.documents d USING (reseller_id, account)
@@ -323,7 +323,7 @@ type StillOverdueRow struct {
 
 // A document falls due on the reseller's due day, in the month after its own.
 func (q *Queries) StillOverdue(ctx context.Context, resellers []int32, accounts []int32, today calendar.Day) ([]StillOverdueRow, error) {
-	rows, err := q.db.Query(ctx, stillOverdue, resellers, accounts, today)
+	rows, err := q.db.Query(ctx, StillOverdue, resellers, accounts, today)
 	if err != nil {
 		return nil, err
 	}

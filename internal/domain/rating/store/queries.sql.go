@@ -13,7 +13,7 @@ import (
 	"tronco/internal/value/money"
 )
 
-const accountHolders = `-- name: AccountHolders :many
+const AccountHolders = `-- name: AccountHolders :many
 SELECT accountcode, reseller_id, subscription_id, valid_from, valid_until
 FROM telco.sip_accounts WHERE accountcode = ANY ($1::text[])
 `
@@ -27,7 +27,7 @@ type AccountHoldersRow struct {
 }
 
 func (q *Queries) AccountHolders(ctx context.Context, codes []string) ([]AccountHoldersRow, error) {
-	rows, err := q.db.Query(ctx, accountHolders, codes)
+	rows, err := q.db.Query(ctx, AccountHolders, codes)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func (q *Queries) AccountHolders(ctx context.Context, codes []string) ([]Account
 	return items, nil
 }
 
-const addPostpaidUsage = `-- name: AddPostpaidUsage :exec
+const AddPostpaidUsage = `-- name: AddPostpaidUsage :exec
 INSERT INTO rating.postpaid_usage AS u (reseller_id, month, sell_micros)
 SELECT k.reseller_id, k.month, k.sell
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::date[]) AS month, unnest($3::bigint[]) AS sell) k
@@ -61,11 +61,11 @@ ON CONFLICT (reseller_id, month) DO UPDATE SET sell_micros = u.sell_micros + exc
 `
 
 func (q *Queries) AddPostpaidUsage(ctx context.Context, resellers []int32, months []calendar.Day, sell []int64) error {
-	_, err := q.db.Exec(ctx, addPostpaidUsage, resellers, months, sell)
+	_, err := q.db.Exec(ctx, AddPostpaidUsage, resellers, months, sell)
 	return err
 }
 
-const addProgress = `-- name: AddProgress :exec
+const AddProgress = `-- name: AddProgress :exec
 UPDATE rating.cdr_imports
 SET rated = rated + $2, not_billable = not_billable + $3, duplicate = duplicate + $4, held = held + $5, rejected = rejected + $6,
     stored = stored + $7
@@ -83,7 +83,7 @@ type AddProgressParams struct {
 }
 
 func (q *Queries) AddProgress(ctx context.Context, arg AddProgressParams) error {
-	_, err := q.db.Exec(ctx, addProgress,
+	_, err := q.db.Exec(ctx, AddProgress,
 		arg.ID,
 		arg.Rated,
 		arg.NotBillable,
@@ -101,7 +101,7 @@ type AddRejectionsParams struct {
 	Cause    string
 }
 
-const addUsage = `-- name: AddUsage :exec
+const AddUsage = `-- name: AddUsage :exec
 
 INSERT INTO rating.usage_records AS u
     (reseller_id, subscription_id, day, calls, landline_seconds, mobile_seconds, leaked_calls, leaked_seconds, sell_micros, cost_micros)
@@ -133,7 +133,7 @@ type AddUsageParams struct {
 
 // Usage -----------------------------------------------------------------------------------------
 func (q *Queries) AddUsage(ctx context.Context, arg AddUsageParams) error {
-	_, err := q.db.Exec(ctx, addUsage,
+	_, err := q.db.Exec(ctx, AddUsage,
 		arg.Resellers,
 		arg.Subscriptions,
 		arg.Days,
@@ -148,7 +148,7 @@ func (q *Queries) AddUsage(ctx context.Context, arg AddUsageParams) error {
 	return err
 }
 
-const callsInOrder = `-- name: CallsInOrder :many
+const CallsInOrder = `-- name: CallsInOrder :many
 SELECT c.reseller_id, c.subscription_id, c.day, c.destination, c.billed_seconds
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subscription_id, unnest($3::date[]) AS day) k
 JOIN rating.rated_calls c USING (reseller_id, subscription_id, day)
@@ -173,7 +173,7 @@ type CallsInOrderRow struct {
 }
 
 func (q *Queries) CallsInOrder(ctx context.Context, arg CallsInOrderParams) ([]CallsInOrderRow, error) {
-	rows, err := q.db.Query(ctx, callsInOrder,
+	rows, err := q.db.Query(ctx, CallsInOrder,
 		arg.Resellers,
 		arg.Subscriptions,
 		arg.Days,
@@ -204,16 +204,16 @@ func (q *Queries) CallsInOrder(ctx context.Context, arg CallsInOrderParams) ([]C
 	return items, nil
 }
 
-const clearRevisedMonths = `-- name: ClearRevisedMonths :exec
+const ClearRevisedMonths = `-- name: ClearRevisedMonths :exec
 DELETE FROM rating.revised_months
 `
 
 func (q *Queries) ClearRevisedMonths(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, clearRevisedMonths)
+	_, err := q.db.Exec(ctx, ClearRevisedMonths)
 	return err
 }
 
-const closeCycle = `-- name: CloseCycle :exec
+const CloseCycle = `-- name: CloseCycle :exec
 INSERT INTO rating.cycles (month, held_calls, leaked_calls, leaked_seconds)
 SELECT $1,
        (SELECT count(*) FROM rating.held_calls h WHERE h.cause = ANY ($2::text[]) AND h.started_at < $3),
@@ -229,7 +229,7 @@ type CloseCycleParams struct {
 }
 
 func (q *Queries) CloseCycle(ctx context.Context, arg CloseCycleParams) error {
-	_, err := q.db.Exec(ctx, closeCycle,
+	_, err := q.db.Exec(ctx, CloseCycle,
 		arg.Month,
 		arg.Causes,
 		arg.MonthEnd,
@@ -239,13 +239,13 @@ func (q *Queries) CloseCycle(ctx context.Context, arg CloseCycleParams) error {
 	return err
 }
 
-const conflicts = `-- name: Conflicts :many
+const Conflicts = `-- name: Conflicts :many
 SELECT id, cause, reseller_id, rival_started_at, outbound, source_id, id_number, id_text, started_at, import_id, line, accountcode, number, raw_seconds, switch_duration_block, switch_rate_micros, switch_price_micros, service_type, src_ip, created_at FROM rating.held_calls
 WHERE cause = 'conflict' AND (id = ANY ($1::bigint[]) OR import_id = $2) ORDER BY id
 `
 
 func (q *Queries) Conflicts(ctx context.Context, ids []int64, importID int32) ([]RatingHeldCall, error) {
-	rows, err := q.db.Query(ctx, conflicts, ids, importID)
+	rows, err := q.db.Query(ctx, Conflicts, ids, importID)
 	if err != nil {
 		return nil, err
 	}
@@ -285,7 +285,7 @@ func (q *Queries) Conflicts(ctx context.Context, ids []int64, importID int32) ([
 	return items, nil
 }
 
-const contracts = `-- name: Contracts :many
+const Contracts = `-- name: Contracts :many
 SELECT r.id AS reseller_id, r.billing_starts, c.valid_from, c.valid_until, c.commitment_cents, c.billing_mode,
        t.did_cents, t.channel_cents, t.landline_cents_per_min, t.mobile_cents_per_min
 FROM tenancy.resellers r
@@ -308,7 +308,7 @@ type ContractsRow struct {
 }
 
 func (q *Queries) Contracts(ctx context.Context) ([]ContractsRow, error) {
-	rows, err := q.db.Query(ctx, contracts)
+	rows, err := q.db.Query(ctx, Contracts)
 	if err != nil {
 		return nil, err
 	}
@@ -338,7 +338,7 @@ func (q *Queries) Contracts(ctx context.Context) ([]ContractsRow, error) {
 	return items, nil
 }
 
-const cycles = `-- name: Cycles :many
+const Cycles = `-- name: Cycles :many
 
 SELECT month, held_calls, leaked_calls, leaked_seconds, created_at FROM rating.cycles ORDER BY month
 `
@@ -353,7 +353,7 @@ type CyclesRow struct {
 
 // Cycles ----------------------------------------------------------------------------------------
 func (q *Queries) Cycles(ctx context.Context) ([]CyclesRow, error) {
-	rows, err := q.db.Query(ctx, cycles)
+	rows, err := q.db.Query(ctx, Cycles)
 	if err != nil {
 		return nil, err
 	}
@@ -378,7 +378,7 @@ func (q *Queries) Cycles(ctx context.Context) ([]CyclesRow, error) {
 	return items, nil
 }
 
-const discardHeldRivals = `-- name: DiscardHeldRivals :exec
+const DiscardHeldRivals = `-- name: DiscardHeldRivals :exec
 UPDATE rating.held_calls rival SET cause = 'discarded'
 FROM rating.held_calls c
 WHERE c.id = ANY ($1::bigint[]) AND rival.cause NOT IN ('conflict', 'discarded')
@@ -386,34 +386,34 @@ WHERE c.id = ANY ($1::bigint[]) AND rival.cause NOT IN ('conflict', 'discarded')
 `
 
 func (q *Queries) DiscardHeldRivals(ctx context.Context, ids []int64) error {
-	_, err := q.db.Exec(ctx, discardHeldRivals, ids)
+	_, err := q.db.Exec(ctx, DiscardHeldRivals, ids)
 	return err
 }
 
-const dropHeld = `-- name: DropHeld :exec
+const DropHeld = `-- name: DropHeld :exec
 DELETE FROM rating.held_calls WHERE id = ANY ($1::bigint[])
 `
 
 func (q *Queries) DropHeld(ctx context.Context, ids []int64) error {
-	_, err := q.db.Exec(ctx, dropHeld, ids)
+	_, err := q.db.Exec(ctx, DropHeld, ids)
 	return err
 }
 
-const finishImport = `-- name: FinishImport :exec
+const FinishImport = `-- name: FinishImport :exec
 UPDATE rating.cdr_imports SET finished = true WHERE id = $1
 `
 
 func (q *Queries) FinishImport(ctx context.Context, id int32) error {
-	_, err := q.db.Exec(ctx, finishImport, id)
+	_, err := q.db.Exec(ctx, FinishImport, id)
 	return err
 }
 
-const firstBilledMonth = `-- name: FirstBilledMonth :many
+const FirstBilledMonth = `-- name: FirstBilledMonth :many
 SELECT month FROM billing.standings ORDER BY month LIMIT 1
 `
 
 func (q *Queries) FirstBilledMonth(ctx context.Context) ([]calendar.Month, error) {
-	rows, err := q.db.Query(ctx, firstBilledMonth)
+	rows, err := q.db.Query(ctx, FirstBilledMonth)
 	if err != nil {
 		return nil, err
 	}
@@ -432,16 +432,16 @@ func (q *Queries) FirstBilledMonth(ctx context.Context) ([]calendar.Month, error
 	return items, nil
 }
 
-const forgetWatchedFiles = `-- name: ForgetWatchedFiles :exec
+const ForgetWatchedFiles = `-- name: ForgetWatchedFiles :exec
 DELETE FROM rating.watched_files WHERE source_id = $1 AND name = ANY ($2::text[])
 `
 
 func (q *Queries) ForgetWatchedFiles(ctx context.Context, sourceID int32, names []string) error {
-	_, err := q.db.Exec(ctx, forgetWatchedFiles, sourceID, names)
+	_, err := q.db.Exec(ctx, ForgetWatchedFiles, sourceID, names)
 	return err
 }
 
-const heldDIDs = `-- name: HeldDIDs :many
+const HeldDIDs = `-- name: HeldDIDs :many
 SELECT reseller_id, subscription_id, valid_from, valid_until FROM telco.dids
 `
 
@@ -453,7 +453,7 @@ type HeldDIDsRow struct {
 }
 
 func (q *Queries) HeldDIDs(ctx context.Context) ([]HeldDIDsRow, error) {
-	rows, err := q.db.Query(ctx, heldDIDs)
+	rows, err := q.db.Query(ctx, HeldDIDs)
 	if err != nil {
 		return nil, err
 	}
@@ -477,7 +477,7 @@ func (q *Queries) HeldDIDs(ctx context.Context) ([]HeldDIDsRow, error) {
 	return items, nil
 }
 
-const heldForSetup = `-- name: HeldForSetup :many
+const HeldForSetup = `-- name: HeldForSetup :many
 SELECT h.id, h.cause, h.reseller_id, h.rival_started_at, h.outbound, h.source_id, h.id_number, h.id_text, h.started_at, h.import_id, h.line, h.accountcode, h.number, h.raw_seconds, h.switch_duration_block, h.switch_rate_micros, h.switch_price_micros, h.service_type, h.src_ip, h.created_at FROM rating.held_calls h
 WHERE h.id > $1 AND h.cause NOT IN ('conflict', 'discarded')
   AND ($2::boolean OR h.accountcode COLLATE "C" IN (SELECT accountcode FROM telco.sip_accounts)
@@ -486,7 +486,7 @@ ORDER BY h.id LIMIT $3
 `
 
 func (q *Queries) HeldForSetup(ctx context.Context, after int64, anyAccount bool, most int32) ([]RatingHeldCall, error) {
-	rows, err := q.db.Query(ctx, heldForSetup, after, anyAccount, most)
+	rows, err := q.db.Query(ctx, HeldForSetup, after, anyAccount, most)
 	if err != nil {
 		return nil, err
 	}
@@ -526,7 +526,7 @@ func (q *Queries) HeldForSetup(ctx context.Context, after int64, anyAccount bool
 	return items, nil
 }
 
-const heldGroups = `-- name: HeldGroups :many
+const HeldGroups = `-- name: HeldGroups :many
 SELECT h.cause, s.name AS source,
        CASE h.cause WHEN 'unknown_account' THEN coalesce(s.account ->> 'fixed', h.accountcode)
            WHEN 'unknown_destination' THEN h.number
@@ -549,7 +549,7 @@ type HeldGroupsRow struct {
 }
 
 func (q *Queries) HeldGroups(ctx context.Context, causes []string) ([]HeldGroupsRow, error) {
-	rows, err := q.db.Query(ctx, heldGroups, causes)
+	rows, err := q.db.Query(ctx, HeldGroups, causes)
 	if err != nil {
 		return nil, err
 	}
@@ -597,33 +597,33 @@ type HoldParams struct {
 	SrcIp               string
 }
 
-const lapse = `-- name: Lapse :exec
+const Lapse = `-- name: Lapse :exec
 UPDATE rating.reservations SET state = 'expired' WHERE ctid = ANY (ARRAY(
     SELECT r.ctid FROM rating.reservations r WHERE r.state = 'open' AND r.expires_at <= $1 FOR NO KEY UPDATE SKIP LOCKED))
 `
 
 func (q *Queries) Lapse(ctx context.Context, now time.Time) error {
-	_, err := q.db.Exec(ctx, lapse, now)
+	_, err := q.db.Exec(ctx, Lapse, now)
 	return err
 }
 
-const lastClosed = `-- name: LastClosed :one
+const LastClosed = `-- name: LastClosed :one
 SELECT max(month)::date AS first_day FROM rating.cycles
 `
 
 func (q *Queries) LastClosed(ctx context.Context) (calendar.Day, error) {
-	row := q.db.QueryRow(ctx, lastClosed)
+	row := q.db.QueryRow(ctx, LastClosed)
 	var first_day calendar.Day
 	err := row.Scan(&first_day)
 	return first_day, err
 }
 
-const liveImport = `-- name: LiveImport :many
+const LiveImport = `-- name: LiveImport :many
 SELECT id FROM rating.cdr_imports WHERE source_id = $1 AND live_day = $2
 `
 
 func (q *Queries) LiveImport(ctx context.Context, sourceID int32, liveDay calendar.Day) ([]int32, error) {
-	rows, err := q.db.Query(ctx, liveImport, sourceID, liveDay)
+	rows, err := q.db.Query(ctx, LiveImport, sourceID, liveDay)
 	if err != nil {
 		return nil, err
 	}
@@ -642,7 +642,7 @@ func (q *Queries) LiveImport(ctx context.Context, sourceID int32, liveDay calend
 	return items, nil
 }
 
-const lockGrants = `-- name: LockGrants :one
+const LockGrants = `-- name: LockGrants :one
 
 SELECT (SELECT coalesce(max(id), 0) FROM rating.term_changes)::bigint AS terms_version
 FROM (SELECT set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_bitmapscan', 'off', true),
@@ -653,13 +653,13 @@ FROM (SELECT set_config('plan_cache_mode', 'force_generic_plan', true), set_conf
 // The plans are kept, since making them would take longer than running them. A process that
 // freezes while it has the lock must not stop every other's calls.
 func (q *Queries) LockGrants(ctx context.Context) (int64, error) {
-	row := q.db.QueryRow(ctx, lockGrants)
+	row := q.db.QueryRow(ctx, LockGrants)
 	var terms_version int64
 	err := row.Scan(&terms_version)
 	return terms_version, err
 }
 
-const lockReservations = `-- name: LockReservations :many
+const LockReservations = `-- name: LockReservations :many
 SELECT r.id_number, r.started_at, r.expires_at, r.sell_micros, r.reseller_id, r.subscription_id, r.source_id, r.granted_seconds, r.included_seconds, r.seconds, r.destination, r.takes_channel, r.prepaid, r.state, r.id_text, r.accountcode, r.number FROM (SELECT unnest($1::integer[]) AS source_id, unnest($2::bigint[]) AS id_number, unnest($3::text[]) AS id_text) k
 CROSS JOIN LATERAL (
     SELECT id_number, started_at, expires_at, sell_micros, reseller_id, subscription_id, source_id, granted_seconds, included_seconds, seconds, destination, takes_channel, prepaid, state, id_text, accountcode, number FROM rating.reservations
@@ -669,7 +669,7 @@ CROSS JOIN LATERAL (
 
 // The lock also keeps this a probe for each key, whatever the table's size when it was planned.
 func (q *Queries) LockReservations(ctx context.Context, sources []int32, numbers []int64, texts []string) ([]RatingReservation, error) {
-	rows, err := q.db.Query(ctx, lockReservations, sources, numbers, texts)
+	rows, err := q.db.Query(ctx, LockReservations, sources, numbers, texts)
 	if err != nil {
 		return nil, err
 	}
@@ -706,7 +706,7 @@ func (q *Queries) LockReservations(ctx context.Context, sources []int32, numbers
 	return items, nil
 }
 
-const lookalikes = `-- name: Lookalikes :many
+const Lookalikes = `-- name: Lookalikes :many
 SELECT k.position::integer AS position, nearest.id_number, nearest.id_text
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subscription_id,
              unnest($3::timestamptz[]) AS started_at, unnest($4::text[]) AS number,
@@ -736,7 +736,7 @@ type LookalikesRow struct {
 }
 
 func (q *Queries) Lookalikes(ctx context.Context, arg LookalikesParams) ([]LookalikesRow, error) {
-	rows, err := q.db.Query(ctx, lookalikes,
+	rows, err := q.db.Query(ctx, Lookalikes,
 		arg.Resellers,
 		arg.Subscriptions,
 		arg.Starts,
@@ -761,43 +761,43 @@ func (q *Queries) Lookalikes(ctx context.Context, arg LookalikesParams) ([]Looka
 	return items, nil
 }
 
-const noteChangedDays = `-- name: NoteChangedDays :exec
+const NoteChangedDays = `-- name: NoteChangedDays :exec
 INSERT INTO rating.term_changes (reseller_id, subscription_id, valid_from, valid_until, touches_calls)
 SELECT DISTINCT k.reseller_id, k.subscription_id, k.day, k.day + 1, true
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subscription_id, unnest($3::date[]) AS day) k
 `
 
 func (q *Queries) NoteChangedDays(ctx context.Context, resellers []int32, subscriptions []int32, days []calendar.Day) error {
-	_, err := q.db.Exec(ctx, noteChangedDays, resellers, subscriptions, days)
+	_, err := q.db.Exec(ctx, NoteChangedDays, resellers, subscriptions, days)
 	return err
 }
 
-const openRepricing = `-- name: OpenRepricing :exec
+const OpenRepricing = `-- name: OpenRepricing :exec
 INSERT INTO rating.repricings (reason, calls) VALUES ($1, $2)
 `
 
 func (q *Queries) OpenRepricing(ctx context.Context, reason string, calls int64) error {
-	_, err := q.db.Exec(ctx, openRepricing, reason, calls)
+	_, err := q.db.Exec(ctx, OpenRepricing, reason, calls)
 	return err
 }
 
-const partitionFor = `-- name: PartitionFor :one
+const PartitionFor = `-- name: PartitionFor :one
 SELECT rating.partition_for($1::date)::text
 `
 
 func (q *Queries) PartitionFor(ctx context.Context, month calendar.Day) (string, error) {
-	row := q.db.QueryRow(ctx, partitionFor, month)
+	row := q.db.QueryRow(ctx, PartitionFor, month)
 	var column_1 string
 	err := row.Scan(&column_1)
 	return column_1, err
 }
 
-const postpaidUsage = `-- name: PostpaidUsage :many
+const PostpaidUsage = `-- name: PostpaidUsage :many
 SELECT reseller_id, month, sell_micros FROM rating.postpaid_usage
 `
 
 func (q *Queries) PostpaidUsage(ctx context.Context) ([]RatingPostpaidUsage, error) {
-	rows, err := q.db.Query(ctx, postpaidUsage)
+	rows, err := q.db.Query(ctx, PostpaidUsage)
 	if err != nil {
 		return nil, err
 	}
@@ -816,7 +816,7 @@ func (q *Queries) PostpaidUsage(ctx context.Context) ([]RatingPostpaidUsage, err
 	return items, nil
 }
 
-const removeCalls = `-- name: RemoveCalls :execrows
+const RemoveCalls = `-- name: RemoveCalls :execrows
 DELETE FROM rating.rated_calls c
 USING (SELECT unnest($1::integer[]) AS source_id, unnest($2::bigint[]) AS id_number,
               unnest($3::timestamptz[]) AS started_at, unnest($4::text[]) AS id_text) k
@@ -834,7 +834,7 @@ type RemoveCallsParams struct {
 }
 
 func (q *Queries) RemoveCalls(ctx context.Context, arg RemoveCallsParams) (int64, error) {
-	result, err := q.db.Exec(ctx, removeCalls,
+	result, err := q.db.Exec(ctx, RemoveCalls,
 		arg.Sources,
 		arg.Numbers,
 		arg.Starts,
@@ -848,17 +848,17 @@ func (q *Queries) RemoveCalls(ctx context.Context, arg RemoveCallsParams) (int64
 	return result.RowsAffected(), nil
 }
 
-const reportLapsed = `-- name: ReportLapsed :exec
+const ReportLapsed = `-- name: ReportLapsed :exec
 UPDATE rating.reservations SET state = 'unreported' WHERE ctid = ANY (ARRAY(
     SELECT r.ctid FROM rating.reservations r WHERE r.state = 'expired' AND r.expires_at <= $1 FOR NO KEY UPDATE SKIP LOCKED))
 `
 
 func (q *Queries) ReportLapsed(ctx context.Context, before time.Time) error {
-	_, err := q.db.Exec(ctx, reportLapsed, before)
+	_, err := q.db.Exec(ctx, ReportLapsed, before)
 	return err
 }
 
-const resellerLimits = `-- name: ResellerLimits :many
+const ResellerLimits = `-- name: ResellerLimits :many
 SELECT r.id, r.credit_cap_cents, s.alert_percent, s.block_percent FROM tenancy.resellers r JOIN tenancy.reseller_settings s ON s.reseller_id = r.id
 `
 
@@ -870,7 +870,7 @@ type ResellerLimitsRow struct {
 }
 
 func (q *Queries) ResellerLimits(ctx context.Context) ([]ResellerLimitsRow, error) {
-	rows, err := q.db.Query(ctx, resellerLimits)
+	rows, err := q.db.Query(ctx, ResellerLimits)
 	if err != nil {
 		return nil, err
 	}
@@ -894,44 +894,44 @@ func (q *Queries) ResellerLimits(ctx context.Context) ([]ResellerLimitsRow, erro
 	return items, nil
 }
 
-const reserved = `-- name: Reserved :one
+const Reserved = `-- name: Reserved :one
 SELECT coalesce(sum(sell_micros), 0)::bigint FROM rating.reservations
 WHERE reseller_id = $1 AND subscription_id = $2 AND state = 'open' AND expires_at > $3
 `
 
 func (q *Queries) Reserved(ctx context.Context, resellerID int32, subscriptionID int32, expiresAt time.Time) (int64, error) {
-	row := q.db.QueryRow(ctx, reserved, resellerID, subscriptionID, expiresAt)
+	row := q.db.QueryRow(ctx, Reserved, resellerID, subscriptionID, expiresAt)
 	var column_1 int64
 	err := row.Scan(&column_1)
 	return column_1, err
 }
 
-const retryFailedFiles = `-- name: RetryFailedFiles :exec
+const RetryFailedFiles = `-- name: RetryFailedFiles :exec
 DELETE FROM rating.watched_files WHERE source_id = $1 AND failure <> ''
 `
 
 func (q *Queries) RetryFailedFiles(ctx context.Context, sourceID int32) error {
-	_, err := q.db.Exec(ctx, retryFailedFiles, sourceID)
+	_, err := q.db.Exec(ctx, RetryFailedFiles, sourceID)
 	return err
 }
 
-const reviseMonths = `-- name: ReviseMonths :exec
+const ReviseMonths = `-- name: ReviseMonths :exec
 INSERT INTO rating.revised_months (reseller_id, subscription_id, month)
 SELECT unnest($1::integer[]), unnest($2::integer[]), unnest($3::date[])
 ON CONFLICT DO NOTHING
 `
 
 func (q *Queries) ReviseMonths(ctx context.Context, resellers []int32, subscriptions []int32, months []calendar.Day) error {
-	_, err := q.db.Exec(ctx, reviseMonths, resellers, subscriptions, months)
+	_, err := q.db.Exec(ctx, ReviseMonths, resellers, subscriptions, months)
 	return err
 }
 
-const revisedMonths = `-- name: RevisedMonths :many
+const RevisedMonths = `-- name: RevisedMonths :many
 SELECT reseller_id, subscription_id, month FROM rating.revised_months
 `
 
 func (q *Queries) RevisedMonths(ctx context.Context) ([]RatingRevisedMonth, error) {
-	rows, err := q.db.Query(ctx, revisedMonths)
+	rows, err := q.db.Query(ctx, RevisedMonths)
 	if err != nil {
 		return nil, err
 	}
@@ -950,7 +950,7 @@ func (q *Queries) RevisedMonths(ctx context.Context) ([]RatingRevisedMonth, erro
 	return items, nil
 }
 
-const saveReservations = `-- name: SaveReservations :exec
+const SaveReservations = `-- name: SaveReservations :exec
 INSERT INTO rating.reservations (source_id, id_number, id_text, reseller_id, subscription_id, accountcode, number, destination, takes_channel, prepaid,
     state, started_at, expires_at, granted_seconds, included_seconds, sell_micros, seconds)
 SELECT unnest($1::integer[]), unnest($2::bigint[]), unnest($3::text[]),
@@ -985,7 +985,7 @@ type SaveReservationsParams struct {
 }
 
 func (q *Queries) SaveReservations(ctx context.Context, arg SaveReservationsParams) error {
-	_, err := q.db.Exec(ctx, saveReservations,
+	_, err := q.db.Exec(ctx, SaveReservations,
 		arg.Sources,
 		arg.IDNumbers,
 		arg.IDTexts,
@@ -1007,7 +1007,7 @@ func (q *Queries) SaveReservations(ctx context.Context, arg SaveReservationsPara
 	return err
 }
 
-const saveSource = `-- name: SaveSource :one
+const SaveSource = `-- name: SaveSource :one
 INSERT INTO rating.sources (name, format, time_zone, date_order, account, columns, strip_prefixes, internal_numbers, service_types,
     call_id_column, watch_folder)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
@@ -1033,7 +1033,7 @@ type SaveSourceParams struct {
 }
 
 func (q *Queries) SaveSource(ctx context.Context, arg SaveSourceParams) (int32, error) {
-	row := q.db.QueryRow(ctx, saveSource,
+	row := q.db.QueryRow(ctx, SaveSource,
 		arg.Name,
 		arg.Format,
 		arg.TimeZone,
@@ -1051,7 +1051,7 @@ func (q *Queries) SaveSource(ctx context.Context, arg SaveSourceParams) (int32, 
 	return id, err
 }
 
-const saveWatchedFile = `-- name: SaveWatchedFile :exec
+const SaveWatchedFile = `-- name: SaveWatchedFile :exec
 INSERT INTO rating.watched_files (source_id, name, size, modified_at, read_bytes, read_lines, fingerprint, failure)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 ON CONFLICT (source_id, name) DO UPDATE SET size = excluded.size, modified_at = excluded.modified_at, read_bytes = excluded.read_bytes,
@@ -1070,7 +1070,7 @@ type SaveWatchedFileParams struct {
 }
 
 func (q *Queries) SaveWatchedFile(ctx context.Context, arg SaveWatchedFileParams) error {
-	_, err := q.db.Exec(ctx, saveWatchedFile,
+	_, err := q.db.Exec(ctx, SaveWatchedFile,
 		arg.SourceID,
 		arg.Name,
 		arg.Size,
@@ -1083,18 +1083,18 @@ func (q *Queries) SaveWatchedFile(ctx context.Context, arg SaveWatchedFileParams
 	return err
 }
 
-const setCauses = `-- name: SetCauses :exec
+const SetCauses = `-- name: SetCauses :exec
 UPDATE rating.held_calls h SET cause = k.cause, reseller_id = nullif(k.reseller_id, 0)
 FROM (SELECT unnest($1::bigint[]) AS id, unnest($2::text[]) AS cause, unnest($3::integer[]) AS reseller_id) k
 WHERE h.id = k.id
 `
 
 func (q *Queries) SetCauses(ctx context.Context, ids []int64, causes []string, resellers []int32) error {
-	_, err := q.db.Exec(ctx, setCauses, ids, causes, resellers)
+	_, err := q.db.Exec(ctx, SetCauses, ids, causes, resellers)
 	return err
 }
 
-const sources = `-- name: Sources :many
+const Sources = `-- name: Sources :many
 
 SELECT id, name, format, time_zone, date_order, account, columns, strip_prefixes, internal_numbers, service_types, call_id_column, watch_folder
 FROM rating.sources ORDER BY name
@@ -1117,7 +1117,7 @@ type SourcesRow struct {
 
 // Sources ---------------------------------------------------------------------------------------
 func (q *Queries) Sources(ctx context.Context) ([]SourcesRow, error) {
-	rows, err := q.db.Query(ctx, sources)
+	rows, err := q.db.Query(ctx, Sources)
 	if err != nil {
 		return nil, err
 	}
@@ -1149,29 +1149,29 @@ func (q *Queries) Sources(ctx context.Context) ([]SourcesRow, error) {
 	return items, nil
 }
 
-const startImport = `-- name: StartImport :one
+const StartImport = `-- name: StartImport :one
 
 INSERT INTO rating.cdr_imports (source_id, file_name) VALUES ($1, $2) RETURNING id
 `
 
 // Imports ---------------------------------------------------------------------------------------
 func (q *Queries) StartImport(ctx context.Context, sourceID int32, fileName string) (int32, error) {
-	row := q.db.QueryRow(ctx, startImport, sourceID, fileName)
+	row := q.db.QueryRow(ctx, StartImport, sourceID, fileName)
 	var id int32
 	err := row.Scan(&id)
 	return id, err
 }
 
-const startLiveImport = `-- name: StartLiveImport :exec
+const StartLiveImport = `-- name: StartLiveImport :exec
 INSERT INTO rating.cdr_imports (source_id, live_day, file_name, finished) VALUES ($1, $2, $3, true) ON CONFLICT DO NOTHING
 `
 
 func (q *Queries) StartLiveImport(ctx context.Context, sourceID int32, liveDay calendar.Day, fileName string) error {
-	_, err := q.db.Exec(ctx, startLiveImport, sourceID, liveDay, fileName)
+	_, err := q.db.Exec(ctx, StartLiveImport, sourceID, liveDay, fileName)
 	return err
 }
 
-const storedByImport = `-- name: StoredByImport :many
+const StoredByImport = `-- name: StoredByImport :many
 SELECT i.id, i.file_name, i.stored, coalesce(h.calls, 0)::bigint AS held
 FROM rating.cdr_imports i LEFT JOIN (SELECT import_id, count(*) AS calls FROM rating.held_calls GROUP BY 1) h ON h.import_id = i.id
 `
@@ -1184,7 +1184,7 @@ type StoredByImportRow struct {
 }
 
 func (q *Queries) StoredByImport(ctx context.Context) ([]StoredByImportRow, error) {
-	rows, err := q.db.Query(ctx, storedByImport)
+	rows, err := q.db.Query(ctx, StoredByImport)
 	if err != nil {
 		return nil, err
 	}
@@ -1208,13 +1208,13 @@ func (q *Queries) StoredByImport(ctx context.Context) ([]StoredByImportRow, erro
 	return items, nil
 }
 
-const storedMonths = `-- name: StoredMonths :many
+const StoredMonths = `-- name: StoredMonths :many
 SELECT to_date(right(inhrelid::regclass::text, 7), 'YYYY_MM')::date AS first_day
 FROM pg_catalog.pg_inherits WHERE inhparent = 'rating.rated_calls'::regclass ORDER BY 1
 `
 
 func (q *Queries) StoredMonths(ctx context.Context) ([]calendar.Day, error) {
-	rows, err := q.db.Query(ctx, storedMonths)
+	rows, err := q.db.Query(ctx, StoredMonths)
 	if err != nil {
 		return nil, err
 	}
@@ -1233,7 +1233,7 @@ func (q *Queries) StoredMonths(ctx context.Context) ([]calendar.Day, error) {
 	return items, nil
 }
 
-const subscriptionChannels = `-- name: SubscriptionChannels :many
+const SubscriptionChannels = `-- name: SubscriptionChannels :many
 SELECT c.reseller_id, c.subscription_id, c.quantity, c.valid_from, c.valid_until
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subscription_id) k
 JOIN telco.channels c USING (reseller_id, subscription_id)
@@ -1248,7 +1248,7 @@ type SubscriptionChannelsRow struct {
 }
 
 func (q *Queries) SubscriptionChannels(ctx context.Context, resellers []int32, subscriptions []int32) ([]SubscriptionChannelsRow, error) {
-	rows, err := q.db.Query(ctx, subscriptionChannels, resellers, subscriptions)
+	rows, err := q.db.Query(ctx, SubscriptionChannels, resellers, subscriptions)
 	if err != nil {
 		return nil, err
 	}
@@ -1273,7 +1273,7 @@ func (q *Queries) SubscriptionChannels(ctx context.Context, resellers []int32, s
 	return items, nil
 }
 
-const subscriptionPlans = `-- name: SubscriptionPlans :many
+const SubscriptionPlans = `-- name: SubscriptionPlans :many
 SELECT p.reseller_id, p.subscription_id, p.plan_version_id, p.valid_from, p.valid_until
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subscription_id) k
 JOIN customers.subscription_plans p USING (reseller_id, subscription_id)
@@ -1289,7 +1289,7 @@ type SubscriptionPlansRow struct {
 }
 
 func (q *Queries) SubscriptionPlans(ctx context.Context, resellers []int32, subscriptions []int32) ([]SubscriptionPlansRow, error) {
-	rows, err := q.db.Query(ctx, subscriptionPlans, resellers, subscriptions)
+	rows, err := q.db.Query(ctx, SubscriptionPlans, resellers, subscriptions)
 	if err != nil {
 		return nil, err
 	}
@@ -1314,7 +1314,7 @@ func (q *Queries) SubscriptionPlans(ctx context.Context, resellers []int32, subs
 	return items, nil
 }
 
-const subscriptionTerms = `-- name: SubscriptionTerms :many
+const SubscriptionTerms = `-- name: SubscriptionTerms :many
 SELECT s.reseller_id, s.id, s.valid_from, s.valid_until, s.credit_limit_cents, (s.payment = 'prepaid')::boolean AS prepaid,
        (SELECT c.kind = 'reseller_self' FROM customers.customers c WHERE c.reseller_id = s.reseller_id AND c.id = s.customer_id)::boolean AS own_use
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS id) k
@@ -1332,7 +1332,7 @@ type SubscriptionTermsRow struct {
 }
 
 func (q *Queries) SubscriptionTerms(ctx context.Context, resellers []int32, subscriptions []int32) ([]SubscriptionTermsRow, error) {
-	rows, err := q.db.Query(ctx, subscriptionTerms, resellers, subscriptions)
+	rows, err := q.db.Query(ctx, SubscriptionTerms, resellers, subscriptions)
 	if err != nil {
 		return nil, err
 	}
@@ -1359,12 +1359,12 @@ func (q *Queries) SubscriptionTerms(ctx context.Context, resellers []int32, subs
 	return items, nil
 }
 
-const subscriptionsChangedBefore = `-- name: SubscriptionsChangedBefore :many
+const SubscriptionsChangedBefore = `-- name: SubscriptionsChangedBefore :many
 SELECT DISTINCT coalesce(subscription_id, 0)::integer FROM rating.term_changes WHERE NOT repriced AND coalesce(valid_from < $1::date, true)
 `
 
 func (q *Queries) SubscriptionsChangedBefore(ctx context.Context, day calendar.Day) ([]int32, error) {
-	rows, err := q.db.Query(ctx, subscriptionsChangedBefore, day)
+	rows, err := q.db.Query(ctx, SubscriptionsChangedBefore, day)
 	if err != nil {
 		return nil, err
 	}
@@ -1383,7 +1383,7 @@ func (q *Queries) SubscriptionsChangedBefore(ctx context.Context, day calendar.D
 	return items, nil
 }
 
-const subscriptionsInForce = `-- name: SubscriptionsInForce :many
+const SubscriptionsInForce = `-- name: SubscriptionsInForce :many
 SELECT reseller_id, id AS subscription_id FROM customers.subscriptions
 WHERE valid_from < $1 AND (valid_until IS NULL OR valid_until > $2::date)
 `
@@ -1394,7 +1394,7 @@ type SubscriptionsInForceRow struct {
 }
 
 func (q *Queries) SubscriptionsInForce(ctx context.Context, until calendar.Day, from calendar.Day) ([]SubscriptionsInForceRow, error) {
-	rows, err := q.db.Query(ctx, subscriptionsInForce, until, from)
+	rows, err := q.db.Query(ctx, SubscriptionsInForce, until, from)
 	if err != nil {
 		return nil, err
 	}
@@ -1413,7 +1413,7 @@ func (q *Queries) SubscriptionsInForce(ctx context.Context, until calendar.Day, 
 	return items, nil
 }
 
-const succeedRivals = `-- name: SucceedRivals :exec
+const SucceedRivals = `-- name: SucceedRivals :exec
 UPDATE rating.held_calls other SET rival_started_at = c.started_at
 FROM rating.held_calls c
 WHERE c.id = ANY ($1::bigint[]) AND other.id <> c.id AND other.cause = 'conflict'
@@ -1422,11 +1422,11 @@ WHERE c.id = ANY ($1::bigint[]) AND other.id <> c.id AND other.cause = 'conflict
 `
 
 func (q *Queries) SucceedRivals(ctx context.Context, ids []int64, rivalIsGone bool) error {
-	_, err := q.db.Exec(ctx, succeedRivals, ids, rivalIsGone)
+	_, err := q.db.Exec(ctx, SucceedRivals, ids, rivalIsGone)
 	return err
 }
 
-const takeTermChanges = `-- name: TakeTermChanges :many
+const TakeTermChanges = `-- name: TakeTermChanges :many
 
 UPDATE rating.term_changes SET repriced = true WHERE NOT repriced
 RETURNING reseller_id, subscription_id, valid_from, valid_until, touches_calls
@@ -1442,7 +1442,7 @@ type TakeTermChangesRow struct {
 
 // Repricing ---------------------------------------------------------------------------------------
 func (q *Queries) TakeTermChanges(ctx context.Context) ([]TakeTermChangesRow, error) {
-	rows, err := q.db.Query(ctx, takeTermChanges)
+	rows, err := q.db.Query(ctx, TakeTermChanges)
 	if err != nil {
 		return nil, err
 	}
@@ -1467,29 +1467,29 @@ func (q *Queries) TakeTermChanges(ctx context.Context) ([]TakeTermChangesRow, er
 	return items, nil
 }
 
-const takeTurn = `-- name: TakeTurn :exec
+const TakeTurn = `-- name: TakeTurn :exec
 SELECT rating.take_turn($1::integer, $2::integer)
 `
 
 func (q *Queries) TakeTurn(ctx context.Context, sourceID int32, importID int32) error {
-	_, err := q.db.Exec(ctx, takeTurn, sourceID, importID)
+	_, err := q.db.Exec(ctx, TakeTurn, sourceID, importID)
 	return err
 }
 
-const termsVersion = `-- name: TermsVersion :one
+const TermsVersion = `-- name: TermsVersion :one
 
 SELECT coalesce(max(id), 0)::bigint FROM rating.term_changes
 `
 
 // Terms -----------------------------------------------------------------------------------------
 func (q *Queries) TermsVersion(ctx context.Context) (int64, error) {
-	row := q.db.QueryRow(ctx, termsVersion)
+	row := q.db.QueryRow(ctx, TermsVersion)
 	var column_1 int64
 	err := row.Scan(&column_1)
 	return column_1, err
 }
 
-const usageOfMonth = `-- name: UsageOfMonth :many
+const UsageOfMonth = `-- name: UsageOfMonth :many
 SELECT u.reseller_id, u.subscription_id, u.day, u.calls, u.landline_seconds, u.mobile_seconds, u.leaked_calls, u.leaked_seconds,
        u.sell_micros, u.cost_micros
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subscription_id) k
@@ -1511,7 +1511,7 @@ type UsageOfMonthRow struct {
 }
 
 func (q *Queries) UsageOfMonth(ctx context.Context, resellers []int32, subscriptions []int32, from calendar.Day, until calendar.Day) ([]UsageOfMonthRow, error) {
-	rows, err := q.db.Query(ctx, usageOfMonth,
+	rows, err := q.db.Query(ctx, UsageOfMonth,
 		resellers,
 		subscriptions,
 		from,
@@ -1546,7 +1546,7 @@ func (q *Queries) UsageOfMonth(ctx context.Context, resellers []int32, subscript
 	return items, nil
 }
 
-const usageOfPeriods = `-- name: UsageOfPeriods :many
+const UsageOfPeriods = `-- name: UsageOfPeriods :many
 SELECT total.landline, total.mobile, total.sell
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subscription_id,
              unnest($3::date[]) AS first_day, unnest($4::date[]) AS until_day,
@@ -1568,7 +1568,7 @@ type UsageOfPeriodsRow struct {
 }
 
 func (q *Queries) UsageOfPeriods(ctx context.Context, resellers []int32, subscriptions []int32, froms []calendar.Day, untils []calendar.Day) ([]UsageOfPeriodsRow, error) {
-	rows, err := q.db.Query(ctx, usageOfPeriods,
+	rows, err := q.db.Query(ctx, UsageOfPeriods,
 		resellers,
 		subscriptions,
 		froms,
@@ -1592,18 +1592,18 @@ func (q *Queries) UsageOfPeriods(ctx context.Context, resellers []int32, subscri
 	return items, nil
 }
 
-const wasLive = `-- name: WasLive :one
+const WasLive = `-- name: WasLive :one
 SELECT EXISTS (SELECT FROM rating.cdr_imports WHERE source_id = $1 AND live_day >= $2 AND live_day <= $3)
 `
 
 func (q *Queries) WasLive(ctx context.Context, sourceID int32, first calendar.Day, last calendar.Day) (bool, error) {
-	row := q.db.QueryRow(ctx, wasLive, sourceID, first, last)
+	row := q.db.QueryRow(ctx, WasLive, sourceID, first, last)
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err
 }
 
-const watchedFiles = `-- name: WatchedFiles :many
+const WatchedFiles = `-- name: WatchedFiles :many
 
 SELECT name, size, modified_at, read_bytes, read_lines, fingerprint, failure FROM rating.watched_files WHERE source_id = $1
 `
@@ -1620,7 +1620,7 @@ type WatchedFilesRow struct {
 
 // Watched folders -----------------------------------------------------------------------------------
 func (q *Queries) WatchedFiles(ctx context.Context, sourceID int32) ([]WatchedFilesRow, error) {
-	rows, err := q.db.Query(ctx, watchedFiles, sourceID)
+	rows, err := q.db.Query(ctx, WatchedFiles, sourceID)
 	if err != nil {
 		return nil, err
 	}
