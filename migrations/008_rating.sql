@@ -200,13 +200,17 @@ CREATE TABLE rating.usage_records (
     PRIMARY KEY (reseller_id, subscription_id, day)
 ) PARTITION BY RANGE (day);
 
--- What each reseller's postpaid calls sell for, so that its cap is checked without adding up its subscriptions.
-CREATE TABLE rating.postpaid_usage (
-    reseller_id integer NOT NULL REFERENCES tenancy.resellers,
-    month       date NOT NULL,
-    sell_micros bigint NOT NULL,
-    PRIMARY KEY (reseller_id, month)
-) WITH (fillfactor = 50);
+-- The same totals by month, so that authorising a call reads one row and not thirty.
+-- Subscription 0 is all of a reseller's postpaid ones, for its cap.
+CREATE TABLE rating.month_totals (
+    landline_seconds bigint NOT NULL,
+    mobile_seconds   bigint NOT NULL,
+    sell_micros      bigint NOT NULL,
+    reseller_id      integer NOT NULL,
+    subscription_id  integer NOT NULL,
+    month            date NOT NULL,
+    PRIMARY KEY (reseller_id, subscription_id, month)
+) WITH (fillfactor = 40);
 
 -- Every change of terms. NULL means all: resellers, a reseller's subscriptions, or days.
 -- The highest id is the version of the terms.
@@ -232,6 +236,18 @@ CREATE TABLE rating.revised_months (
 );
 
 -- +goose StatementBegin
+-- A subscription's usage of some days, from the months' totals where the days are whole months. The planner inlines it.
+CREATE FUNCTION rating.usage_between(reseller integer, subscription integer, first_day date, until_day date)
+RETURNS TABLE (landline_seconds bigint, mobile_seconds bigint, sell_micros bigint) LANGUAGE sql STABLE AS $$
+    SELECT landline_seconds, mobile_seconds, sell_micros FROM rating.month_totals
+    WHERE date_part('day', first_day) + coalesce(date_part('day', until_day), 1) = 2
+      AND reseller_id = reseller AND subscription_id = subscription AND month >= first_day AND month < coalesce(until_day, 'infinity')
+    UNION ALL
+    SELECT landline_seconds, mobile_seconds, sell_micros FROM rating.usage_records
+    WHERE date_part('day', first_day) + coalesce(date_part('day', until_day), 1) > 2
+      AND reseller_id = reseller AND subscription_id = subscription AND day >= first_day AND day < coalesce(until_day, 'infinity')
+$$;
+
 -- This stands in for a foreign key, once per statement. Subscriptions are never deleted.
 CREATE FUNCTION rating.check_subscriptions() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
@@ -400,7 +416,7 @@ CREATE TRIGGER keys AFTER INSERT ON rating.reservations REFERENCING NEW TABLE AS
 CREATE TRIGGER keys_stay BEFORE UPDATE OF reseller_id, subscription_id ON rating.reservations
     EXECUTE FUNCTION platform.refuse('a reservation never moves to another subscription');
 SELECT platform.protect('rating.sources', 'rating.destination_prefixes', 'rating.cycles', 'rating.cdr_imports',
-    'rating.import_turns', 'rating.rejected_rows', 'rating.held_calls', 'rating.watched_files', 'rating.reservations', 'rating.postpaid_usage',
+    'rating.import_turns', 'rating.rejected_rows', 'rating.held_calls', 'rating.watched_files', 'rating.reservations', 'rating.month_totals',
     'rating.term_changes', 'rating.revised_months', 'rating.repricings');
 SELECT platform.append_only('rating.cycles');
 SELECT platform.append_only('rating.rejected_rows');

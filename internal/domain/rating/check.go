@@ -27,7 +27,7 @@ type Recomputed struct {
 
 // Check prices every stored call again. It reports each call, franchise and usage total that is not as the terms say.
 func Check(ctx context.Context, tx *database.DB, terms *Terms, report func(customers.Ref, string)) (*Recomputed, error) {
-	c := checker{terms: terms, report: report, rated: map[int32]int64{}, Recomputed: Recomputed{
+	c := checker{terms: terms, report: report, rated: map[int32]int64{}, months: monthTotals{}, Recomputed: Recomputed{
 		Sell: map[SubscriptionMonth]money.Micros{}, Totals: map[SubscriptionMonth]tariff.Amounts{}, Revised: map[SubscriptionMonth]bool{},
 	}}
 	if err := c.load(ctx, tx); err != nil {
@@ -59,7 +59,7 @@ func Check(ctx context.Context, tx *database.DB, terms *Terms, report func(custo
 			}
 		}
 	}
-	if err := c.checkPostpaid(ctx, tx); err != nil {
+	if err := c.checkMonths(ctx, tx); err != nil {
 		return nil, err
 	}
 	return &c.Recomputed, c.checkImports(ctx, tx)
@@ -71,6 +71,7 @@ type checker struct {
 	all   []customers.Ref
 	// rated counts the rated calls of each import.
 	rated  map[int32]int64
+	months monthTotals
 	report func(customers.Ref, string)
 }
 
@@ -136,19 +137,20 @@ func (c *checker) checkCalls(ctx context.Context, tx *database.DB, month calenda
 	return totals, err
 }
 
-func (c *checker) checkPostpaid(ctx context.Context, tx *database.DB) error {
-	missing := postpaidTotals{}
-	for of, sell := range c.Sell {
-		missing.count(c.terms, of, sell)
-	}
-	rows, err := store.New(tx).PostpaidUsage(ctx)
-	for _, row := range rows {
-		missing[SubscriptionMonth{customers.Ref{ResellerID: row.ResellerID}, row.Month}] -= row.SellMicros
-	}
-	for of, amount := range missing {
-		if amount != 0 {
-			c.report(of.Ref, fmt.Sprintf("the postpaid total of %s is R$ %s short of what its calls give", of.Month, amount.Reais()))
+func (c *checker) checkMonths(ctx context.Context, tx *database.DB) error {
+	compare := func(of SubscriptionMonth, found Total) {
+		if right := c.months[of]; found != right {
+			c.report(of.Ref, fmt.Sprintf("the usage total of %s is %+v, but its calls give %+v", of.Month, found, right))
 		}
+		delete(c.months, of)
+	}
+	rows, err := store.New(tx).MonthTotals(ctx)
+	for _, row := range rows {
+		of := SubscriptionMonth{customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.SubscriptionID}, row.Month}
+		compare(of, Total{tariff.Seconds{Landline: row.LandlineSeconds, Mobile: row.MobileSeconds}, row.SellMicros})
+	}
+	for of := range c.months {
+		compare(of, Total{})
 	}
 	return err
 }
@@ -181,6 +183,7 @@ func (c *checker) checkUsage(ctx context.Context, tx *database.DB, month calenda
 	}
 	for key, total := range totals {
 		compare(key)
+		c.months.count(c.terms, key, total)
 		c.Sell[SubscriptionMonth{key.Ref, month}] += total.sell
 	}
 	for key := range stored {

@@ -47,14 +47,21 @@ func (l *Live) Open(ctx context.Context, db *database.DB, scope database.Scope, 
 
 // Routes judges calls by the terms that it has, and reads only what it lacks. LockGrants says whether those still hold.
 func (l *Live) Routes(ctx context.Context, db *database.DB, scope database.Scope, calls []*Call) (*Terms, []Route, error) {
-	if t := l.lane.terms; t != nil && t.hasHoldersOf(calls) {
+	if t := l.lane.terms; t != nil && t.lacks(calls) == nil {
 		return t, t.route(calls), nil
 	}
 	if err := db.Transact(ctx, scope, func(tx *database.DB) (err error) {
 		if l.lane.terms, err = l.lane.terms.current(ctx, tx); err != nil {
 			return err
 		}
-		return l.lane.terms.loadHoldersOf(ctx, tx, calls)
+		// A trip costs more than its rows, so a busy switch has its other accounts read ahead.
+		l.lane.terms.boundHolders()
+		codes := l.lane.terms.lacks(calls)
+		ahead, err := store.New(tx).NeighbouringCodes(ctx, codes[:min(len(codes), 32)])
+		if err != nil {
+			return err
+		}
+		return l.lane.terms.loadHolders(ctx, tx, append(codes, ahead...))
 	}); err != nil {
 		return nil, nil, err
 	}

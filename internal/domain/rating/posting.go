@@ -18,12 +18,12 @@ import (
 
 // posting gathers the calls, usage and ledger entries of one transaction, so that all three are stored together.
 type posting struct {
-	tx       *database.DB
-	terms    *Terms
-	ledger   *credit.Ledger
-	calls    map[calendar.Month][]*ratedCall
-	usage    usageTotals
-	postpaid postpaidTotals
+	tx     *database.DB
+	terms  *Terms
+	ledger *credit.Ledger
+	calls  map[calendar.Month][]*ratedCall
+	usage  usageTotals
+	months monthTotals
 }
 
 // openPosting locks the subscriptions, which the terms must have loaded.
@@ -33,7 +33,7 @@ func openPosting(ctx context.Context, tx *database.DB, terms *Terms, refs []cust
 	}
 	prepaid := slices.DeleteFunc(slices.Clone(refs), func(ref customers.Ref) bool { return !terms.subscriptions[ref].Prepaid })
 	ledger, err := credit.Open(ctx, tx, prepaid)
-	return &posting{tx: tx, terms: terms, ledger: ledger, calls: map[calendar.Month][]*ratedCall{}, usage: usageTotals{}, postpaid: postpaidTotals{}}, err
+	return &posting{tx: tx, terms: terms, ledger: ledger, calls: map[calendar.Month][]*ratedCall{}, usage: usageTotals{}, months: monthTotals{}}, err
 }
 
 // rate prices calls in the order given and after those already stored, and stores them.
@@ -131,7 +131,7 @@ func (p *posting) flush(ctx context.Context) error {
 	if err := p.ledger.Flush(ctx); err != nil {
 		return err
 	}
-	return p.postpaid.store(ctx, p.tx) // last, since a reseller's lanes share these rows
+	return p.months.store(ctx, p.tx) // last, since a reseller's lanes share a row
 }
 
 func (p *posting) flushUsage(ctx context.Context) error {
@@ -152,9 +152,8 @@ func (p *posting) flushUsage(ctx context.Context) error {
 		rows.Landline, rows.Mobile = append(rows.Landline, u.Landline), append(rows.Mobile, u.Mobile)
 		rows.LeakedCalls, rows.LeakedSeconds = append(rows.LeakedCalls, u.leakedCalls), append(rows.LeakedSeconds, u.leakedSeconds)
 		rows.Sell, rows.Cost = append(rows.Sell, int64(u.sell)), append(rows.Cost, int64(u.cost))
-		month := key.day.Month()
-		p.postpaid.count(p.terms, SubscriptionMonth{key.Ref, month}, u.sell)
-		if month <= closed {
+		p.months.count(p.terms, key, u)
+		if month := key.day.Month(); month <= closed {
 			late = append(late, SubscriptionMonth{key.Ref, month})
 		}
 	}

@@ -34,6 +34,10 @@ SELECT r.id, r.credit_cap_cents, s.alert_percent, s.block_percent FROM tenancy.r
 SELECT accountcode, reseller_id, subscription_id, valid_from, valid_until
 FROM telco.sip_accounts WHERE accountcode = ANY (@codes::text[]);
 
+-- name: NeighbouringCodes :many
+SELECT DISTINCT near.accountcode FROM (SELECT unnest(@codes::text[]) AS code) k
+CROSS JOIN LATERAL (SELECT accountcode FROM telco.sip_accounts WHERE accountcode > k.code COLLATE "C" ORDER BY accountcode LIMIT 32) near;
+
 -- name: SubscriptionTerms :many
 SELECT s.reseller_id, s.id, s.valid_from, s.valid_until, s.credit_limit_cents, (s.payment = 'prepaid')::boolean AS prepaid,
        (SELECT c.kind = 'reseller_self' FROM customers.customers c WHERE c.reseller_id = s.reseller_id AND c.id = s.customer_id)::boolean AS own_use
@@ -102,15 +106,18 @@ ON CONFLICT (reseller_id, subscription_id, day) DO UPDATE SET
     sell_micros = u.sell_micros + excluded.sell_micros,
     cost_micros = u.cost_micros + excluded.cost_micros;
 
--- name: AddPostpaidUsage :exec
-INSERT INTO rating.postpaid_usage AS u (reseller_id, month, sell_micros)
-SELECT k.reseller_id, k.month, k.sell
-FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@months::date[]) AS month, unnest(@sell::bigint[]) AS sell) k
-ORDER BY 1, 2
-ON CONFLICT (reseller_id, month) DO UPDATE SET sell_micros = u.sell_micros + excluded.sell_micros;
+-- name: AddMonthTotals :exec
+-- A reseller's own row comes last, since other transactions may be waiting for it.
+INSERT INTO rating.month_totals AS t (reseller_id, subscription_id, month, landline_seconds, mobile_seconds, sell_micros)
+SELECT k.reseller_id, k.subscription_id, k.month, k.landline, k.mobile, k.sell
+FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions::integer[]) AS subscription_id, unnest(@months::date[]) AS month,
+             unnest(@landline::bigint[]) AS landline, unnest(@mobile::bigint[]) AS mobile, unnest(@sell::bigint[]) AS sell) k
+ORDER BY k.subscription_id = 0, 1, 2, 3
+ON CONFLICT (reseller_id, subscription_id, month) DO UPDATE SET landline_seconds = t.landline_seconds + excluded.landline_seconds,
+    mobile_seconds = t.mobile_seconds + excluded.mobile_seconds, sell_micros = t.sell_micros + excluded.sell_micros;
 
--- name: PostpaidUsage :many
-SELECT reseller_id, month, sell_micros FROM rating.postpaid_usage;
+-- name: MonthTotals :many
+SELECT * FROM rating.month_totals;
 
 -- name: UsageOfPeriods :many
 SELECT total.landline, total.mobile, total.sell
@@ -120,9 +127,7 @@ FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions
 CROSS JOIN LATERAL (
     SELECT coalesce(sum(u.landline_seconds), 0)::bigint AS landline, coalesce(sum(u.mobile_seconds), 0)::bigint AS mobile,
            coalesce(sum(u.sell_micros), 0)::bigint AS sell
-    FROM rating.usage_records u
-    WHERE u.reseller_id = k.reseller_id AND u.subscription_id = k.subscription_id
-      AND u.day >= k.first_day AND u.day < coalesce(k.until_day, 'infinity')
+    FROM rating.usage_between(k.reseller_id, k.subscription_id, k.first_day, k.until_day) u
 ) total
 ORDER BY k.position;
 
@@ -275,6 +280,15 @@ CROSS JOIN LATERAL (
     SELECT * FROM rating.reservations
     WHERE id_number = k.id_number AND source_id = k.source_id AND id_text = k.id_text FOR NO KEY UPDATE
 ) r;
+
+-- name: AddReservations :exec
+INSERT INTO rating.reservations (source_id, id_number, id_text, reseller_id, subscription_id, accountcode, number, destination, takes_channel, prepaid,
+    state, started_at, expires_at, granted_seconds, included_seconds, sell_micros, seconds)
+SELECT unnest(@sources::integer[]), unnest(@id_numbers::bigint[]), unnest(@id_texts::text[]),
+       unnest(@resellers::integer[]), unnest(@subscriptions::integer[]), unnest(@accounts::text[]), unnest(@numbers::text[]),
+       unnest(@destinations::smallint[]), unnest(@channels::boolean[]), unnest(@prepaid::boolean[]), unnest(@states::text[]),
+       unnest(@starts::timestamptz[]), unnest(@expiries::timestamptz[]),
+       unnest(@granted::integer[]), unnest(@included::integer[]), unnest(@sell::bigint[]), unnest(@seconds::integer[]);
 
 -- name: SaveReservations :exec
 INSERT INTO rating.reservations (source_id, id_number, id_text, reseller_id, subscription_id, accountcode, number, destination, takes_channel, prepaid,

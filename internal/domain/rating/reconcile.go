@@ -67,7 +67,7 @@ func nameLookalikes(ctx context.Context, tx *database.DB, terms *Terms, sourceID
 		return err
 	}
 	unnamed := slices.DeleteFunc(slices.Clone(calls), func(call *Call) bool { return call.SIPID != (CallID{}) || !call.Outbound })
-	if err := terms.loadHoldersOf(ctx, tx, unnamed); err != nil {
+	if err := terms.loadHolders(ctx, tx, terms.lacks(unnamed)); err != nil {
 		return err
 	}
 	routes, params := terms.route(unnamed), store.LookalikesParams{SourceID: sourceID}

@@ -60,14 +60,15 @@ func (r *Reservation) Holds(now time.Time) bool { return r.State == Open && r.Ex
 
 // Reservations are some that a transaction has locked, and those that it adds.
 type Reservations struct {
-	byKey   map[LiveKey]*Reservation
-	changed map[LiveKey]*Reservation
+	byKey map[LiveKey]*Reservation
+	// added and changed are what was put, by whether it is stored already.
+	added, changed map[LiveKey]*Reservation
 }
 
 // LockReservations queues the locking of those of the keys that exist. The result has them once the batch has been sent.
 func LockReservations(batch *pgx.Batch, keys []LiveKey) *Reservations {
 	keys = slices.Compact(slices.SortedFunc(slices.Values(keys), LiveKey.compare)) // one order for all, or two could deadlock
-	locked := &Reservations{byKey: make(map[LiveKey]*Reservation, len(keys)), changed: make(map[LiveKey]*Reservation, len(keys))}
+	locked := &Reservations{byKey: make(map[LiveKey]*Reservation, len(keys)), added: make(map[LiveKey]*Reservation, len(keys)), changed: map[LiveKey]*Reservation{}}
 	query := batch.Queue(store.LockReservations,
 		pluck(keys, func(k *LiveKey) int32 { return k.SourceID }),
 		pluck(keys, func(k *LiveKey) int64 { return k.ID.Number }),
@@ -95,15 +96,26 @@ func lockReservations(ctx context.Context, tx *database.DB, keys []LiveKey) (loc
 func (l *Reservations) Get(key LiveKey) *Reservation { return l.byKey[key] }
 
 // Put adds a reservation, or notes that one has changed.
-func (l *Reservations) Put(r *Reservation) { l.byKey[r.LiveKey], l.changed[r.LiveKey] = r, r }
+func (l *Reservations) Put(r *Reservation) {
+	into := l.changed
+	if l.byKey[r.LiveKey] == nil || l.added[r.LiveKey] != nil {
+		into = l.added
+	}
+	l.byKey[r.LiveKey], into[r.LiveKey] = r, r
+}
 
 // Store queues the writing of what was put.
 func (l *Reservations) Store(batch *pgx.Batch) {
-	if len(l.changed) == 0 {
+	queueReservations(batch, store.AddReservations, l.added)
+	queueReservations(batch, store.SaveReservations, l.changed)
+}
+
+func queueReservations(batch *pgx.Batch, statement string, all map[LiveKey]*Reservation) {
+	if len(all) == 0 {
 		return
 	}
 	var p store.SaveReservationsParams
-	for _, r := range l.changed {
+	for _, r := range all {
 		p.Sources, p.IDNumbers, p.IDTexts = append(p.Sources, r.SourceID), append(p.IDNumbers, r.ID.Number), append(p.IDTexts, r.ID.Text)
 		p.Resellers, p.Subscriptions = append(p.Resellers, r.ResellerID), append(p.Subscriptions, r.SubscriptionID)
 		p.Accounts, p.Numbers, p.States = append(p.Accounts, r.Account), append(p.Numbers, r.Number), append(p.States, string(r.State))
@@ -111,7 +123,7 @@ func (l *Reservations) Store(batch *pgx.Batch) {
 		p.Starts, p.Expiries, p.Seconds = append(p.Starts, r.StartedAt), append(p.Expiries, r.ExpiresAt), append(p.Seconds, r.Seconds)
 		p.Granted, p.Included, p.Sell = append(p.Granted, r.Granted), append(p.Included, r.Included), append(p.Sell, int64(r.Sell))
 	}
-	batch.Queue(store.SaveReservations, p.Sources, p.IDNumbers, p.IDTexts, p.Resellers, p.Subscriptions, p.Accounts, p.Numbers,
+	batch.Queue(statement, p.Sources, p.IDNumbers, p.IDTexts, p.Resellers, p.Subscriptions, p.Accounts, p.Numbers,
 		p.Destinations, p.Channels, p.Prepaid, p.States, p.Starts, p.Expiries, p.Granted, p.Included, p.Sell, p.Seconds)
 }
 

@@ -1,9 +1,6 @@
 package rating
 
 import (
-	"context"
-	"slices"
-
 	"tronco/internal/domain/customers"
 	"tronco/internal/platform/database"
 	"tronco/internal/tariff"
@@ -70,20 +67,16 @@ type Route struct {
 	Unbilled bool
 }
 
-func (t *Terms) hasHoldersOf(calls []*Call) bool {
-	return !slices.ContainsFunc(calls, func(call *Call) bool {
-		plan := t.sources[call.SourceID]
-		if plan == nil {
-			return true
+// lacks returns the account codes of the calls whose holders the view does not have. A source that it does not know has an empty one.
+func (t *Terms) lacks(calls []*Call) (codes []string) {
+	for _, call := range calls {
+		if plan := t.sources[call.SourceID]; plan == nil {
+			codes = append(codes, "")
+		} else if _, known := t.holders[plan.account(call)]; !known {
+			codes = append(codes, plan.account(call))
 		}
-		_, known := t.holders[plan.account(call)]
-		return !known
-	})
-}
-
-func (t *Terms) loadHoldersOf(ctx context.Context, tx *database.DB, calls []*Call) error {
-	t.boundHolders()
-	return t.loadHolders(ctx, tx, pluck(calls, func(c **Call) string { return t.sources[(*c).SourceID].account(*c) }))
+	}
+	return codes
 }
 
 // route judges calls as an import would once they had talk time.

@@ -88,21 +88,27 @@ func storedUsage(ctx context.Context, tx *database.DB, month calendar.Month, ref
 	return totals, err
 }
 
-// postpaidTotals are rows of rating.postpaid_usage, or changes to them. The keys have no subscription.
-type postpaidTotals map[SubscriptionMonth]money.Micros
+// monthTotals are rows of rating.month_totals, or changes to them.
+type monthTotals map[SubscriptionMonth]Total
 
-func (totals postpaidTotals) count(terms *Terms, of SubscriptionMonth, sell money.Micros) {
-	if sell != 0 && !terms.subscriptions[of.Ref].Prepaid {
-		of.SubscriptionID = 0
-		totals[of] += sell
+// count adds a day's usage to its month, and to its reseller's if it is postpaid.
+func (totals monthTotals) count(terms *Terms, key usageKey, u *usage) {
+	add := func(ref customers.Ref) {
+		of := SubscriptionMonth{ref, key.day.Month()}
+		totals[of] = Total{totals[of].Plus(u.Seconds), totals[of].Sell + u.sell}
+	}
+	if add(key.Ref); !terms.subscriptions[key.Ref].Prepaid {
+		add(customers.Ref{ResellerID: key.ResellerID})
 	}
 }
 
-func (totals postpaidTotals) store(ctx context.Context, tx *database.DB) error {
-	if len(totals) == 0 {
-		return nil
-	}
+func (totals monthTotals) store(ctx context.Context, tx *database.DB) error {
 	keys := slices.Collect(maps.Keys(totals))
-	resellers, _, months := MonthColumns(keys)
-	return store.New(tx).AddPostpaidUsage(ctx, resellers, months, pluck(keys, func(key *SubscriptionMonth) int64 { return int64(totals[*key]) }))
+	var p store.AddMonthTotalsParams
+	p.Resellers, p.Subscriptions, p.Months = MonthColumns(keys)
+	for _, key := range keys {
+		total := totals[key]
+		p.Landline, p.Mobile, p.Sell = append(p.Landline, total.Landline), append(p.Mobile, total.Mobile), append(p.Sell, int64(total.Sell))
+	}
+	return store.New(tx).AddMonthTotals(ctx, p)
 }

@@ -72,8 +72,8 @@ SELECT k.id::integer AS reseller_id, (coalesce(postpaid.used, 0) + 10000 * (
         WHERE r.reseller_id = k.id AND r.state = 'open' AND r.expires_at > $1::timestamptz AND NOT r.prepaid)::bigint AS reserved
 FROM (SELECT unnest($2::integer[]) AS id) k
 CROSS JOIN LATERAL (
-    SELECT sum(u.sell_micros) AS used FROM rating.postpaid_usage u
-    WHERE u.reseller_id = k.id AND u.month > (SELECT coalesce(max(month), '-infinity') FROM rating.cycles)
+    SELECT sum(u.sell_micros) AS used FROM rating.month_totals u
+    WHERE u.reseller_id = k.id AND u.subscription_id = 0 AND u.month > (SELECT coalesce(max(month), '-infinity') FROM rating.cycles)
 ) postpaid
 `
 
@@ -201,9 +201,8 @@ SELECT CASE WHEN k.prepaid THEN
            (SELECT w.balance_micros FROM billing.credit_wallets w WHERE w.reseller_id = k.reseller_id AND w.subscription_id = k.id)
        ELSE 0 END::bigint AS balance,
        CASE WHEN k.limited THEN
-           (SELECT coalesce(sum(u.sell_micros), 0) FROM rating.usage_records u
-            WHERE u.reseller_id = k.reseller_id AND u.subscription_id = k.id
-              AND u.day >= (SELECT coalesce((max(month) + interval '1 month')::date, '-infinity') FROM rating.cycles))
+           (SELECT coalesce(sum(u.sell_micros), 0) FROM rating.month_totals u
+            WHERE u.reseller_id = k.reseller_id AND u.subscription_id = k.id AND u.month > (SELECT coalesce(max(month), '-infinity') FROM rating.cycles))
            + 10000 * (SELECT coalesce(sum(d.due_cents - d.paid_cents), 0) FROM billing.documents d
                       WHERE d.reseller_id = k.reseller_id AND d.account = k.id AND d.paid_at IS NULL AND d.status = 'issued')
        ELSE 0 END::bigint AS owed,
@@ -216,9 +215,7 @@ FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS id,
              generate_subscripts($1::integer[], 1) AS position) k
 CROSS JOIN LATERAL (
     SELECT coalesce(sum(u.landline_seconds), 0)::bigint AS landline, coalesce(sum(u.mobile_seconds), 0)::bigint AS mobile
-    FROM rating.usage_records u
-    WHERE k.franchise_from IS NOT NULL AND u.reseller_id = k.reseller_id AND u.subscription_id = k.id
-      AND u.day >= k.franchise_from AND u.day < k.franchise_until
+    FROM rating.usage_between(k.reseller_id, k.id, k.franchise_from, k.franchise_until) u
 ) used
 CROSS JOIN LATERAL (
     SELECT count(*) FILTER (WHERE r.takes_channel)::integer AS calls, coalesce(sum(r.sell_micros), 0)::bigint AS sell,

@@ -34,10 +34,13 @@ type RatingHeldCall struct {
 	CreatedAt           time.Time
 }
 
-type RatingPostpaidUsage struct {
-	ResellerID int32
-	Month      calendar.Month
-	SellMicros money.Micros
+type RatingMonthTotal struct {
+	LandlineSeconds int64
+	MobileSeconds   int64
+	SellMicros      money.Micros
+	ResellerID      int32
+	SubscriptionID  int32
+	Month           calendar.Month
 }
 
 type RatingReservation struct {

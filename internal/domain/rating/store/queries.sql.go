@@ -52,16 +52,35 @@ func (q *Queries) AccountHolders(ctx context.Context, codes []string) ([]Account
 	return items, nil
 }
 
-const AddPostpaidUsage = `-- name: AddPostpaidUsage :exec
-INSERT INTO rating.postpaid_usage AS u (reseller_id, month, sell_micros)
-SELECT k.reseller_id, k.month, k.sell
-FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::date[]) AS month, unnest($3::bigint[]) AS sell) k
-ORDER BY 1, 2
-ON CONFLICT (reseller_id, month) DO UPDATE SET sell_micros = u.sell_micros + excluded.sell_micros
+const AddMonthTotals = `-- name: AddMonthTotals :exec
+INSERT INTO rating.month_totals AS t (reseller_id, subscription_id, month, landline_seconds, mobile_seconds, sell_micros)
+SELECT k.reseller_id, k.subscription_id, k.month, k.landline, k.mobile, k.sell
+FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subscription_id, unnest($3::date[]) AS month,
+             unnest($4::bigint[]) AS landline, unnest($5::bigint[]) AS mobile, unnest($6::bigint[]) AS sell) k
+ORDER BY k.subscription_id = 0, 1, 2, 3
+ON CONFLICT (reseller_id, subscription_id, month) DO UPDATE SET landline_seconds = t.landline_seconds + excluded.landline_seconds,
+    mobile_seconds = t.mobile_seconds + excluded.mobile_seconds, sell_micros = t.sell_micros + excluded.sell_micros
 `
 
-func (q *Queries) AddPostpaidUsage(ctx context.Context, resellers []int32, months []calendar.Day, sell []int64) error {
-	_, err := q.db.Exec(ctx, AddPostpaidUsage, resellers, months, sell)
+type AddMonthTotalsParams struct {
+	Resellers     []int32
+	Subscriptions []int32
+	Months        []calendar.Day
+	Landline      []int64
+	Mobile        []int64
+	Sell          []int64
+}
+
+// A reseller's own row comes last, since other transactions may be waiting for it.
+func (q *Queries) AddMonthTotals(ctx context.Context, arg AddMonthTotalsParams) error {
+	_, err := q.db.Exec(ctx, AddMonthTotals,
+		arg.Resellers,
+		arg.Subscriptions,
+		arg.Months,
+		arg.Landline,
+		arg.Mobile,
+		arg.Sell,
+	)
 	return err
 }
 
@@ -99,6 +118,59 @@ type AddRejectionsParams struct {
 	ImportID int32
 	Line     int32
 	Cause    string
+}
+
+const AddReservations = `-- name: AddReservations :exec
+INSERT INTO rating.reservations (source_id, id_number, id_text, reseller_id, subscription_id, accountcode, number, destination, takes_channel, prepaid,
+    state, started_at, expires_at, granted_seconds, included_seconds, sell_micros, seconds)
+SELECT unnest($1::integer[]), unnest($2::bigint[]), unnest($3::text[]),
+       unnest($4::integer[]), unnest($5::integer[]), unnest($6::text[]), unnest($7::text[]),
+       unnest($8::smallint[]), unnest($9::boolean[]), unnest($10::boolean[]), unnest($11::text[]),
+       unnest($12::timestamptz[]), unnest($13::timestamptz[]),
+       unnest($14::integer[]), unnest($15::integer[]), unnest($16::bigint[]), unnest($17::integer[])
+`
+
+type AddReservationsParams struct {
+	Sources       []int32
+	IDNumbers     []int64
+	IDTexts       []string
+	Resellers     []int32
+	Subscriptions []int32
+	Accounts      []string
+	Numbers       []string
+	Destinations  []int16
+	Channels      []bool
+	Prepaid       []bool
+	States        []string
+	Starts        []time.Time
+	Expiries      []time.Time
+	Granted       []int32
+	Included      []int32
+	Sell          []int64
+	Seconds       []int32
+}
+
+func (q *Queries) AddReservations(ctx context.Context, arg AddReservationsParams) error {
+	_, err := q.db.Exec(ctx, AddReservations,
+		arg.Sources,
+		arg.IDNumbers,
+		arg.IDTexts,
+		arg.Resellers,
+		arg.Subscriptions,
+		arg.Accounts,
+		arg.Numbers,
+		arg.Destinations,
+		arg.Channels,
+		arg.Prepaid,
+		arg.States,
+		arg.Starts,
+		arg.Expiries,
+		arg.Granted,
+		arg.Included,
+		arg.Sell,
+		arg.Seconds,
+	)
+	return err
 }
 
 const AddUsage = `-- name: AddUsage :exec
@@ -761,6 +833,62 @@ func (q *Queries) Lookalikes(ctx context.Context, arg LookalikesParams) ([]Looka
 	return items, nil
 }
 
+const MonthTotals = `-- name: MonthTotals :many
+SELECT landline_seconds, mobile_seconds, sell_micros, reseller_id, subscription_id, month FROM rating.month_totals
+`
+
+func (q *Queries) MonthTotals(ctx context.Context) ([]RatingMonthTotal, error) {
+	rows, err := q.db.Query(ctx, MonthTotals)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []RatingMonthTotal
+	for rows.Next() {
+		var i RatingMonthTotal
+		if err := rows.Scan(
+			&i.LandlineSeconds,
+			&i.MobileSeconds,
+			&i.SellMicros,
+			&i.ResellerID,
+			&i.SubscriptionID,
+			&i.Month,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const NeighbouringCodes = `-- name: NeighbouringCodes :many
+SELECT DISTINCT near.accountcode FROM (SELECT unnest($1::text[]) AS code) k
+CROSS JOIN LATERAL (SELECT accountcode FROM telco.sip_accounts WHERE accountcode > k.code COLLATE "C" ORDER BY accountcode LIMIT 32) near
+`
+
+func (q *Queries) NeighbouringCodes(ctx context.Context, codes []string) ([]string, error) {
+	rows, err := q.db.Query(ctx, NeighbouringCodes, codes)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var accountcode string
+		if err := rows.Scan(&accountcode); err != nil {
+			return nil, err
+		}
+		items = append(items, accountcode)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const NoteChangedDays = `-- name: NoteChangedDays :exec
 INSERT INTO rating.term_changes (reseller_id, subscription_id, valid_from, valid_until, touches_calls)
 SELECT DISTINCT k.reseller_id, k.subscription_id, k.day, k.day + 1, true
@@ -790,30 +918,6 @@ func (q *Queries) PartitionFor(ctx context.Context, month calendar.Day) (string,
 	var column_1 string
 	err := row.Scan(&column_1)
 	return column_1, err
-}
-
-const PostpaidUsage = `-- name: PostpaidUsage :many
-SELECT reseller_id, month, sell_micros FROM rating.postpaid_usage
-`
-
-func (q *Queries) PostpaidUsage(ctx context.Context) ([]RatingPostpaidUsage, error) {
-	rows, err := q.db.Query(ctx, PostpaidUsage)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []RatingPostpaidUsage
-	for rows.Next() {
-		var i RatingPostpaidUsage
-		if err := rows.Scan(&i.ResellerID, &i.Month, &i.SellMicros); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const RemoveCalls = `-- name: RemoveCalls :execrows
@@ -1554,9 +1658,7 @@ FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subs
 CROSS JOIN LATERAL (
     SELECT coalesce(sum(u.landline_seconds), 0)::bigint AS landline, coalesce(sum(u.mobile_seconds), 0)::bigint AS mobile,
            coalesce(sum(u.sell_micros), 0)::bigint AS sell
-    FROM rating.usage_records u
-    WHERE u.reseller_id = k.reseller_id AND u.subscription_id = k.subscription_id
-      AND u.day >= k.first_day AND u.day < coalesce(k.until_day, 'infinity')
+    FROM rating.usage_between(k.reseller_id, k.subscription_id, k.first_day, k.until_day) u
 ) total
 ORDER BY k.position
 `
