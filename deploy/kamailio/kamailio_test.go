@@ -14,7 +14,8 @@ import (
 
 	"tronco/internal/app"
 	. "tronco/internal/app/apptest"
-	"tronco/internal/domain/control"
+	"tronco/internal/domain/customers"
+	"tronco/internal/domain/rating"
 	"tronco/internal/platform/database"
 	"tronco/internal/platform/dbtest"
 	"tronco/internal/value/phone"
@@ -197,7 +198,7 @@ func TestEmergencyCallsDoNotQueueBehindATroncoThatHangs(t *testing.T) {
 func TestACallCancelledWhileTroncoDecidesIsFreed(t *testing.T) {
 	r := newRig(t, 100, 1)
 	dbtest.Must(t, r.DB.Transact(t.Context(), Operator.Scope, func(tx *database.DB) error {
-		err := control.LockGrants(t.Context(), tx)
+		_, err := rating.Reserved(t.Context(), tx, customers.Ref{}, time.Now()) // it holds up every grant
 		r.place(call{GivesUp: true, Fails: "487"})
 		return err
 	}))
