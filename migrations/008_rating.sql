@@ -162,21 +162,22 @@ CREATE TABLE rating.reservations (
     started_at       timestamptz NOT NULL,
     expires_at       timestamptz NOT NULL,
     sell_micros      bigint NOT NULL,
+    cost_micros      bigint NOT NULL,
     reseller_id      integer NOT NULL,
     subscription_id  integer NOT NULL,
     source_id        integer NOT NULL,
+    -- Zero on an open one whose call is over, and waits to be rated.
     granted_seconds  integer NOT NULL,
     included_seconds integer NOT NULL,
     -- The talk time that ended it.
     seconds          integer NOT NULL DEFAULT 0,
     destination      smallint NOT NULL,
     takes_channel    boolean NOT NULL,
-    prepaid          boolean NOT NULL,
     state            text COLLATE "C" NOT NULL DEFAULT 'open',
     id_text          text COLLATE "C" NOT NULL,
     accountcode      text NOT NULL,
     number           text NOT NULL,
-    CONSTRAINT reservations_sound CHECK (sell_micros >= 0 AND included_seconds >= 0 AND granted_seconds > 0 AND seconds >= 0
+    CONSTRAINT reservations_sound CHECK (least(sell_micros, cost_micros, included_seconds, granted_seconds, seconds) >= 0
         AND state IN ('open', 'ended', 'recorded', 'expired', 'unreported')),
     PRIMARY KEY (id_number, source_id, id_text)
 );
@@ -201,11 +202,14 @@ CREATE TABLE rating.usage_records (
 ) PARTITION BY RANGE (day);
 
 -- The same totals by month, so that authorising a call reads one row and not thirty.
--- Subscription 0 is all of a reseller's postpaid ones, for its cap.
+-- Subscription 0 is the reseller itself, which has only owed_micros.
 CREATE TABLE rating.month_totals (
     landline_seconds bigint NOT NULL,
     mobile_seconds   bigint NOT NULL,
     sell_micros      bigint NOT NULL,
+    -- What counts against a limit until the month closes: its own calls, and those that came late for closed months.
+    -- A reseller's has all of its subscriptions' calls, at cost.
+    owed_micros      bigint NOT NULL,
     reseller_id      integer NOT NULL,
     subscription_id  integer NOT NULL,
     month            date NOT NULL,
@@ -436,6 +440,6 @@ SELECT platform.allow('reseller', 'rating.held_calls', 'SELECT', 'reseller_id = 
 SELECT platform.allow('reseller', 'rating.cycles', 'SELECT', 'true', '{held_calls,leaked_calls,leaked_seconds,closed_by}');
 SELECT platform.allow_reseller('rating.usage_records');
 SELECT platform.allow_reseller('rating.reservations');
-SELECT platform.allow_subscriber('rating.reservations');
+SELECT platform.allow_subscriber('rating.reservations', '{cost_micros}');
 SELECT platform.allow_subscriber('rating.rated_calls', '{cost_micros,switch_rate_micros,switch_price_micros}');
 SELECT platform.allow_subscriber('rating.usage_records', '{cost_micros}');

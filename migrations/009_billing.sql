@@ -277,6 +277,7 @@ CREATE TABLE billing.cycle_runs (
 CREATE FUNCTION billing.keep_history_together() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     IF EXISTS (SELECT FROM rating.usage_records WHERE reseller_id = OLD.reseller_id AND subscription_id = OLD.id)
+       OR EXISTS (SELECT FROM rating.reservations WHERE reseller_id = OLD.reseller_id AND subscription_id = OLD.id AND state = 'open')
        OR EXISTS (SELECT FROM billing.documents WHERE reseller_id = OLD.reseller_id AND account = OLD.id)
        OR EXISTS (SELECT FROM billing.receipts WHERE reseller_id = OLD.reseller_id AND account = OLD.id) THEN
         RAISE restrict_violation USING MESSAGE = format(

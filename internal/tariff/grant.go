@@ -17,6 +17,8 @@ type Room struct {
 	Used, Held Seconds
 	// Money is what may still be spent, after what the other calls hold.
 	Money money.Micros
+	// Cap is what the reseller's cap leaves for the call's cost, or nil.
+	Cap *money.Micros
 	// Channels counts the free ones, with this call's own.
 	Channels int32
 }
@@ -26,6 +28,17 @@ type Hold struct {
 	Granted  int32
 	Included int32
 	Sell     money.Micros
+	Cost     money.Micros
+}
+
+// Over returns what a call must still hold between its end and its rating.
+func (h Hold) Over(cadence Cadence, talk int32) Hold {
+	whole := int64(cadence.Billed(h.Granted))
+	billed, included := min(whole, int64(cadence.Billed(talk))), int64(h.Included)
+	part := func(amount money.Micros, used, of int64) money.Micros {
+		return money.Micros(money.MulDiv(int64(amount), max(0, used), max(1, of)))
+	}
+	return Hold{Included: int32(min(included, billed)), Sell: part(h.Sell, billed-included, whole-included), Cost: part(h.Cost, billed, whole)}
 }
 
 // Grant returns a call's hold: the time already spoken, and its channel's share of what is left. A share too
@@ -37,22 +50,29 @@ func (t *Term) Grant(to Destination, cadence Cadence, room Room, spoken int32) H
 		rate = t.dearestRate()
 	}
 	most, step := int64(MaxTalk), int64(cadence.Increment)
+	bought := func(free int64, amount money.Micros, rate money.Rate) int64 {
+		if seconds := (free + int64(min(max(0, amount), Unlimited))*60/int64(rate)) / step * step; seconds >= int64(cadence.Minimum) {
+			return seconds
+		}
+		return 0
+	}
 	switch {
 	case t.Plan.Overage == BlockOverage:
 		most, rate = franchise, 0
 	case rate > 0:
-		spendable := min(max(0, room.Money-t.displaced(room)), Unlimited)
-		if most = (franchise + int64(spendable)*60/int64(rate)) / step * step; most < int64(cadence.Minimum) {
-			most = 0
-		}
+		most = bought(franchise, room.Money-t.displaced(room), rate)
 	default:
 		most *= int64(room.Channels)
+	}
+	costRate := t.Cost.perMinute(to)
+	if room.Cap != nil && costRate > 0 {
+		most = min(most, bought(0, *room.Cap, costRate))
 	}
 	share := min(MaxGrant, max(0, most-int64(spoken))/int64(room.Channels)) / step * step
 	granted := int32(min(most, MaxTalk, int64(spoken)+max(share, int64(cadence.Minimum))))
 	billed := cadence.Billed(granted)
 	included := int32(min(int64(billed), franchise))
-	return Hold{Granted: granted, Included: included, Sell: rate.ForSeconds(billed - included)}
+	return Hold{Granted: granted, Included: included, Sell: rate.ForSeconds(billed - included), Cost: costRate.ForSeconds(billed)}
 }
 
 // displaced prices the franchise that calls in progress hold, but that calls which ended before them have used.

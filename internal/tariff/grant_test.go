@@ -28,17 +28,17 @@ func TestGrants(t *testing.T) {
 		spoken int32
 		want   Hold
 	}{
-		"the only channel gets all":        {metered, Room{Money: reais(500), Channels: 1}, 0, Hold{2496, 0, 4_992_000}},
-		"four share":                       {metered, Room{Money: reais(500), Channels: 4}, 0, Hold{624, 0, 1_248_000}},
-		"a small share is the minimum":     {metered, Room{Money: reais(10), Channels: 60}, 0, Hold{30, 0, 60_000}},
+		"the only channel gets all":        {metered, Room{Money: reais(500), Channels: 1}, 0, Hold{2496, 0, 4_992_000, 0}},
+		"four share":                       {metered, Room{Money: reais(500), Channels: 4}, 0, Hold{624, 0, 1_248_000, 0}},
+		"a small share is the minimum":     {metered, Room{Money: reais(10), Channels: 60}, 0, Hold{30, 0, 60_000, 0}},
 		"less than the minimum is nothing": {metered, Room{Money: reais(6) - 1, Channels: 1}, 0, Hold{}},
-		"an extension shares the rest":     {metered, Room{Money: reais(500), Channels: 4}, 624, Hold{1092, 0, 2_184_000}},
-		"no limit is two hours":            {metered, Room{Money: Unlimited, Channels: 1000}, 0, Hold{MaxGrant, 0, 14_400_000}},
-		"a free rate needs no money":       {Plan{}, Room{Channels: 1000}, 0, Hold{MaxGrant, 0, 0}},
-		"franchise with no money":          {pooled, Room{Used: Seconds{Mobile: 480}, Channels: 1}, 0, Hold{120, 120, 0}},
-		"franchise and then money":         {pooled, Room{Used: Seconds{Mobile: 480}, Money: reais(12), Channels: 1}, 0, Hold{180, 120, 120_000}},
+		"an extension shares the rest":     {metered, Room{Money: reais(500), Channels: 4}, 624, Hold{1092, 0, 2_184_000, 0}},
+		"no limit is two hours":            {metered, Room{Money: Unlimited, Channels: 1000}, 0, Hold{MaxGrant, 0, 14_400_000, 0}},
+		"a free rate needs no money":       {Plan{}, Room{Channels: 1000}, 0, Hold{MaxGrant, 0, 0, 0}},
+		"franchise with no money":          {pooled, Room{Used: Seconds{Mobile: 480}, Channels: 1}, 0, Hold{120, 120, 0, 0}},
+		"franchise and then money":         {pooled, Room{Used: Seconds{Mobile: 480}, Money: reais(12), Channels: 1}, 0, Hold{180, 120, 120_000, 0}},
 		"a last sliver would be charged":   {pooled, Room{Used: Seconds{Mobile: 588}, Channels: 1}, 0, Hold{}},
-		"but not where overage blocks":     {capped, Room{Used: Seconds{Mobile: 588}, Money: Unlimited, Channels: 1}, 0, Hold{12, 12, 0}},
+		"but not where overage blocks":     {capped, Room{Used: Seconds{Mobile: 588}, Money: Unlimited, Channels: 1}, 0, Hold{12, 12, 0, 0}},
 		"blocked overage ignores money":    {capped, Room{Used: Seconds{Mobile: 600}, Money: Unlimited, Channels: 1}, 0, Hold{}},
 	} {
 		if got := wholeMonth(c.plan).Grant(Landline, thirtySix, c.room, c.spoken); got != c.want {

@@ -279,3 +279,20 @@ func TestAContextCanTellInboundCalls(t *testing.T) {
 	source.Columns.BillableIf = map[string][]string{"context": {"out"}}
 	expect(t, source, row, `file: the source names a column "context"`)
 }
+
+func FuzzJSON(f *testing.F) {
+	f.Add(`[{"id": 1, "call_id": "a@b", "accountcode": "a", "started_at": "2026-09-30T23:59:59-03:00", "seconds": 61, "number": "190"}]`)
+	f.Add("{\"id\": \"x\"}\n{\"seconds\": null}")
+	f.Fuzz(func(t *testing.T, content string) {
+		reader, err := cdrfile.OpenJSON(strings.NewReader(content), rating.Source{TimeZone: "UTC"})
+		for reads := 0; err == nil; reads++ {
+			var call rating.Call
+			if err = reader.Read(&call); errors.As(err, new(*rating.Rejection)) {
+				err = nil
+			}
+			if reads > len(content) {
+				t.Fatal("the reader makes no progress")
+			}
+		}
+	})
+}

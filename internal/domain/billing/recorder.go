@@ -51,18 +51,21 @@ func (r *recorder) open(ctx context.Context, tx *database.DB, receipts []Receipt
 		return err
 	}
 	refs, references, added := make([]customers.Ref, len(receipts)), make([]string, len(receipts)), additions{}
-	r.reserved = map[customers.Ref]money.Micros{}
 	for i, receipt := range receipts {
-		if receipt.Amount < 0 {
-			if r.reserved[receipt.Ref], err = rating.Reserved(ctx, tx, receipt.Ref, r.now); err != nil {
-				return err
-			}
-		}
 		refs[i], references[i] = receipt.Ref, receipt.Reference
 		added.note(receipt.Ref, r.dateOf(receipt), false)
 	}
 	if r.terms, r.accounts, r.ledger, err = openAccounts(ctx, tx, added); err != nil {
 		return err
+	}
+	// This stops every authorisation until the commit, so it comes after all that may have to wait.
+	r.reserved = map[customers.Ref]money.Micros{}
+	for _, receipt := range receipts {
+		if receipt.Amount < 0 && receipt.byHand() && r.accounts[receipt.Ref].HasWallet {
+			if r.reserved[receipt.Ref], err = rating.Reserved(ctx, tx, receipt.Ref, r.now); err != nil {
+				return err
+			}
+		}
 	}
 	r.inLedger = map[customers.Ref]money.Cents{}
 	for ref, a := range r.accounts {

@@ -54,8 +54,7 @@ func Impose(ctx context.Context, db *database.DB, actor identity.Actor, now time
 // Lift ends a block that a person set. A reseller cannot lift the carrier's.
 func Lift(ctx context.Context, db *database.DB, actor identity.Actor, name customers.Name, reason Reason) error {
 	return byHand(ctx, db, actor, name, reason, nil, func(tx *database.DB, ref customers.Ref) error {
-		resellers, accounts, reasons := blockColumns([]condition{{ref, reason}})
-		if err := store.New(tx).LiftBlocks(ctx, actor.IsCarrier(), resellers, accounts, reasons); err != nil {
+		if err := store.New(tx).LiftByHand(ctx, ref.ResellerID, ref.SubscriptionID, string(reason), actor.IsCarrier()); err != nil || actor.IsCarrier() {
 			return err
 		}
 		if stays, err := store.New(tx).IsBlocked(ctx, ref.ResellerID, ref.SubscriptionID, string(reason)); err != nil || stays {
@@ -63,6 +62,16 @@ func Lift(ctx context.Context, db *database.DB, actor identity.Actor, name custo
 		}
 		return nil
 	})
+}
+
+// BlockedByCarrier returns the subscriptions that the carrier's staff have blocked.
+func BlockedByCarrier(ctx context.Context, tx *database.DB) (map[customers.Ref]bool, error) {
+	rows, err := store.New(tx).BlockedByCarrier(ctx)
+	blocked := map[customers.Ref]bool{}
+	for _, row := range rows {
+		blocked[customers.Ref(row)] = true
+	}
+	return blocked, err
 }
 
 // Block is one time that calls were blocked for a reason. A reseller's cap has no subscription.

@@ -73,14 +73,14 @@ func TestAWalletAndAFranchiseBlockAndLiftByThemselves(t *testing.T) {
 	tronco.Eventually("the new month to lift the block", func() bool { return blocks(tronco) == "" })
 }
 
-func TestAResellersCapCoversAllOfItsPostpaidCustomers(t *testing.T) {
+func TestAResellersCapCoversAllOfItsCustomersAtCost(t *testing.T) {
 	t.Parallel()
 	tronco, setup := NewAcme(t, Subscription("a", "metered"), Subscription("b", "metered"), Subscription("p", "metered", Prepaid("d", 9000)))
 	tronco.Apply(tronco.Edit(setup, "    stfc_license", "    credit_cap_cents: 240\n    settings: {block_percent: 1000}\n    stfc_license"))
-	tronco.Import("1,a,2026-09-10 10:00:00,600,"+Landline, "2,p,2026-09-10 10:00:00,6000,"+Landline)
+	tronco.Import("1,a,2026-09-10 10:00:00,600,"+Landline, "2,p,2026-09-10 10:00:00,600,"+Landline)
 	tronco.Close("2026-09")
 	tronco.Equal(events(tronco), "")
-	tronco.Import("3,b,2026-10-10 10:00:00,600," + Landline)
+	tronco.Import("3,b,2026-10-10 10:00:00,600,"+Landline, "4,p,2026-10-10 10:00:00,600,"+Landline)
 	tronco.Equal(events(tronco), "limit.alert:240 block.started:reseller_cap")
 	owner := tronco.Serve(app.Settings{}).As(tronco.User("owner@acme.example", "acme"))
 	owner.Get("/resellers/acme/credit").Is(200, `"limit_cents":240,"owed_cents":240`)
@@ -99,4 +99,7 @@ func TestAResellerCannotLiftTheCarriersBlock(t *testing.T) {
 	tronco.OK("block", "add", "acme/a")
 	owner.Do("DELETE"+at+"/manual", "").Is(403, "only the carrier")
 	tronco.Equal(owner.Get("/resellers/acme/subscriptions/a").Field("blocks.*"), "manual")
+	owner.Do("POST"+at, `{"reason": "manual", "note": "the customer asked"}`).Is(204)
+	tronco.OK("block", "lift", "acme/a")
+	tronco.Equal(owner.Get("/blocks?in_force=true").Field("items.*.note"), "the customer asked")
 }

@@ -74,9 +74,7 @@ func (c *Credit) load(ctx context.Context, tx *database.DB, now time.Time, ref c
 	}
 	c.Calls, c.Channels = s.calls, s.Channels
 	for _, p := range s.purses {
-		if p.reason != ResellerCap {
-			c.show(p)
-		}
+		c.show(p)
 	}
 	if s.Term == nil || !s.Term.HasFranchise() {
 		return nil

@@ -15,6 +15,9 @@ func (s *Standing) Count(r *rating.Reservation, sign int32) {
 	for _, p := range s.purses {
 		p.reserved += money.Micros(sign) * r.Sell
 	}
+	if s.resellerCap != nil {
+		s.resellerCap.reserved += money.Micros(sign) * r.Cost
+	}
 }
 
 // A subscription with no channels on record is not limited by them, and each of its calls leaves half to the next.
@@ -37,6 +40,11 @@ func (s *Standing) Grant(route rating.Route, spoken int32) (tariff.Hold, Reason)
 	case s.overdue:
 		return tariff.Hold{}, Overdue
 	}
+	if p := s.resellerCap; p != nil {
+		if room.Cap = new(p.left - p.reserved); p.left <= 0 || *room.Cap < s.Term.PriceWithIncluded(route.To, s.Cadence.Minimum, 0).Cost {
+			return tariff.Hold{}, ResellerCap
+		}
+	}
 	shortage := FranchiseUsedUp
 	for _, p := range s.purses {
 		// Included minutes work with an empty wallet, but not past a limit.
@@ -53,12 +61,7 @@ func (s *Standing) Grant(route rating.Route, spoken int32) (tariff.Hold, Reason)
 	return tariff.Hold{}, shortage
 }
 
-func (s *Standing) isSpent(p *purse) bool {
-	if p.reason == ResellerCap {
-		return p.left <= 0
-	}
-	return s.Term.Exhausted(s.Cadence, p.left)
-}
+func (s *Standing) isSpent(p *purse) bool { return s.Term.Exhausted(s.Cadence, p.left) }
 
 // blocks returns the reasons that the subscription's own books give.
 func (s *Standing) blocks() (reasons []Reason) {
@@ -66,7 +69,7 @@ func (s *Standing) blocks() (reasons []Reason) {
 		return nil
 	}
 	for _, p := range s.purses {
-		if p.reason != ResellerCap && s.isSpent(p) {
+		if s.isSpent(p) {
 			reasons = append(reasons, p.reason)
 		}
 	}

@@ -4,7 +4,7 @@ SELECT CASE WHEN k.prepaid THEN
            (SELECT w.balance_micros FROM billing.credit_wallets w WHERE w.reseller_id = k.reseller_id AND w.subscription_id = k.id)
        ELSE 0 END::bigint AS balance,
        CASE WHEN k.limited THEN
-           (SELECT coalesce(sum(u.sell_micros), 0) FROM rating.month_totals u
+           (SELECT coalesce(sum(u.owed_micros), 0) FROM rating.month_totals u
             WHERE u.reseller_id = k.reseller_id AND u.subscription_id = k.id AND u.month > (SELECT coalesce(max(month), '-infinity') FROM rating.cycles))
            + 10000 * (SELECT coalesce(sum(d.due_cents - d.paid_cents), 0) FROM billing.documents d
                       WHERE d.reseller_id = k.reseller_id AND d.account = k.id AND d.paid_at IS NULL AND d.status = 'issued')
@@ -34,17 +34,17 @@ CROSS JOIN LATERAL (
 ORDER BY k.position;
 
 -- name: Caps :many
--- Prepaid calls are paid for, and statements are owed to the reseller, so neither is the carrier's risk.
-SELECT k.id::integer AS reseller_id, (coalesce(postpaid.used, 0) + 10000 * (
+-- Calls count at cost, since a reseller sets its own sell prices and can fund its own wallets. Statements are not owed to the carrier.
+SELECT k.id::integer AS reseller_id, (coalesce(unbilled.cost, 0) + 10000 * (
            SELECT coalesce(sum(d.due_cents - d.paid_cents), 0) FROM billing.documents d
            WHERE d.reseller_id = k.id AND d.paid_at IS NULL AND d.status = 'issued' AND d.payee = 'carrier'))::bigint AS owed,
-       (SELECT coalesce(sum(r.sell_micros), 0) FROM rating.reservations r
-        WHERE r.reseller_id = k.id AND r.state = 'open' AND r.expires_at > @now::timestamptz AND NOT r.prepaid)::bigint AS reserved
+       (SELECT coalesce(sum(r.cost_micros), 0) FROM rating.reservations r
+        WHERE r.reseller_id = k.id AND r.state = 'open' AND r.expires_at > @now::timestamptz)::bigint AS reserved
 FROM (SELECT unnest(@resellers::integer[]) AS id) k
 CROSS JOIN LATERAL (
-    SELECT sum(u.sell_micros) AS used FROM rating.month_totals u
+    SELECT sum(u.owed_micros) AS cost FROM rating.month_totals u
     WHERE u.reseller_id = k.id AND u.subscription_id = 0 AND u.month > (SELECT coalesce(max(month), '-infinity') FROM rating.cycles)
-) postpaid;
+) unbilled;
 
 -- name: LockReviews :exec
 SELECT pg_advisory_xact_lock(7500, 4);
@@ -74,8 +74,17 @@ FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@accounts::int
 -- name: LiftBlocks :exec
 UPDATE control.blocks b SET lifted_at = clock_timestamp(), lifted_by = platform.actor()
 FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@accounts::integer[]) AS account, unnest(@reasons::text[]) AS reason) k
-WHERE (b.reseller_id, b.account, b.reason) = (k.reseller_id, k.account, k.reason) AND b.lifted_at IS NULL
-  AND (@carriers_too::boolean OR NOT b.by_carrier);
+WHERE (b.reseller_id, b.account, b.reason) = (k.reseller_id, k.account, k.reason) AND b.lifted_at IS NULL;
+
+-- name: LiftByHand :exec
+-- The carrier lifts its own block first, and the reseller's only when asked again.
+UPDATE control.blocks b SET lifted_at = clock_timestamp(), lifted_by = platform.actor()
+WHERE b.reseller_id = $1 AND b.lifted_at IS NULL AND b.id = (
+    SELECT o.id FROM control.blocks o WHERE o.reseller_id = $1 AND o.account = $2 AND o.reason = $3 AND o.lifted_at IS NULL
+    AND (@carrier::boolean OR NOT o.by_carrier) ORDER BY o.by_carrier DESC LIMIT 1);
+
+-- name: BlockedByCarrier :many
+SELECT reseller_id, account AS subscription_id FROM control.blocks WHERE lifted_at IS NULL AND by_carrier;
 
 -- name: BlockByHand :exec
 INSERT INTO control.blocks (reseller_id, subscription_id, reason, note, by_carrier) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING;

@@ -176,7 +176,7 @@ func (r *review) write(ctx context.Context, queries *store.Queries, started, end
 		}
 	}
 	resellers, accounts, reasons := blockColumns(ended)
-	if err := queries.LiftBlocks(ctx, true, resellers, accounts, reasons); err != nil {
+	if err := queries.LiftBlocks(ctx, resellers, accounts, reasons); err != nil {
 		return err
 	}
 	resellers, accounts, reasons = blockColumns(started)

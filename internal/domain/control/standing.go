@@ -52,9 +52,11 @@ func limitPurse(reason Reason, limit rating.Limit, owed, reserved int64) *purse 
 
 // account is what all of a subscription's calls in progress share.
 type account struct {
-	calls           int32
-	held            tariff.Seconds
-	purses          []*purse
+	calls  int32
+	held   tariff.Seconds
+	purses []*purse
+	// resellerCap is in cost, and nil where there is none.
+	resellerCap     *purse
 	manual, overdue bool
 }
 
@@ -90,12 +92,10 @@ func ReadStandings(batch *pgx.Batch, terms *rating.Terms, now time.Time, footing
 		}
 		s := &Standing{Footing: f}
 		all[day{f.Ref, f.Day}], list = s, append(list, s)
-		if !f.Prepaid {
-			resellers = append(resellers, f.ResellerID)
-		}
-		// With no wallet, limit or cap, a call gets the same time whatever is left of the franchise.
+		resellers = append(resellers, f.ResellerID)
+		// With no wallet or limit, a call gets the same time whatever is left of the franchise.
 		var franchise calendar.Period
-		if f.CanRunOut() || terms.Cap(f.ResellerID) != nil {
+		if f.CanRunOut() {
 			franchise = f.FranchiseDays()
 		}
 		p.Resellers, p.Subscriptions = append(p.Resellers, f.ResellerID), append(p.Subscriptions, f.SubscriptionID)
@@ -117,15 +117,14 @@ func ReadStandings(batch *pgx.Batch, terms *rating.Terms, now time.Time, footing
 }
 
 func newAccount(f rating.Footing, row store.StandingsRow, resellerCap *purse) *account {
-	a := &account{calls: row.Calls, held: tariff.Seconds{Landline: row.HeldLandline, Mobile: row.HeldMobile}, manual: row.Manual, overdue: row.Overdue}
+	a := &account{
+		calls: row.Calls, held: tariff.Seconds{Landline: row.HeldLandline, Mobile: row.HeldMobile}, manual: row.Manual, overdue: row.Overdue, resellerCap: resellerCap,
+	}
 	if f.Prepaid {
 		a.purses = append(a.purses, &purse{reason: EmptyWallet, left: money.Micros(row.Balance), reserved: money.Micros(row.Reserved)})
 	}
 	if f.Limit != nil {
 		a.purses = append(a.purses, limitPurse(CreditLimit, *f.Limit, row.Owed, row.Reserved))
-	}
-	if !f.Prepaid && resellerCap != nil {
-		a.purses = append(a.purses, resellerCap)
 	}
 	return a
 }

@@ -26,8 +26,8 @@ type Link struct {
 	Email     string
 	// Invitation is set where the user has no password yet.
 	Invitation bool
-	// Tenant is the legal name of whose portal it is. Slug is empty for the carrier's, and OwnHost for a reseller with no domain.
-	Tenant, Slug, OwnHost string
+	// Tenant is the legal name of whose portal it is. Slug is empty for the carrier's.
+	Tenant, Slug string
 }
 
 // RequestReset asks for a link to be sent to an address, if a tenant has such a user. Its outcome is the same if it has not.
@@ -72,7 +72,7 @@ func IssueLink(ctx context.Context, db *database.DB, actor Actor, now time.Time,
 		}
 		link := Link{
 			Code: rand.Text(), ExpiresAt: now.Add(resetLife), Email: person.Email, Invitation: !to.HasPassword,
-			Tenant: to.Sender, Slug: to.Slug, OwnHost: to.OwnHost,
+			Tenant: to.Sender, Slug: to.Slug,
 		}
 		if link.Invitation {
 			link.ExpiresAt = now.Add(invitationLife)

@@ -68,8 +68,7 @@ WHERE k.link_wanted AND NOT u.disabled LIMIT 1000;
 
 -- name: LinkRecipient :one
 SELECT u.has_password, coalesce(r.slug, '')::text AS slug,
-       coalesce(r.legal_name, (SELECT c.legal_name FROM tenancy.carrier c), 'tronco')::text AS sender,
-       coalesce((SELECT d.host FROM tenancy.reseller_domains d WHERE d.reseller_id = r.id AND d.verified ORDER BY d.id LIMIT 1), '')::text AS own_host
+       coalesce(r.legal_name, (SELECT c.legal_name FROM tenancy.carrier c), 'tronco')::text AS sender
 FROM identity.users u LEFT JOIN tenancy.resellers r ON r.id = u.reseller_id WHERE u.public_id = $1;
 
 -- name: SaveLink :exec

@@ -138,8 +138,11 @@ func (c *checker) checkCalls(ctx context.Context, tx *database.DB, month calenda
 }
 
 func (c *checker) checkMonths(ctx context.Context, tx *database.DB) error {
-	compare := func(of SubscriptionMonth, found Total) {
-		if right := c.months[of]; found != right {
+	// The month in which a call is owed depends on when it came, so only each account's sum can be checked.
+	excess := map[customers.Ref]money.Micros{}
+	compare := func(of SubscriptionMonth, found Total, owed money.Micros) {
+		excess[of.Ref] += owed - c.months[of].owed
+		if right := c.months[of].Total; found != right {
 			c.report(of.Ref, fmt.Sprintf("the usage total of %s is %+v, but its calls give %+v", of.Month, found, right))
 		}
 		delete(c.months, of)
@@ -147,10 +150,15 @@ func (c *checker) checkMonths(ctx context.Context, tx *database.DB) error {
 	rows, err := store.New(tx).MonthTotals(ctx)
 	for _, row := range rows {
 		of := SubscriptionMonth{customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.SubscriptionID}, row.Month}
-		compare(of, Total{tariff.Seconds{Landline: row.LandlineSeconds, Mobile: row.MobileSeconds}, row.SellMicros})
+		compare(of, Total{tariff.Seconds{Landline: row.LandlineSeconds, Mobile: row.MobileSeconds}, row.SellMicros}, row.OwedMicros)
 	}
 	for of := range c.months {
-		compare(of, Total{})
+		compare(of, Total{}, 0)
+	}
+	for ref, amount := range excess {
+		if amount != 0 {
+			c.report(ref, fmt.Sprintf("the totals count R$ %s more against its limit than its calls give", amount.Reais()))
+		}
 	}
 	return err
 }
@@ -183,7 +191,7 @@ func (c *checker) checkUsage(ctx context.Context, tx *database.DB, month calenda
 	}
 	for key, total := range totals {
 		compare(key)
-		c.months.count(c.terms, key, total)
+		c.months.count(key, total, 0)
 		c.Sell[SubscriptionMonth{key.Ref, month}] += total.sell
 	}
 	for key := range stored {

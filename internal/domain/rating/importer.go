@@ -104,7 +104,7 @@ func (im *importer) store(ctx context.Context, b *batch) error {
 		running.Go(func() error {
 			var counts Counts
 			err := im.transact(ctx, func(tx *database.DB) (err error) {
-				counts, err = l.store(ctx, tx, im.Source.ID, im.id)
+				counts, err = l.store(ctx, tx, &im.Source, im.id)
 				return err
 			})
 			if err == nil {

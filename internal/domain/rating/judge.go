@@ -103,7 +103,7 @@ func (t *Terms) judge(call *Call) verdict {
 	case v.to == tariff.Unknown:
 		v.cause = UnknownDestination
 	default:
-		v.billed = tariff.CadenceOn(t.cadences, v.day).Billed(call.Seconds)
+		v.billed = t.Cadence(v.day).Billed(call.Seconds)
 	}
 	return v
 }

@@ -20,11 +20,11 @@ type lane struct {
 	verdicts []verdict
 }
 
-func (l *lane) store(ctx context.Context, tx *database.DB, sourceID, importID int32) (Counts, error) {
-	if err := l.enter(ctx, tx, sourceID, importID); err != nil {
+func (l *lane) store(ctx context.Context, tx *database.DB, source *Source, importID int32) (Counts, error) {
+	if err := l.enter(ctx, tx, source.ID, importID); err != nil {
 		return Counts{}, err
 	}
-	if err := reconcile(ctx, tx, l.terms, sourceID, l.calls); err != nil {
+	if err := reconcile(ctx, tx, l.terms, source, l.calls); err != nil {
 		return Counts{}, err
 	}
 	return l.post(ctx, tx, importID)

@@ -8,6 +8,7 @@ import (
 
 	"tronco/internal/domain/rating/store"
 	"tronco/internal/platform/database"
+	"tronco/internal/tariff"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/fault"
 )
@@ -71,8 +72,11 @@ func (l *Live) Routes(ctx context.Context, db *database.DB, scope database.Scope
 // LockGrants queues what makes a transaction the only one that grants calls, in any process, and sets stale if the terms
 // have changed. It waits for no import, close or change of terms: whatever those commit a moment later comes after the grant.
 func (t *Terms) LockGrants(batch *pgx.Batch, stale *bool) {
-	database.Collect(batch.Queue(store.LockGrants), func(rows []struct{ Version int64 }) { *stale = rows[0].Version != t.version })
+	database.Collect(batch.Queue(store.StartGranting), func(rows []struct{ Version int64 }) { *stale = rows[0].Version != t.version })
 }
+
+// Cadence returns how talk time is rounded on a day.
+func (t *Terms) Cadence(day calendar.Day) tariff.Cadence { return tariff.CadenceOn(t.cadences, day) }
 
 // Discard forgets terms that have changed, or that a failed transaction may have left half loaded.
 func (l *Live) Discard() { l.lane.terms = nil }

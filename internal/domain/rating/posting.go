@@ -152,7 +152,7 @@ func (p *posting) flushUsage(ctx context.Context) error {
 		rows.Landline, rows.Mobile = append(rows.Landline, u.Landline), append(rows.Mobile, u.Mobile)
 		rows.LeakedCalls, rows.LeakedSeconds = append(rows.LeakedCalls, u.leakedCalls), append(rows.LeakedSeconds, u.leakedSeconds)
 		rows.Sell, rows.Cost = append(rows.Sell, int64(u.sell)), append(rows.Cost, int64(u.cost))
-		p.months.count(p.terms, key, u)
+		p.months.count(key, u, closed)
 		if month := key.day.Month(); month <= closed {
 			late = append(late, SubscriptionMonth{key.Ref, month})
 		}

@@ -108,13 +108,14 @@ ON CONFLICT (reseller_id, subscription_id, day) DO UPDATE SET
 
 -- name: AddMonthTotals :exec
 -- A reseller's own row comes last, since other transactions may be waiting for it.
-INSERT INTO rating.month_totals AS t (reseller_id, subscription_id, month, landline_seconds, mobile_seconds, sell_micros)
-SELECT k.reseller_id, k.subscription_id, k.month, k.landline, k.mobile, k.sell
+INSERT INTO rating.month_totals AS t (reseller_id, subscription_id, month, landline_seconds, mobile_seconds, sell_micros, owed_micros)
+SELECT k.reseller_id, k.subscription_id, k.month, k.landline, k.mobile, k.sell, k.owed
 FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions::integer[]) AS subscription_id, unnest(@months::date[]) AS month,
-             unnest(@landline::bigint[]) AS landline, unnest(@mobile::bigint[]) AS mobile, unnest(@sell::bigint[]) AS sell) k
+             unnest(@landline::bigint[]) AS landline, unnest(@mobile::bigint[]) AS mobile, unnest(@sell::bigint[]) AS sell, unnest(@owed::bigint[]) AS owed) k
 ORDER BY k.subscription_id = 0, 1, 2, 3
 ON CONFLICT (reseller_id, subscription_id, month) DO UPDATE SET landline_seconds = t.landline_seconds + excluded.landline_seconds,
-    mobile_seconds = t.mobile_seconds + excluded.mobile_seconds, sell_micros = t.sell_micros + excluded.sell_micros;
+    mobile_seconds = t.mobile_seconds + excluded.mobile_seconds, sell_micros = t.sell_micros + excluded.sell_micros,
+    owed_micros = t.owed_micros + excluded.owed_micros;
 
 -- name: MonthTotals :many
 SELECT * FROM rating.month_totals;
@@ -253,7 +254,10 @@ DELETE FROM rating.revised_months;
 
 -- Reservations ------------------------------------------------------------------------------------
 
--- name: LockGrants :one
+-- name: LockGrants :exec
+SELECT pg_advisory_xact_lock(7500, 5);
+
+-- name: StartGranting :one
 -- The plans are kept, since making them would take longer than running them. A process that
 -- freezes while it has the lock must not stop every other's calls.
 SELECT (SELECT coalesce(max(id), 0) FROM rating.term_changes)::bigint AS terms_version
@@ -281,41 +285,47 @@ CROSS JOIN LATERAL (
     WHERE id_number = k.id_number AND source_id = k.source_id AND id_text = k.id_text FOR NO KEY UPDATE
 ) r;
 
+-- name: PeekReservations :many
+-- Those that an ending or an import has locked, or has just changed, are busy.
+SELECT r.*, (SELECT true FROM rating.reservations l
+             WHERE (l.id_number, l.source_id, l.id_text, l.state, l.seconds) = (r.id_number, r.source_id, r.id_text, r.state, r.seconds)
+             FOR NO KEY UPDATE SKIP LOCKED) IS NULL AS busy
+FROM (SELECT unnest(@sources::integer[]) AS source_id, unnest(@numbers::bigint[]) AS id_number, unnest(@texts::text[]) AS id_text) k
+CROSS JOIN LATERAL (
+    SELECT * FROM rating.reservations WHERE id_number = k.id_number AND source_id = k.source_id AND id_text = k.id_text OFFSET 0
+) r;
+
 -- name: AddReservations :exec
-INSERT INTO rating.reservations (source_id, id_number, id_text, reseller_id, subscription_id, accountcode, number, destination, takes_channel, prepaid,
+-- Apart from SaveReservations, whose check for a conflict would probe the key once more for each new call.
+INSERT INTO rating.reservations (source_id, id_number, id_text, reseller_id, subscription_id, accountcode, number, destination, takes_channel, cost_micros,
     state, started_at, expires_at, granted_seconds, included_seconds, sell_micros, seconds)
 SELECT unnest(@sources::integer[]), unnest(@id_numbers::bigint[]), unnest(@id_texts::text[]),
        unnest(@resellers::integer[]), unnest(@subscriptions::integer[]), unnest(@accounts::text[]), unnest(@numbers::text[]),
-       unnest(@destinations::smallint[]), unnest(@channels::boolean[]), unnest(@prepaid::boolean[]), unnest(@states::text[]),
+       unnest(@destinations::smallint[]), unnest(@channels::boolean[]), unnest(@cost::bigint[]), unnest(@states::text[]),
        unnest(@starts::timestamptz[]), unnest(@expiries::timestamptz[]),
        unnest(@granted::integer[]), unnest(@included::integer[]), unnest(@sell::bigint[]), unnest(@seconds::integer[]);
 
 -- name: SaveReservations :exec
-INSERT INTO rating.reservations (source_id, id_number, id_text, reseller_id, subscription_id, accountcode, number, destination, takes_channel, prepaid,
+INSERT INTO rating.reservations (source_id, id_number, id_text, reseller_id, subscription_id, accountcode, number, destination, takes_channel, cost_micros,
     state, started_at, expires_at, granted_seconds, included_seconds, sell_micros, seconds)
 SELECT unnest(@sources::integer[]), unnest(@id_numbers::bigint[]), unnest(@id_texts::text[]),
        unnest(@resellers::integer[]), unnest(@subscriptions::integer[]), unnest(@accounts::text[]), unnest(@numbers::text[]),
-       unnest(@destinations::smallint[]), unnest(@channels::boolean[]), unnest(@prepaid::boolean[]), unnest(@states::text[]),
+       unnest(@destinations::smallint[]), unnest(@channels::boolean[]), unnest(@cost::bigint[]), unnest(@states::text[]),
        unnest(@starts::timestamptz[]), unnest(@expiries::timestamptz[]),
        unnest(@granted::integer[]), unnest(@included::integer[]), unnest(@sell::bigint[]), unnest(@seconds::integer[])
 ON CONFLICT (id_number, source_id, id_text) DO UPDATE SET
     number = excluded.number, destination = excluded.destination, takes_channel = excluded.takes_channel, state = excluded.state,
     started_at = excluded.started_at, expires_at = excluded.expires_at, granted_seconds = excluded.granted_seconds,
-    included_seconds = excluded.included_seconds, sell_micros = excluded.sell_micros, seconds = excluded.seconds;
+    included_seconds = excluded.included_seconds, sell_micros = excluded.sell_micros, cost_micros = excluded.cost_micros, seconds = excluded.seconds;
 
--- name: Lookalikes :many
-SELECT k.position::integer AS position, nearest.id_number, nearest.id_text
-FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions::integer[]) AS subscription_id,
-             unnest(@starts::timestamptz[]) AS started_at, unnest(@numbers::text[]) AS number,
-             generate_subscripts(@resellers::integer[], 1) AS position) k
-CROSS JOIN LATERAL (
-    SELECT r.id_number, r.id_text
-    FROM (SELECT * FROM rating.reservations WHERE state = 'open' UNION ALL SELECT * FROM rating.reservations WHERE state <> 'open') r
-    WHERE r.reseller_id = k.reseller_id AND r.subscription_id = k.subscription_id AND r.source_id = @source_id::integer
-      AND r.started_at BETWEEN k.started_at - interval '2 minutes' AND k.started_at + interval '2 minutes'
-      AND right(r.number, 8) = right(k.number, 8)
-    ORDER BY abs(extract(epoch FROM r.started_at - k.started_at)), r.id_number LIMIT 1
-) nearest;
+-- name: WasAuthorised :one
+-- A day to each side allows for any time zone.
+SELECT EXISTS (
+    SELECT FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions::integer[]) AS subscription_id, unnest(@days::date[]) AS day) k
+    JOIN (SELECT * FROM rating.reservations WHERE state = 'open' UNION ALL SELECT * FROM rating.reservations WHERE state <> 'open') r
+        USING (reseller_id, subscription_id)
+    WHERE r.source_id = @source_id::integer AND r.started_at >= (k.day - 1)::timestamp AT TIME ZONE 'America/Sao_Paulo'
+      AND r.started_at < (k.day + 2)::timestamp AT TIME ZONE 'America/Sao_Paulo');
 
 -- name: Lapse :exec
 UPDATE rating.reservations SET state = 'expired' WHERE ctid = ANY (ARRAY(

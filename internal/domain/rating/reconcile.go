@@ -3,10 +3,13 @@ package rating
 import (
 	"context"
 	"slices"
+	"strings"
 
+	"tronco/internal/domain/customers"
 	"tronco/internal/domain/rating/store"
 	"tronco/internal/platform/database"
 	"tronco/internal/value/calendar"
+	"tronco/internal/value/fault"
 )
 
 // A switch's record and its request to end the call may round the talk time differently, by up to this many seconds.
@@ -14,9 +17,12 @@ const talkTolerance = 5
 
 // reconcile ties a source's records to the calls that it had authorised. The record of a call that was ended here
 // takes that call's id and start, and so is a duplicate of it or, if they disagree, a conflict. Any other frees its reservation.
-func reconcile(ctx context.Context, tx *database.DB, terms *Terms, sourceID int32, calls []*Call) error {
-	if err := nameLookalikes(ctx, tx, terms, sourceID, calls); err != nil {
-		return err
+func reconcile(ctx context.Context, tx *database.DB, terms *Terms, source *Source, calls []*Call) error {
+	sourceID := source.ID
+	if source.CallIDColumn == "" {
+		if err := refuseUnnamed(ctx, tx, terms, source, calls); err != nil {
+			return err
+		}
 	}
 	var keys []LiveKey
 	for _, call := range calls {
@@ -47,7 +53,8 @@ func reconcile(ctx context.Context, tx *database.DB, terms *Terms, sourceID int3
 			locked.Put(r)
 		default:
 			call.ID, call.StartedAt = r.ID, r.StartedAt
-			if plan.account(call) == plan.account(&Call{Account: r.Account}) && max(call.Seconds-r.Seconds, r.Seconds-call.Seconds) <= talkTolerance {
+			if plan.account(call) == plan.account(&Call{Account: r.Account}) && sameNumber(call.Number, r.Number) &&
+				max(call.Seconds-r.Seconds, r.Seconds-call.Seconds) <= talkTolerance {
 				call.Account, call.Number, call.Seconds = r.Account, r.Number, r.Seconds
 			}
 		}
@@ -55,29 +62,39 @@ func reconcile(ctx context.Context, tx *database.DB, terms *Terms, sourceID int3
 	return tx.Send(ctx, locked.Store)
 }
 
-// nameLookalikes gives a record with no Call-ID that of the nearest call which its subscription made to the same
-// number within two minutes. Without it, a source that names no Call-ID column would have every call billed twice.
-func nameLookalikes(ctx context.Context, tx *database.DB, terms *Terms, sourceID int32, calls []*Call) error {
+// sameNumber allows for a record that has the number with other prefixes than it was dialled with, or has none.
+func sameNumber(recorded, dialled string) bool {
+	const localDigits = 8
+	return recorded == "" || strings.HasSuffix(recorded, dialled[max(0, len(dialled)-localDigits):])
+}
+
+// refuseUnnamed stops at records with no Call-ID, of a subscription that had calls authorised about then. They could be billed twice.
+func refuseUnnamed(ctx context.Context, tx *database.DB, terms *Terms, source *Source, calls []*Call) error {
 	if len(calls) == 0 {
 		return nil
 	}
 	byStart := func(a, b *Call) int { return a.StartedAt.Compare(b.StartedAt) }
 	first, last := calendar.DayOf(slices.MinFunc(calls, byStart).StartedAt), calendar.DayOf(slices.MaxFunc(calls, byStart).StartedAt)
-	if live, err := store.New(tx).WasLive(ctx, sourceID, first-1, last+1); err != nil || !live {
+	if live, err := store.New(tx).WasLive(ctx, source.ID, first-1, last+1); err != nil || !live {
 		return err
 	}
-	unnamed := slices.DeleteFunc(slices.Clone(calls), func(call *Call) bool { return call.SIPID != (CallID{}) || !call.Outbound })
+	unnamed := slices.DeleteFunc(slices.Clone(calls), func(call *Call) bool { return call.SIPID != (CallID{}) || !call.Outbound || call.Seconds == 0 })
 	if err := terms.loadHolders(ctx, tx, terms.lacks(unnamed)); err != nil {
 		return err
 	}
-	routes, params := terms.route(unnamed), store.LookalikesParams{SourceID: sourceID}
-	for i, call := range unnamed {
-		params.Resellers, params.Subscriptions = append(params.Resellers, routes[i].ResellerID), append(params.Subscriptions, routes[i].SubscriptionID)
-		params.Starts, params.Numbers = append(params.Starts, call.StartedAt), append(params.Numbers, call.Number)
+	var (
+		refs []customers.Ref
+		days []calendar.Day
+		seen = map[usageKey]bool{}
+	)
+	for _, route := range terms.route(unnamed) {
+		if key := (usageKey{route.Ref, route.Day}); route.SubscriptionID != 0 && !seen[key] {
+			seen[key], refs, days = true, append(refs, key.Ref), append(days, key.day)
+		}
 	}
-	found, err := store.New(tx).Lookalikes(ctx, params)
-	for _, row := range found {
-		unnamed[row.Position-1].SIPID = CallID{row.IDNumber, row.IDText}
+	resellers, subscriptions := customers.Columns(refs)
+	if authorised, err := store.New(tx).WasAuthorised(ctx, resellers, subscriptions, days, source.ID); err != nil || !authorised {
+		return err
 	}
-	return err
+	return fault.New("", "source %s authorises calls through the API, and without their Call-IDs these records could be billed twice; give it a call_id_column", source.Name)
 }

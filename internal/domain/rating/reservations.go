@@ -45,18 +45,23 @@ func (k LiveKey) compare(other LiveKey) int {
 type Reservation struct {
 	LiveKey
 	customers.Ref
-	Account, Number       string
-	To                    tariff.Destination
-	TakesChannel, Prepaid bool
-	State                 State
-	StartedAt, ExpiresAt  time.Time
+	Account, Number      string
+	To                   tariff.Destination
+	TakesChannel         bool
+	State                State
+	StartedAt, ExpiresAt time.Time
 	tariff.Hold
 	// Seconds is the talk time that it ended with.
 	Seconds int32
+	// Busy means that an ending or an import is at work on it, so it must not be put.
+	Busy bool
 }
 
 // Holds reports whether the reservation still keeps its channel, franchise and money from other calls.
 func (r *Reservation) Holds(now time.Time) bool { return r.State == Open && r.ExpiresAt.After(now) }
+
+// IsOver reports whether the switch has said that the call ended.
+func (r *Reservation) IsOver() bool { return r.State == Ended || r.State == Recorded || r.Granted == 0 }
 
 // Reservations are some that a transaction has locked, and those that it adds.
 type Reservations struct {
@@ -65,31 +70,54 @@ type Reservations struct {
 	added, changed map[LiveKey]*Reservation
 }
 
-// LockReservations queues the locking of those of the keys that exist. The result has them once the batch has been sent.
-func LockReservations(batch *pgx.Batch, keys []LiveKey) *Reservations {
+// PeekReservations queues the locking of those of the keys that exist and are not busy, and so waits for nobody.
+// The result has them once the batch has been sent.
+func PeekReservations(batch *pgx.Batch, keys []LiveKey) *Reservations {
+	found := newReservations(len(keys))
+	database.Collect(queueByKeys(batch, store.PeekReservations, keys), func(rows []struct {
+		store.RatingReservation
+		Busy bool
+	},
+	) {
+		for _, row := range rows {
+			found.keep(row.RatingReservation).Busy = row.Busy
+		}
+	})
+	return found
+}
+
+func lockReservations(ctx context.Context, tx *database.DB, keys []LiveKey) (*Reservations, error) {
+	locked := newReservations(len(keys))
+	return locked, tx.Send(ctx, func(batch *pgx.Batch) {
+		database.Collect(queueByKeys(batch, store.LockReservations, keys), func(rows []store.RatingReservation) {
+			for _, row := range rows {
+				locked.keep(row)
+			}
+		})
+	})
+}
+
+func newReservations(size int) *Reservations {
+	return &Reservations{byKey: make(map[LiveKey]*Reservation, size), added: make(map[LiveKey]*Reservation, size), changed: map[LiveKey]*Reservation{}}
+}
+
+func queueByKeys(batch *pgx.Batch, statement string, keys []LiveKey) *pgx.QueuedQuery {
 	keys = slices.Compact(slices.SortedFunc(slices.Values(keys), LiveKey.compare)) // one order for all, or two could deadlock
-	locked := &Reservations{byKey: make(map[LiveKey]*Reservation, len(keys)), added: make(map[LiveKey]*Reservation, len(keys)), changed: map[LiveKey]*Reservation{}}
-	query := batch.Queue(store.LockReservations,
+	return batch.Queue(statement,
 		pluck(keys, func(k *LiveKey) int32 { return k.SourceID }),
 		pluck(keys, func(k *LiveKey) int64 { return k.ID.Number }),
 		pluck(keys, func(k *LiveKey) string { return k.ID.Text }))
-	database.Collect(query, func(rows []store.RatingReservation) {
-		for _, row := range rows {
-			key := LiveKey{row.SourceID, CallID{row.IDNumber, row.IDText}}
-			locked.byKey[key] = &Reservation{
-				LiveKey: key, Ref: customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.SubscriptionID},
-				Account: row.Accountcode, Number: row.Number, To: row.Destination, TakesChannel: row.TakesChannel, Prepaid: row.Prepaid,
-				State: State(row.State), StartedAt: row.StartedAt, ExpiresAt: row.ExpiresAt, Seconds: row.Seconds,
-				Hold: tariff.Hold{Granted: row.GrantedSeconds, Included: row.IncludedSeconds, Sell: row.SellMicros},
-			}
-		}
-	})
-	return locked
 }
 
-func lockReservations(ctx context.Context, tx *database.DB, keys []LiveKey) (locked *Reservations, err error) {
-	err = tx.Send(ctx, func(batch *pgx.Batch) { locked = LockReservations(batch, keys) })
-	return locked, err
+func (l *Reservations) keep(row store.RatingReservation) *Reservation {
+	r := &Reservation{
+		LiveKey: LiveKey{row.SourceID, CallID{row.IDNumber, row.IDText}}, Ref: customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.SubscriptionID},
+		Account: row.Accountcode, Number: row.Number, To: row.Destination, TakesChannel: row.TakesChannel,
+		State: State(row.State), StartedAt: row.StartedAt, ExpiresAt: row.ExpiresAt, Seconds: row.Seconds,
+		Hold: tariff.Hold{Granted: row.GrantedSeconds, Included: row.IncludedSeconds, Sell: row.SellMicros, Cost: row.CostMicros},
+	}
+	l.byKey[r.LiveKey] = r
+	return r
 }
 
 // Get returns a call's reservation, or nil.
@@ -119,17 +147,17 @@ func queueReservations(batch *pgx.Batch, statement string, all map[LiveKey]*Rese
 		p.Sources, p.IDNumbers, p.IDTexts = append(p.Sources, r.SourceID), append(p.IDNumbers, r.ID.Number), append(p.IDTexts, r.ID.Text)
 		p.Resellers, p.Subscriptions = append(p.Resellers, r.ResellerID), append(p.Subscriptions, r.SubscriptionID)
 		p.Accounts, p.Numbers, p.States = append(p.Accounts, r.Account), append(p.Numbers, r.Number), append(p.States, string(r.State))
-		p.Destinations, p.Channels, p.Prepaid = append(p.Destinations, int16(r.To)), append(p.Channels, r.TakesChannel), append(p.Prepaid, r.Prepaid)
+		p.Destinations, p.Channels, p.Cost = append(p.Destinations, int16(r.To)), append(p.Channels, r.TakesChannel), append(p.Cost, int64(r.Cost))
 		p.Starts, p.Expiries, p.Seconds = append(p.Starts, r.StartedAt), append(p.Expiries, r.ExpiresAt), append(p.Seconds, r.Seconds)
 		p.Granted, p.Included, p.Sell = append(p.Granted, r.Granted), append(p.Included, r.Included), append(p.Sell, int64(r.Sell))
 	}
 	batch.Queue(statement, p.Sources, p.IDNumbers, p.IDTexts, p.Resellers, p.Subscriptions, p.Accounts, p.Numbers,
-		p.Destinations, p.Channels, p.Prepaid, p.States, p.Starts, p.Expiries, p.Granted, p.Included, p.Sell, p.Seconds)
+		p.Destinations, p.Channels, p.Cost, p.States, p.Starts, p.Expiries, p.Granted, p.Included, p.Sell, p.Seconds)
 }
 
 // Reserved returns what a subscription's calls in progress hold. No more is granted until the transaction ends.
 func Reserved(ctx context.Context, tx *database.DB, ref customers.Ref, now time.Time) (money.Micros, error) {
-	if _, err := store.New(tx).LockGrants(ctx); err != nil {
+	if err := store.New(tx).LockGrants(ctx); err != nil {
 		return 0, err
 	}
 	reserved, err := store.New(tx).Reserved(ctx, ref.ResellerID, ref.SubscriptionID, now)

@@ -48,7 +48,7 @@ func (f Footing) CanRunOut() bool {
 // Footing returns the terms of a subscription that Load has brought in.
 func (t *Terms) Footing(ref customers.Ref, day calendar.Day) Footing {
 	s := t.subscriptions[ref]
-	f := Footing{Ref: ref, Day: day, Prepaid: s.Prepaid, Limit: s.limit, Cadence: tariff.CadenceOn(t.cadences, day)}
+	f := Footing{Ref: ref, Day: day, Prepaid: s.Prepaid, Limit: s.limit, Cadence: t.Cadence(day)}
 	if f.term = s.termOn(day); f.term != nil {
 		f.Term, f.Channels = &f.term.Term, database.NullIfZero(f.term.Plan.Channels)
 	}

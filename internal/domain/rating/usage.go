@@ -89,17 +89,24 @@ func storedUsage(ctx context.Context, tx *database.DB, month calendar.Month, ref
 }
 
 // monthTotals are rows of rating.month_totals, or changes to them.
-type monthTotals map[SubscriptionMonth]Total
+type monthTotals map[SubscriptionMonth]monthTotal
 
-// count adds a day's usage to its month, and to its reseller's if it is postpaid.
-func (totals monthTotals) count(terms *Terms, key usageKey, u *usage) {
-	add := func(ref customers.Ref) {
-		of := SubscriptionMonth{ref, key.day.Month()}
-		totals[of] = Total{totals[of].Plus(u.Seconds), totals[of].Sell + u.sell}
+type monthTotal struct {
+	Total
+	owed money.Micros
+}
+
+// count adds a day's usage to its month. It is owed in that month or, if that is closed, in the first that is not.
+func (totals monthTotals) count(key usageKey, u *usage, closed calendar.Month) {
+	add := func(of SubscriptionMonth, more Total, owed money.Micros) {
+		was := totals[of]
+		totals[of] = monthTotal{Total{was.Plus(more.Seconds), was.Sell + more.Sell}, was.owed + owed}
 	}
-	if add(key.Ref); !terms.subscriptions[key.Ref].Prepaid {
-		add(customers.Ref{ResellerID: key.ResellerID})
-	}
+	month := key.day.Month()
+	billedIn := max(month, closed+1)
+	add(SubscriptionMonth{key.Ref, month}, Total{u.Seconds, u.sell}, 0)
+	add(SubscriptionMonth{key.Ref, billedIn}, Total{}, u.sell)
+	add(SubscriptionMonth{customers.Ref{ResellerID: key.ResellerID}, billedIn}, Total{}, u.cost)
 }
 
 func (totals monthTotals) store(ctx context.Context, tx *database.DB) error {
@@ -109,6 +116,7 @@ func (totals monthTotals) store(ctx context.Context, tx *database.DB) error {
 	for _, key := range keys {
 		total := totals[key]
 		p.Landline, p.Mobile, p.Sell = append(p.Landline, total.Landline), append(p.Mobile, total.Mobile), append(p.Sell, int64(total.Sell))
+		p.Owed = append(p.Owed, int64(total.owed))
 	}
 	return store.New(tx).AddMonthTotals(ctx, p)
 }

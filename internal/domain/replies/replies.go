@@ -38,6 +38,8 @@ func Once(ctx context.Context, db *database.DB, key *sealing.Key, r Request, wor
 	}
 	// The key is the actor's own, so nobody can be given another's reply.
 	hash := sha256.Sum256(fmt.Appendf(nil, "%d %d %d %q %s", r.Actor.ResellerID, r.Actor.UserID, r.Actor.SourceID, r.Actor.Name, r.Key))
+	// A token with a narrower scope must not be given the reply to one with a wider.
+	r.Hash = fmt.Appendf(r.Hash, " %d", r.Actor.TokenID)
 	books := database.Scope{Role: database.Carrier}
 	run := func(db *database.DB) error {
 		var stored []store.ReplyRow
@@ -52,7 +54,7 @@ func Once(ctx context.Context, db *database.DB, key *sealing.Key, r Request, wor
 		}
 		if repeated = len(stored) > 0; repeated {
 			if !bytes.Equal(stored[0].RequestHash, r.Hash) {
-				return fault.New("Idempotency-Key", "was already used for a different request")
+				return fault.New("Idempotency-Key", "was already used for a different request, or with another token")
 			}
 			reply, err = key.Open(stored[0].SealedReply)
 			return err

@@ -32,11 +32,11 @@ func hostName(host string) string {
 func (s Site) isLocal() bool { return strings.HasSuffix("."+hostName(string(s)), ".localhost") }
 
 // Address returns the start of a tenant's addresses. The slug is empty for the carrier.
-func (s Site) Address(slug, ownHost string) string {
+func (s Site) Address(slug string) string {
 	host := cmp.Or(slug, carrierLabel) + "." + string(s)
 	switch {
-	case !s.isLocal() || ownHost != "":
-		return "https://" + cmp.Or(ownHost, host)
+	case !s.isLocal():
+		return "https://" + host
 	case !strings.Contains(host, ":"):
 		host += ":" + LocalPort
 	}
@@ -44,8 +44,9 @@ func (s Site) Address(slug, ownHost string) string {
 }
 
 // LinkAddress returns the page at which a link sets a password. The code is in the fragment, which no server or proxy is sent.
+// It is never on a reseller's own domain, since whoever adds one could point it at a server of theirs.
 func (s Site) LinkAddress(link identity.Link) string {
-	return s.Address(link.Slug, link.OwnHost) + "/password#" + link.Code
+	return s.Address(link.Slug) + "/password#" + link.Code
 }
 
 // Tenant is whose host a request came to. The carrier has no ResellerID.

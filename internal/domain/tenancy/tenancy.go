@@ -55,7 +55,7 @@ type Reseller struct {
 	Document      taxid.ID     `json:"document,omitzero"`
 	BillingStarts calendar.Day `json:"billing_starts,omitzero" jsonschema:"Nothing before this day is billed. By default, the start of the first contract."`
 	Suspended     bool         `json:"suspended,omitzero" jsonschema:"Its users can then only read and pay. Its customers' calls go on."`
-	CreditCap     *money.Cents `json:"credit_cap_cents,omitzero" jsonschema:"The most that all of its postpaid subscriptions, and the reseller itself, may owe the carrier."`
+	CreditCap     *money.Cents `json:"credit_cap_cents,omitzero" jsonschema:"The most that it and its customers may owe the carrier, with their unbilled calls at cost."`
 	License       License      `json:"stfc_license,omitzero"`
 	Settings      Settings     `json:"settings,omitzero"`
 }

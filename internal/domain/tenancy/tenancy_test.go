@@ -46,7 +46,7 @@ func TestTheHostPicksTheTenant(t *testing.T) {
 	aurora.Do("POST /resellers/aurora"+own+"/verification", "").Is(200, `"verified":true`)
 	page("portal.aurora.example").Is(200, "Aurora Telecom")
 	server.With("Host", "portal.aurora.example").Do("POST /sessions", `{"email": "owner@aurora.example", "password": %q}`, Password).Is(201)
-	tronco.Contains(tronco.OK("user", "link", "owner@aurora.example", "--reseller", "aurora"), "https://portal.aurora.example/password#")
+	tronco.Contains(tronco.OK("user", "link", "owner@aurora.example", "--reseller", "aurora"), "http://aurora.localhost:8080/password#")
 	for _, host := range []string{"boreal.tel.example", "tel.example", "10.0.0.1", "no_dots", "a b.example"} {
 		aurora.Do("PUT /resellers/aurora/domains/"+url.PathEscape(host), "").Is(422)
 	}

@@ -207,6 +207,10 @@ func explain(err error) error {
 	case refused.Code[:2] != "23":
 		return err
 	case refused.ConstraintName == "": // raised by one of our triggers, already in words
+	case refused.ConstraintName == "sip_accounts_no_overlap":
+		message = "an account code is already held by another subscription on some of those days"
+	case refused.ConstraintName == "dids_no_overlap":
+		message = "a DID is already held by another subscription on some of those days"
 	case refused.Code == "23P01":
 		message = fmt.Sprintf("two rows of %s would hold on the same day: %s", refused.TableName, refused.Detail)
 	case refused.Code == "23505":

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -46,7 +47,9 @@ type api struct {
 	gate    gate
 	imports slots[rating.Memory]
 	exports slots[none]
-	answers *prometheus.CounterVec
+	// exporting has the tenants with an export running.
+	exporting sync.Map
+	answers   *prometheus.CounterVec
 }
 
 // Register adds the API's routes to a mux, whose handler must be wrapped by exchange.Handler.
@@ -90,6 +93,7 @@ func config() huma.Config {
 	// The built-in reference page loads its script from a CDN, and the links to schemas would name whatever Host was sent.
 	c.OpenAPIPath, c.DocsPath, c.SchemasPath, c.CreateHooks = Prefix+"/openapi", "", "", nil
 	c.Info.Description = "Amounts are in cents of a real. Days are São Paulo's, and instants are in UTC."
+	c.Servers = []*huma.Server{{URL: "/"}}
 	c.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	c.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	c.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[money.Micros](), reflect.TypeFor[float64]())

@@ -90,6 +90,9 @@ func TestAWriteWithAKeyHappensOnce(t *testing.T) {
 	balance := admin.Get("/audit?subject=billing.credit_wallets")
 	tronco.Equal([]string{balance.Field("items.0.actor"), balance.Field("items.0.before.balance_cents"), balance.Field("items.0.after.balance_cents")}, "[admin@example.com 500 600]")
 
+	narrow := strings.TrimSpace(tronco.OK("token", "create", "--user", "admin@example.com", "--scope", "money.adjust"))
+	keyed.As(narrow).Do(adjustments, grant).Is(422, "another token")
+
 	// A key is its sender's own, a failure does not use it up, and it is forgotten in a week.
 	server.As(tronco.User("finance@example.com", "", "--role", "vc1_finance")).With("Idempotency-Key", "k1").Do(adjustments, grant).Is(200)
 	admin.With("Idempotency-Key", "k2").Do(adjustments, `{"amount_cents": -9999, "reason": "x"}`).Is(422)

@@ -84,6 +84,13 @@ func listAndExport[T any](a *api, name, summary string, l identity.List[T]) {
 		if err != nil {
 			return err
 		}
+		if !c.actor.IsCarrier() { // or one tenant's slow downloads could take every turn
+			tenant := [2]int32{c.actor.ResellerID, c.actor.CustomerID}
+			if _, running := a.exporting.LoadOrStore(tenant, true); running {
+				return fault.Throttled.New("another of your exports is running; try again when it has ended")
+			}
+			defer a.exporting.Delete(tenant)
+		}
 		slot, err := a.exports.take(ctx)
 		if err != nil {
 			return err

@@ -48,7 +48,7 @@ func TestAResellerCannotUnbillThePastOrTakeOthersCalls(t *testing.T) {
 		return `{"plans": [{"plan": "metered", "from": "` + from + `"}], "sip_accounts": [{"accountcode": "` + account + `", "from": "` + from + `"}]}`
 	}
 	owner.Do(atCustomer+"/subscriptions/a", `{"channels": [{"quantity": 0, "from": "2027-06-14"}]}`).Is(403, "before today")
-	owner.Do(atCustomer+"/subscriptions/a", `{"until": "2027-06-15"}`).Is(403, "date it from tomorrow")
+	owner.Do(atCustomer+"/subscriptions/a", `{"until": "2027-06-15"}`).Is(403, "from tomorrow")
 	owner.Do(atCustomer+"/subscriptions/b", trunk("2026-09-20", "b")).Is(403, "closed")
 	owner.Do(atCustomer+"/subscriptions/b", trunk("2027-06-01", "stray")).Is(403, "whose calls")
 	if taken := owner.Do(atCustomer+"/subscriptions/b", trunk("2027-06-01", "theirs")).Is(409); strings.Contains(taken.Body, "2026") {

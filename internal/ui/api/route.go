@@ -185,7 +185,7 @@ func (a *api) describe(r route) huma.Operation {
 			Description: "An error.", Content: map[string]*huma.MediaType{problemType: {Schema: schemaOf[Problem](a)}},
 		}},
 	}
-	if !r.public {
+	if op.Security = []map[string][]string{}; !r.public {
 		op.Security = []map[string][]string{{"token": {}}}
 	}
 	if r.need != identity.Anyone {

@@ -22,7 +22,7 @@ func (s *session) blockCommand() *cobra.Command {
 		if err := control.Lift(ctx, s.DB, s.actor, customers.ParseName(args[0]), control.Reason(reason)); err != nil {
 			return err
 		}
-		return s.show(map[string]string{"lifted": reason}, func() { s.say("%s has no %s block now.", args[0], reason) })
+		return s.show(map[string]string{"lifted": reason}, func() { s.say("Lifted the %s block of %s.", reason, args[0]) })
 	}))
 	for _, cmd := range []*cobra.Command{adding, lifting} {
 		cmd.Flags().StringVar(&reason, "reason", string(control.Manual), "manual or overdue")

@@ -66,7 +66,7 @@ func (s *session) demoCommand() *cobra.Command {
 				s.showTotals(latest)
 				s.showSettlement(latest)
 				s.say("\nNext, try: tronco cycle report %s --lines, tronco wallet list, or tronco verify", latest.Month)
-				s.say("Or run tronco serve, and log in to the API at %s as %s with the password %s", s.Site.Address("", ""), result.Login.Email, result.Login.Password)
+				s.say("Or run tronco serve, and log in to the API at %s as %s with the password %s", s.Site.Address(""), result.Login.Email, result.Login.Password)
 			})
 		}))
 }

@@ -48,7 +48,7 @@ func (s *session) userCreateCommand() *cobra.Command {
 		if err := identity.GivePassword(ctx, s.DB, s.actor, user.ID, password); err != nil {
 			return err
 		}
-		return s.show(map[string]string{"id": user.ID, "email": user.Email}, func() { s.say("%s can log in at %s", user.Email, s.Site.Address(user.Reseller, "")) })
+		return s.show(map[string]string{"id": user.ID, "email": user.Email}, func() { s.say("%s can log in at %s", user.Email, s.Site.Address(user.Reseller)) })
 	}))
 	cmd.Flags().StringVar(&in.Name, "name", "", "the person's name")
 	cmd.Flags().StringSliceVar(&in.Roles, "role", nil, "a role (default vc1_admin, reseller_owner or customer_admin, by whose user it is)")

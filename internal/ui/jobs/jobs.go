@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -51,7 +52,7 @@ func (s Services) chores() []chore {
 	return []chore{
 		{"publish_events", 2 * time.Second, s.publish},
 		{"import_folders", 10 * time.Second, s.importFolders},
-		{"monthly_run", 10 * time.Second, func(ctx context.Context) error { return monthly.Run(ctx, s.DB, actor, s.Now(), s.importFolders) }},
+		{"monthly_run", 10 * time.Second, s.monthlyRun()},
 		{"expire_reservations", 30 * time.Second, s.inTransaction(rating.ExpireReservations)},
 		// A new day can bring a new franchise, or a due date, with nothing having been written.
 		{"review_all_blocks", 5 * time.Minute, s.inTransaction(func(ctx context.Context, tx *database.DB, _ time.Time) error {
@@ -59,6 +60,21 @@ func (s Services) chores() []chore {
 		})},
 		{"make_partitions", time.Hour, s.inTransaction(rating.MakePartitions)},
 		{"forget_expired", time.Hour, s.inTransaction(identity.Forget, replies.Forget)},
+	}
+}
+
+// monthlyRun rests after a failure, since each try locks the books.
+func (s Services) monthlyRun() func(context.Context) error {
+	var restsUntil atomic.Int64
+	return func(ctx context.Context) error {
+		if s.Now().Unix() < restsUntil.Load() {
+			return nil
+		}
+		err := monthly.Run(ctx, s.DB, actor, s.Now(), s.importFolders)
+		if err != nil {
+			restsUntil.Store(s.Now().Add(5 * time.Minute).Unix())
+		}
+		return err
 	}
 }
 

@@ -197,7 +197,7 @@ func sharedCost(digits string) bool {
 
 func shortKind(digits string) Kind {
 	switch digits {
-	case "100", "112", "128", "180", "181", "185", "190", "191", "192", "193", "194", "197", "198", "199", "911":
+	case "100", "112", "128", "153", "180", "181", "185", "188", "190", "191", "192", "193", "194", "197", "198", "199", "911":
 		return Emergency
 	}
 	if len(digits) == 3 {

@@ -18,7 +18,6 @@ import (
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/rating"
 	"tronco/internal/platform/database"
-	"tronco/internal/value/calendar"
 	"tronco/internal/value/fault"
 )
 
@@ -85,6 +84,9 @@ func (a *applier) run(ctx context.Context, file *File) (err error) {
 	if err := a.tx.Deferring(ctx, func() error { a.applyTerms(ctx, file); return a.outcome() }); err != nil {
 		return err
 	}
+	if err := a.checkAccountMoves(ctx); err != nil {
+		return err
+	}
 	// Money comes before repricing, so that calls which the file explains find its deposits in their wallets.
 	if a.applyMoney(ctx); a.outcome() != nil {
 		return a.outcome()
@@ -93,32 +95,6 @@ func (a *applier) run(ctx context.Context, file *File) (err error) {
 		return err
 	}
 	return customers.NoteAllChanged(ctx, a.tx, a.only)
-}
-
-// reprice refuses a reseller whatever would change what it has already cost the carrier, or give it calls that were not its own.
-func (a *applier) reprice(ctx context.Context, tx *database.DB) (err error) {
-	if a.actor.IsCarrier() {
-		a.Calls, err = rating.Reprice(ctx, tx)
-		return err
-	}
-	amended, err := rating.ChangedBefore(ctx, tx, calendar.DayOf(a.options.Now))
-	if err != nil {
-		return err
-	}
-	for _, id := range amended {
-		if held := a.pending.holders[customers.Ref{ResellerID: a.only, SubscriptionID: id}]; held == nil || held.was.From != 0 {
-			return fault.Forbidden.New("only the carrier can change a subscription's days before today")
-		}
-	}
-	switch a.Calls, err = rating.Reprice(ctx, tx); {
-	case err != nil:
-		return err
-	case a.Calls.RevisedMonths > 0:
-		return fault.Forbidden.New("only the carrier can change a month that is closed")
-	case a.Calls.Released+a.Calls.Reassigned > 0:
-		return fault.Forbidden.New("this would change whose calls are billed on days that already have some; date it from tomorrow, or ask the carrier")
-	}
-	return nil
 }
 
 // applier walks the file once. After the first fault it stops writing, and goes on only to find the others.

@@ -74,6 +74,8 @@ func (a *applier) applySubscription(ctx context.Context, t *tenant, customerID i
 	stored, wanted := a.subscription(t, customerID, entry.Code, entry.Place)
 	if stored != nil && a.isOwnUse(stored) {
 		a.refuseField(entry.Place, "code", "%q is the reseller's own use", entry.Code)
+	} else if stored != nil && stored.CustomerID != customerID && a.only != 0 { // only a whole file shows that a move is meant
+		a.refuseField(entry.Place, "code", "%q is another customer's subscription", entry.Code)
 	}
 	storedPlans := a.stored.onPlans[wanted.Ref]
 	plans := succession(a, storedPlans, a.givenPlans(t, wanted.Ref, entry.Plans), a.samePlan)

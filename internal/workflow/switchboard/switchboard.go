@@ -23,6 +23,8 @@ const (
 	authorisePatience = 5 * time.Second
 	// An ending is money, so it waits out even a long repricing.
 	endPatience = 10 * time.Minute
+	// An ending that takes longer is waiting for the books, and its channel is freed meanwhile.
+	releaseAfter = 250 * time.Millisecond
 	// An emergency call is recorded if that can be done at once, and passes in any case.
 	emergencyPatience = 500 * time.Millisecond
 )
@@ -34,7 +36,7 @@ type Switchboard struct {
 	db  *database.DB
 	now func() time.Time
 
-	authorising *batching.Queue[*rating.Call, Answer]
+	authorising *batching.Queue[request, Answer]
 	ending      *batching.Queue[ending, rating.EndOutcome]
 	// Each queue has a view of its own.
 	forAuthorising, forEnding rating.Live
@@ -96,14 +98,14 @@ func (s *Switchboard) Authorise(ctx context.Context, actor identity.Actor, r Req
 		if faults == nil {
 			ctx, cancel := context.WithTimeout(ctx, emergencyPatience)
 			defer cancel()
-			_, _ = s.authorising.Do(ctx, call)
+			_, _ = s.authorising.Do(ctx, request{Call: call})
 		}
 		return emergency, nil
 	}
 	if faults != nil {
 		return Answer{}, faults
 	}
-	return s.authorising.Do(ctx, call)
+	return s.authorising.Do(ctx, request{Call: call})
 }
 
 // End says that a call is over.
@@ -128,7 +130,11 @@ func (s *Switchboard) End(ctx context.Context, actor identity.Actor, e End) (rep
 	// The call is billed even if the switch stops waiting for the reply.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), endPatience)
 	defer cancel()
-	outcome, err := s.ending.Do(ctx, ending{actor.SourceID, rating.Ending{ID: rating.NewCallID(e.CallID), Seconds: e.Seconds}})
+	id := rating.NewCallID(e.CallID)
+	defer time.AfterFunc(releaseAfter, func() {
+		_, _ = s.authorising.Do(ctx, request{&rating.Call{SourceID: actor.SourceID, ID: id, Seconds: e.Seconds}, true}) // the rating frees it in any case
+	}).Stop()
+	outcome, err := s.ending.Do(ctx, ending{actor.SourceID, rating.Ending{ID: id, Seconds: e.Seconds}})
 	if err != nil {
 		return false, err
 	}

@@ -44,9 +44,10 @@ func TestACallIsReservedRatedAndTheRestFreed(t *testing.T) {
 	tronco.Equal(pulse.Authorise("two", "a", Landline), "call_id_reused")
 	tronco.Equal(pulse.Authorise("three", "a", Landline), 1182)
 
-	// An unanswered call costs nothing, and may be tried again under its id.
+	// An unanswered call costs nothing.
 	pulse.End("two", 0).Is(200)
-	tronco.Equal(pulse.Authorise("two", "a", Landline), 1248)
+	tronco.Equal(pulse.Authorise("two", "a", Mobile), "call_id_reused")
+	tronco.Equal(pulse.Authorise("four", "a", Landline), 1248)
 	tronco.Equal(tronco.Balance("a"), 486.8)
 }
 
@@ -59,14 +60,19 @@ func TestAskingAgainExtendsOnlyACallThatNeedsIt(t *testing.T) {
 	for range 6 {
 		tronco.Wait(50 * time.Second)
 		grants = append(grants, pulse.Authorise("call", "a", Landline))
+		tronco.Equal(pulse.Authorise("call", "a", Landline), grants[len(grants)-1])
 	}
-	tronco.Equal(grants, "[450 522 558 588 600 600]")
+	tronco.Equal(grants, "[402 426 450 474 498 522]")
+	tronco.Wait(73 * time.Second)
+	tronco.Equal(pulse.Authorise("call", "a", Landline), 558)
+	tronco.Wait(36 * time.Second)
+	tronco.Equal(pulse.Authorise("call", "a", Landline), 588)
 	tronco.Equal(pulse.Authorise("other", "a", Landline), "empty_wallet")
 	tronco.OK("wallet", "deposit", "acme/a", "--amount-cents", "120", "--reference", "more")
-	tronco.Equal(pulse.Authorise("call", "a", Landline), 900)
+	tronco.Equal(pulse.Authorise("call", "a", Landline), 876)
 	tronco.OK("block", "add", "acme/a")
 	tronco.Equal(pulse.Authorise("call", "a", Landline), "manual")
-	tronco.Equal(tronco.SQL("SELECT granted_seconds, sell_micros, state FROM rating.reservations"), "900 1800000 open")
+	tronco.Equal(tronco.SQL("SELECT granted_seconds, sell_micros, state FROM rating.reservations"), "876 1752000 open")
 }
 
 func TestACallThatCrossesTheMonthKeepsItsOwnFranchise(t *testing.T) {
@@ -75,7 +81,7 @@ func TestACallThatCrossesTheMonthKeepsItsOwnFranchise(t *testing.T) {
 	tronco.Wait(15*24*time.Hour + 15*time.Hour - time.Minute) // 23:59 on the last of June
 	tronco.Equal(pulse.Authorise("call", "a", Landline), 120)
 	tronco.Wait(100 * time.Second)
-	tronco.Equal(pulse.Authorise("call", "a", Landline), 180)
+	tronco.Equal(pulse.Authorise("call", "a", Landline), 168)
 	pulse.End("call", 180).Is(200)
 	tronco.Equal(tronco.SQL("SELECT day, included_seconds FROM rating.rated_calls WHERE id_text = 'call'"), "2027-06-30 180")
 }
@@ -128,7 +134,7 @@ func TestLimitsAndACapHoldCallsInProgressToo(t *testing.T) {
 		Subscription("p", "metered", Prepaid("d", 12), Channels(1)))
 	tronco.Import("1,a,2027-05-31 10:00:00,600," + Landline) // a month that is not closed yet counts
 	tronco.Equal(pulse.Authorise("a1", "a", Landline), 300)
-	tronco.Apply(tronco.Edit(setup, "    stfc_license", "    credit_cap_cents: 300\n    stfc_license"))
+	tronco.Apply(tronco.Edit(setup, "    stfc_license", "    credit_cap_cents: 156\n    stfc_license"))
 	tronco.Equal(pulse.Authorise("p1", "p", Landline), 60)
 	tronco.Equal(pulse.Authorise("b1", "b", Landline), 600)
 	tronco.Equal(pulse.Authorise("a2", "a", Landline), "reseller_cap")
@@ -200,16 +206,16 @@ func TestACallThatIsEndedAndImportedIsBilledOnce(t *testing.T) {
 	tronco.Equal(tronco.Balance("a"), 1000-12-12-24-60-6)
 }
 
-func TestNorIsItBilledTwiceWhereTheSourceNamesNoColumn(t *testing.T) {
-	tronco, _, pulse := serve(t, Subscription("a", "metered", Prepaid("d", 1000), Channels(9)))
-	for _, id := range []string{"first", "redial"} {
-		pulse.Authorise(id, "a", "01130001000")
-		tronco.Wait(70 * time.Second)
-		pulse.End(id, 60).Is(200)
-	}
-	counts := tronco.Import("1,a,2027-06-15 09:00:04,59,"+Landline, "2,a,2027-06-15 09:01:13,60,"+Landline,
-		"3,a,2027-06-15 09:00:04,60,"+Mobile, "4,a,2027-06-15 09:10:00,60,"+Landline)
-	tronco.Equal([]int64{counts.Rated, counts.Duplicate}, "[2 2]")
+func TestRecordsAreNeverMatchedByGuess(t *testing.T) {
+	tronco, setup, pulse := serve(t, Subscription("a", "metered", Prepaid("d", 1000), Channels(9)), Subscription("b", "metered"))
+	pulse.Authorise("one", "a", "01130001000")
+	pulse.End("one", 60).Is(200)
+	tronco.Fails("give it a call_id_column", "cdr", "import", "--source", "pulse", tronco.Calls("1,a,2027-06-15 09:00:04,59,"+Landline))
+	tronco.Equal(tronco.Import("2,b,2027-06-15 09:00:04,59,"+Landline, "3,a,2027-06-01 09:00:04,60,"+Landline).Rated, 2)
+
+	tronco.Apply(tronco.Edit(setup, "format: sippulse", "format: sippulse, call_id_column: sip_id"))
+	counts := importWithIDs(tronco, "1,a,2027-06-15 09:00:04,59,"+Landline+",one", "4,a,2027-06-15 09:01:13,60,"+Landline+",", "5,a,2027-06-15 09:00:04,60,"+Mobile+",one")
+	tronco.Equal([]int64{counts.Duplicate, counts.Rated, counts.Held}, "[1 1 1]")
 }
 
 func TestEndingsRacingTheirRecordsAreBilledOnce(t *testing.T) {
@@ -233,13 +239,27 @@ func TestEndingsRacingTheirRecordsAreBilledOnce(t *testing.T) {
 	tronco.Equal(tronco.Balance("a"), 100_000-40*12)
 }
 
-func TestAuthorisingWaitsForNoImportCloseOrChangeOfTerms(t *testing.T) {
-	tronco, _, pulse := serve(t, Subscription("a", "metered", Prepaid("d", 12), Channels(1)))
-	dbtest.Must(t, tronco.DB.Transact(t.Context(), Operator.Scope, func(tx *database.DB) error {
-		_, err := tx.Exec(t.Context(), "SELECT platform.lock_books(true); SELECT FROM customers.subscriptions FOR UPDATE")
-		tronco.Equal(pulse.Authorise("one", "a", Landline), 60)
-		return err
-	}))
+func TestLateCallsCountAgainstALimitUntilTheyAreBilled(t *testing.T) {
+	tronco, _, pulse := serve(t, Subscription("a", "metered", "credit_limit_cents: 120"))
+	tronco.Close("2026-09")
+	tronco.Import("1,a,2026-09-30 10:00:00,600," + Landline)
+	tronco.Equal(pulse.Authorise("one", "a", Landline), "credit_limit")
+	tronco.Close("2026-10")
+	tronco.Pay("a,2026-10,120,2026-11-05,pix")
+	tronco.Equal(pulse.Authorise("one", "a", Landline), 300)
+}
+
+func TestAResellerCannotPullACallFromUnderItsReservationOrBlock(t *testing.T) {
+	tronco, _, pulse := serve(t, Subscription("a", "metered"), Subscription("b", "metered"))
+	seller := pulse.As(tronco.User("seller@example.com", "acme", "--role", "reseller_seller"))
+	const put = "PUT /resellers/acme/customers/52998224725/subscriptions/"
+	pulse.Authorise("one", "a", Landline)
+	seller.Do(put+"a", `{"until": "2027-06-15"}`).Is(403, "only from tomorrow")
+	seller.Do(put+"a", `{"payment": "prepaid"}`).Is(422, "has calls or money")
+	tronco.OK("block", "add", "acme/a")
+	seller.Do(put+"a", `{"until": "2027-06-16"}`).Is(200)
+	seller.Do(put+"b", `{"sip_accounts": [{"accountcode": "a", "from": "2027-06-16"}]}`).Is(403, "only the carrier can move it")
+	seller.Do("PUT /resellers/acme/customers/11444777000161", `{"legal_name": "Outra", "subscriptions": [{"code": "b"}]}`).Is(422, "another customer's")
 }
 
 func TestMoneyThatCallsHoldCannotBeRefunded(t *testing.T) {

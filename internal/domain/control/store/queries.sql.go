@@ -64,17 +64,46 @@ func (q *Queries) BlockByHand(ctx context.Context, arg BlockByHandParams) error 
 	return err
 }
 
+const BlockedByCarrier = `-- name: BlockedByCarrier :many
+SELECT reseller_id, account AS subscription_id FROM control.blocks WHERE lifted_at IS NULL AND by_carrier
+`
+
+type BlockedByCarrierRow struct {
+	ResellerID     int32
+	SubscriptionID int32
+}
+
+func (q *Queries) BlockedByCarrier(ctx context.Context) ([]BlockedByCarrierRow, error) {
+	rows, err := q.db.Query(ctx, BlockedByCarrier)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BlockedByCarrierRow
+	for rows.Next() {
+		var i BlockedByCarrierRow
+		if err := rows.Scan(&i.ResellerID, &i.SubscriptionID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const Caps = `-- name: Caps :many
-SELECT k.id::integer AS reseller_id, (coalesce(postpaid.used, 0) + 10000 * (
+SELECT k.id::integer AS reseller_id, (coalesce(unbilled.cost, 0) + 10000 * (
            SELECT coalesce(sum(d.due_cents - d.paid_cents), 0) FROM billing.documents d
            WHERE d.reseller_id = k.id AND d.paid_at IS NULL AND d.status = 'issued' AND d.payee = 'carrier'))::bigint AS owed,
-       (SELECT coalesce(sum(r.sell_micros), 0) FROM rating.reservations r
-        WHERE r.reseller_id = k.id AND r.state = 'open' AND r.expires_at > $1::timestamptz AND NOT r.prepaid)::bigint AS reserved
+       (SELECT coalesce(sum(r.cost_micros), 0) FROM rating.reservations r
+        WHERE r.reseller_id = k.id AND r.state = 'open' AND r.expires_at > $1::timestamptz)::bigint AS reserved
 FROM (SELECT unnest($2::integer[]) AS id) k
 CROSS JOIN LATERAL (
-    SELECT sum(u.sell_micros) AS used FROM rating.month_totals u
+    SELECT sum(u.owed_micros) AS cost FROM rating.month_totals u
     WHERE u.reseller_id = k.id AND u.subscription_id = 0 AND u.month > (SELECT coalesce(max(month), '-infinity') FROM rating.cycles)
-) postpaid
+) unbilled
 `
 
 type CapsRow struct {
@@ -83,7 +112,7 @@ type CapsRow struct {
 	Reserved   int64
 }
 
-// Prepaid calls are paid for, and statements are owed to the reseller, so neither is the carrier's risk.
+// Calls count at cost, since a reseller sets its own sell prices and can fund its own wallets. Statements are not owed to the carrier.
 func (q *Queries) Caps(ctx context.Context, now time.Time, resellers []int32) ([]CapsRow, error) {
 	rows, err := q.db.Query(ctx, Caps, now, resellers)
 	if err != nil {
@@ -158,17 +187,29 @@ func (q *Queries) IsBlocked(ctx context.Context, resellerID int32, account int32
 
 const LiftBlocks = `-- name: LiftBlocks :exec
 UPDATE control.blocks b SET lifted_at = clock_timestamp(), lifted_by = platform.actor()
-FROM (SELECT unnest($2::integer[]) AS reseller_id, unnest($3::integer[]) AS account, unnest($4::text[]) AS reason) k
+FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account, unnest($3::text[]) AS reason) k
 WHERE (b.reseller_id, b.account, b.reason) = (k.reseller_id, k.account, k.reason) AND b.lifted_at IS NULL
-  AND ($1::boolean OR NOT b.by_carrier)
 `
 
-func (q *Queries) LiftBlocks(ctx context.Context, carriersToo bool, resellers []int32, accounts []int32, reasons []string) error {
-	_, err := q.db.Exec(ctx, LiftBlocks,
-		carriersToo,
-		resellers,
-		accounts,
-		reasons,
+func (q *Queries) LiftBlocks(ctx context.Context, resellers []int32, accounts []int32, reasons []string) error {
+	_, err := q.db.Exec(ctx, LiftBlocks, resellers, accounts, reasons)
+	return err
+}
+
+const LiftByHand = `-- name: LiftByHand :exec
+UPDATE control.blocks b SET lifted_at = clock_timestamp(), lifted_by = platform.actor()
+WHERE b.reseller_id = $1 AND b.lifted_at IS NULL AND b.id = (
+    SELECT o.id FROM control.blocks o WHERE o.reseller_id = $1 AND o.account = $2 AND o.reason = $3 AND o.lifted_at IS NULL
+    AND ($4::boolean OR NOT o.by_carrier) ORDER BY o.by_carrier DESC LIMIT 1)
+`
+
+// The carrier lifts its own block first, and the reseller's only when asked again.
+func (q *Queries) LiftByHand(ctx context.Context, resellerID int32, account int32, reason string, carrier bool) error {
+	_, err := q.db.Exec(ctx, LiftByHand,
+		resellerID,
+		account,
+		reason,
+		carrier,
 	)
 	return err
 }
@@ -201,7 +242,7 @@ SELECT CASE WHEN k.prepaid THEN
            (SELECT w.balance_micros FROM billing.credit_wallets w WHERE w.reseller_id = k.reseller_id AND w.subscription_id = k.id)
        ELSE 0 END::bigint AS balance,
        CASE WHEN k.limited THEN
-           (SELECT coalesce(sum(u.sell_micros), 0) FROM rating.month_totals u
+           (SELECT coalesce(sum(u.owed_micros), 0) FROM rating.month_totals u
             WHERE u.reseller_id = k.reseller_id AND u.subscription_id = k.id AND u.month > (SELECT coalesce(max(month), '-infinity') FROM rating.cycles))
            + 10000 * (SELECT coalesce(sum(d.due_cents - d.paid_cents), 0) FROM billing.documents d
                       WHERE d.reseller_id = k.reseller_id AND d.account = k.id AND d.paid_at IS NULL AND d.status = 'issued')

@@ -382,8 +382,7 @@ func (q *Queries) LinkHolder(ctx context.Context, linkHash []byte, now time.Time
 
 const linkRecipient = `-- name: LinkRecipient :one
 SELECT u.has_password, coalesce(r.slug, '')::text AS slug,
-       coalesce(r.legal_name, (SELECT c.legal_name FROM tenancy.carrier c), 'tronco')::text AS sender,
-       coalesce((SELECT d.host FROM tenancy.reseller_domains d WHERE d.reseller_id = r.id AND d.verified ORDER BY d.id LIMIT 1), '')::text AS own_host
+       coalesce(r.legal_name, (SELECT c.legal_name FROM tenancy.carrier c), 'tronco')::text AS sender
 FROM identity.users u LEFT JOIN tenancy.resellers r ON r.id = u.reseller_id WHERE u.public_id = $1
 `
 
@@ -391,18 +390,12 @@ type LinkRecipientRow struct {
 	HasPassword bool
 	Slug        string
 	Sender      string
-	OwnHost     string
 }
 
 func (q *Queries) LinkRecipient(ctx context.Context, publicID string) (LinkRecipientRow, error) {
 	row := q.db.QueryRow(ctx, linkRecipient, publicID)
 	var i LinkRecipientRow
-	err := row.Scan(
-		&i.HasPassword,
-		&i.Slug,
-		&i.Sender,
-		&i.OwnHost,
-	)
+	err := row.Scan(&i.HasPassword, &i.Slug, &i.Sender)
 	return i, err
 }
 

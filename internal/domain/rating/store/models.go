@@ -38,6 +38,7 @@ type RatingMonthTotal struct {
 	LandlineSeconds int64
 	MobileSeconds   int64
 	SellMicros      money.Micros
+	OwedMicros      money.Micros
 	ResellerID      int32
 	SubscriptionID  int32
 	Month           calendar.Month
@@ -48,6 +49,7 @@ type RatingReservation struct {
 	StartedAt       time.Time
 	ExpiresAt       time.Time
 	SellMicros      money.Micros
+	CostMicros      money.Micros
 	ResellerID      int32
 	SubscriptionID  int32
 	SourceID        int32
@@ -56,7 +58,6 @@ type RatingReservation struct {
 	Seconds         int32
 	Destination     tariff.Destination
 	TakesChannel    bool
-	Prepaid         bool
 	State           string
 	IDText          string
 	Accountcode     string

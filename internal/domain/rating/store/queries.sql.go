@@ -53,13 +53,14 @@ func (q *Queries) AccountHolders(ctx context.Context, codes []string) ([]Account
 }
 
 const AddMonthTotals = `-- name: AddMonthTotals :exec
-INSERT INTO rating.month_totals AS t (reseller_id, subscription_id, month, landline_seconds, mobile_seconds, sell_micros)
-SELECT k.reseller_id, k.subscription_id, k.month, k.landline, k.mobile, k.sell
+INSERT INTO rating.month_totals AS t (reseller_id, subscription_id, month, landline_seconds, mobile_seconds, sell_micros, owed_micros)
+SELECT k.reseller_id, k.subscription_id, k.month, k.landline, k.mobile, k.sell, k.owed
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subscription_id, unnest($3::date[]) AS month,
-             unnest($4::bigint[]) AS landline, unnest($5::bigint[]) AS mobile, unnest($6::bigint[]) AS sell) k
+             unnest($4::bigint[]) AS landline, unnest($5::bigint[]) AS mobile, unnest($6::bigint[]) AS sell, unnest($7::bigint[]) AS owed) k
 ORDER BY k.subscription_id = 0, 1, 2, 3
 ON CONFLICT (reseller_id, subscription_id, month) DO UPDATE SET landline_seconds = t.landline_seconds + excluded.landline_seconds,
-    mobile_seconds = t.mobile_seconds + excluded.mobile_seconds, sell_micros = t.sell_micros + excluded.sell_micros
+    mobile_seconds = t.mobile_seconds + excluded.mobile_seconds, sell_micros = t.sell_micros + excluded.sell_micros,
+    owed_micros = t.owed_micros + excluded.owed_micros
 `
 
 type AddMonthTotalsParams struct {
@@ -69,6 +70,7 @@ type AddMonthTotalsParams struct {
 	Landline      []int64
 	Mobile        []int64
 	Sell          []int64
+	Owed          []int64
 }
 
 // A reseller's own row comes last, since other transactions may be waiting for it.
@@ -80,6 +82,7 @@ func (q *Queries) AddMonthTotals(ctx context.Context, arg AddMonthTotalsParams) 
 		arg.Landline,
 		arg.Mobile,
 		arg.Sell,
+		arg.Owed,
 	)
 	return err
 }
@@ -121,11 +124,11 @@ type AddRejectionsParams struct {
 }
 
 const AddReservations = `-- name: AddReservations :exec
-INSERT INTO rating.reservations (source_id, id_number, id_text, reseller_id, subscription_id, accountcode, number, destination, takes_channel, prepaid,
+INSERT INTO rating.reservations (source_id, id_number, id_text, reseller_id, subscription_id, accountcode, number, destination, takes_channel, cost_micros,
     state, started_at, expires_at, granted_seconds, included_seconds, sell_micros, seconds)
 SELECT unnest($1::integer[]), unnest($2::bigint[]), unnest($3::text[]),
        unnest($4::integer[]), unnest($5::integer[]), unnest($6::text[]), unnest($7::text[]),
-       unnest($8::smallint[]), unnest($9::boolean[]), unnest($10::boolean[]), unnest($11::text[]),
+       unnest($8::smallint[]), unnest($9::boolean[]), unnest($10::bigint[]), unnest($11::text[]),
        unnest($12::timestamptz[]), unnest($13::timestamptz[]),
        unnest($14::integer[]), unnest($15::integer[]), unnest($16::bigint[]), unnest($17::integer[])
 `
@@ -140,7 +143,7 @@ type AddReservationsParams struct {
 	Numbers       []string
 	Destinations  []int16
 	Channels      []bool
-	Prepaid       []bool
+	Cost          []int64
 	States        []string
 	Starts        []time.Time
 	Expiries      []time.Time
@@ -150,6 +153,7 @@ type AddReservationsParams struct {
 	Seconds       []int32
 }
 
+// Apart from SaveReservations, whose check for a conflict would probe the key once more for each new call.
 func (q *Queries) AddReservations(ctx context.Context, arg AddReservationsParams) error {
 	_, err := q.db.Exec(ctx, AddReservations,
 		arg.Sources,
@@ -161,7 +165,7 @@ func (q *Queries) AddReservations(ctx context.Context, arg AddReservationsParams
 		arg.Numbers,
 		arg.Destinations,
 		arg.Channels,
-		arg.Prepaid,
+		arg.Cost,
 		arg.States,
 		arg.Starts,
 		arg.Expiries,
@@ -714,27 +718,21 @@ func (q *Queries) LiveImport(ctx context.Context, sourceID int32, liveDay calend
 	return items, nil
 }
 
-const LockGrants = `-- name: LockGrants :one
+const LockGrants = `-- name: LockGrants :exec
 
-SELECT (SELECT coalesce(max(id), 0) FROM rating.term_changes)::bigint AS terms_version
-FROM (SELECT set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_bitmapscan', 'off', true),
-             set_config('idle_in_transaction_session_timeout', '5s', true), pg_advisory_xact_lock(7500, 5) OFFSET 0) locked
+SELECT pg_advisory_xact_lock(7500, 5)
 `
 
 // Reservations ------------------------------------------------------------------------------------
-// The plans are kept, since making them would take longer than running them. A process that
-// freezes while it has the lock must not stop every other's calls.
-func (q *Queries) LockGrants(ctx context.Context) (int64, error) {
-	row := q.db.QueryRow(ctx, LockGrants)
-	var terms_version int64
-	err := row.Scan(&terms_version)
-	return terms_version, err
+func (q *Queries) LockGrants(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, LockGrants)
+	return err
 }
 
 const LockReservations = `-- name: LockReservations :many
-SELECT r.id_number, r.started_at, r.expires_at, r.sell_micros, r.reseller_id, r.subscription_id, r.source_id, r.granted_seconds, r.included_seconds, r.seconds, r.destination, r.takes_channel, r.prepaid, r.state, r.id_text, r.accountcode, r.number FROM (SELECT unnest($1::integer[]) AS source_id, unnest($2::bigint[]) AS id_number, unnest($3::text[]) AS id_text) k
+SELECT r.id_number, r.started_at, r.expires_at, r.sell_micros, r.cost_micros, r.reseller_id, r.subscription_id, r.source_id, r.granted_seconds, r.included_seconds, r.seconds, r.destination, r.takes_channel, r.state, r.id_text, r.accountcode, r.number FROM (SELECT unnest($1::integer[]) AS source_id, unnest($2::bigint[]) AS id_number, unnest($3::text[]) AS id_text) k
 CROSS JOIN LATERAL (
-    SELECT id_number, started_at, expires_at, sell_micros, reseller_id, subscription_id, source_id, granted_seconds, included_seconds, seconds, destination, takes_channel, prepaid, state, id_text, accountcode, number FROM rating.reservations
+    SELECT id_number, started_at, expires_at, sell_micros, cost_micros, reseller_id, subscription_id, source_id, granted_seconds, included_seconds, seconds, destination, takes_channel, state, id_text, accountcode, number FROM rating.reservations
     WHERE id_number = k.id_number AND source_id = k.source_id AND id_text = k.id_text FOR NO KEY UPDATE
 ) r
 `
@@ -754,6 +752,7 @@ func (q *Queries) LockReservations(ctx context.Context, sources []int32, numbers
 			&i.StartedAt,
 			&i.ExpiresAt,
 			&i.SellMicros,
+			&i.CostMicros,
 			&i.ResellerID,
 			&i.SubscriptionID,
 			&i.SourceID,
@@ -762,7 +761,6 @@ func (q *Queries) LockReservations(ctx context.Context, sources []int32, numbers
 			&i.Seconds,
 			&i.Destination,
 			&i.TakesChannel,
-			&i.Prepaid,
 			&i.State,
 			&i.IDText,
 			&i.Accountcode,
@@ -778,63 +776,8 @@ func (q *Queries) LockReservations(ctx context.Context, sources []int32, numbers
 	return items, nil
 }
 
-const Lookalikes = `-- name: Lookalikes :many
-SELECT k.position::integer AS position, nearest.id_number, nearest.id_text
-FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subscription_id,
-             unnest($3::timestamptz[]) AS started_at, unnest($4::text[]) AS number,
-             generate_subscripts($1::integer[], 1) AS position) k
-CROSS JOIN LATERAL (
-    SELECT r.id_number, r.id_text
-    FROM (SELECT id_number, started_at, expires_at, sell_micros, reseller_id, subscription_id, source_id, granted_seconds, included_seconds, seconds, destination, takes_channel, prepaid, state, id_text, accountcode, number FROM rating.reservations WHERE state = 'open' UNION ALL SELECT id_number, started_at, expires_at, sell_micros, reseller_id, subscription_id, source_id, granted_seconds, included_seconds, seconds, destination, takes_channel, prepaid, state, id_text, accountcode, number FROM rating.reservations WHERE state <> 'open') r
-    WHERE r.reseller_id = k.reseller_id AND r.subscription_id = k.subscription_id AND r.source_id = $5::integer
-      AND r.started_at BETWEEN k.started_at - interval '2 minutes' AND k.started_at + interval '2 minutes'
-      AND right(r.number, 8) = right(k.number, 8)
-    ORDER BY abs(extract(epoch FROM r.started_at - k.started_at)), r.id_number LIMIT 1
-) nearest
-`
-
-type LookalikesParams struct {
-	Resellers     []int32
-	Subscriptions []int32
-	Starts        []time.Time
-	Numbers       []string
-	SourceID      int32
-}
-
-type LookalikesRow struct {
-	Position int32
-	IDNumber int64
-	IDText   string
-}
-
-func (q *Queries) Lookalikes(ctx context.Context, arg LookalikesParams) ([]LookalikesRow, error) {
-	rows, err := q.db.Query(ctx, Lookalikes,
-		arg.Resellers,
-		arg.Subscriptions,
-		arg.Starts,
-		arg.Numbers,
-		arg.SourceID,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []LookalikesRow
-	for rows.Next() {
-		var i LookalikesRow
-		if err := rows.Scan(&i.Position, &i.IDNumber, &i.IDText); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const MonthTotals = `-- name: MonthTotals :many
-SELECT landline_seconds, mobile_seconds, sell_micros, reseller_id, subscription_id, month FROM rating.month_totals
+SELECT landline_seconds, mobile_seconds, sell_micros, owed_micros, reseller_id, subscription_id, month FROM rating.month_totals
 `
 
 func (q *Queries) MonthTotals(ctx context.Context) ([]RatingMonthTotal, error) {
@@ -850,6 +793,7 @@ func (q *Queries) MonthTotals(ctx context.Context) ([]RatingMonthTotal, error) {
 			&i.LandlineSeconds,
 			&i.MobileSeconds,
 			&i.SellMicros,
+			&i.OwedMicros,
 			&i.ResellerID,
 			&i.SubscriptionID,
 			&i.Month,
@@ -918,6 +862,77 @@ func (q *Queries) PartitionFor(ctx context.Context, month calendar.Day) (string,
 	var column_1 string
 	err := row.Scan(&column_1)
 	return column_1, err
+}
+
+const PeekReservations = `-- name: PeekReservations :many
+SELECT r.id_number, r.started_at, r.expires_at, r.sell_micros, r.cost_micros, r.reseller_id, r.subscription_id, r.source_id, r.granted_seconds, r.included_seconds, r.seconds, r.destination, r.takes_channel, r.state, r.id_text, r.accountcode, r.number, (SELECT true FROM rating.reservations l
+             WHERE (l.id_number, l.source_id, l.id_text, l.state, l.seconds) = (r.id_number, r.source_id, r.id_text, r.state, r.seconds)
+             FOR NO KEY UPDATE SKIP LOCKED) IS NULL AS busy
+FROM (SELECT unnest($1::integer[]) AS source_id, unnest($2::bigint[]) AS id_number, unnest($3::text[]) AS id_text) k
+CROSS JOIN LATERAL (
+    SELECT id_number, started_at, expires_at, sell_micros, cost_micros, reseller_id, subscription_id, source_id, granted_seconds, included_seconds, seconds, destination, takes_channel, state, id_text, accountcode, number FROM rating.reservations WHERE id_number = k.id_number AND source_id = k.source_id AND id_text = k.id_text OFFSET 0
+) r
+`
+
+type PeekReservationsRow struct {
+	IDNumber        int64
+	StartedAt       time.Time
+	ExpiresAt       time.Time
+	SellMicros      money.Micros
+	CostMicros      money.Micros
+	ResellerID      int32
+	SubscriptionID  int32
+	SourceID        int32
+	GrantedSeconds  int32
+	IncludedSeconds int32
+	Seconds         int32
+	Destination     tariff.Destination
+	TakesChannel    bool
+	State           string
+	IDText          string
+	Accountcode     string
+	Number          string
+	Busy            interface{}
+}
+
+// Those that an ending or an import has locked, or has just changed, are busy.
+func (q *Queries) PeekReservations(ctx context.Context, sources []int32, numbers []int64, texts []string) ([]PeekReservationsRow, error) {
+	rows, err := q.db.Query(ctx, PeekReservations, sources, numbers, texts)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PeekReservationsRow
+	for rows.Next() {
+		var i PeekReservationsRow
+		if err := rows.Scan(
+			&i.IDNumber,
+			&i.StartedAt,
+			&i.ExpiresAt,
+			&i.SellMicros,
+			&i.CostMicros,
+			&i.ResellerID,
+			&i.SubscriptionID,
+			&i.SourceID,
+			&i.GrantedSeconds,
+			&i.IncludedSeconds,
+			&i.Seconds,
+			&i.Destination,
+			&i.TakesChannel,
+			&i.State,
+			&i.IDText,
+			&i.Accountcode,
+			&i.Number,
+			&i.Busy,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const RemoveCalls = `-- name: RemoveCalls :execrows
@@ -1055,17 +1070,17 @@ func (q *Queries) RevisedMonths(ctx context.Context) ([]RatingRevisedMonth, erro
 }
 
 const SaveReservations = `-- name: SaveReservations :exec
-INSERT INTO rating.reservations (source_id, id_number, id_text, reseller_id, subscription_id, accountcode, number, destination, takes_channel, prepaid,
+INSERT INTO rating.reservations (source_id, id_number, id_text, reseller_id, subscription_id, accountcode, number, destination, takes_channel, cost_micros,
     state, started_at, expires_at, granted_seconds, included_seconds, sell_micros, seconds)
 SELECT unnest($1::integer[]), unnest($2::bigint[]), unnest($3::text[]),
        unnest($4::integer[]), unnest($5::integer[]), unnest($6::text[]), unnest($7::text[]),
-       unnest($8::smallint[]), unnest($9::boolean[]), unnest($10::boolean[]), unnest($11::text[]),
+       unnest($8::smallint[]), unnest($9::boolean[]), unnest($10::bigint[]), unnest($11::text[]),
        unnest($12::timestamptz[]), unnest($13::timestamptz[]),
        unnest($14::integer[]), unnest($15::integer[]), unnest($16::bigint[]), unnest($17::integer[])
 ON CONFLICT (id_number, source_id, id_text) DO UPDATE SET
     number = excluded.number, destination = excluded.destination, takes_channel = excluded.takes_channel, state = excluded.state,
     started_at = excluded.started_at, expires_at = excluded.expires_at, granted_seconds = excluded.granted_seconds,
-    included_seconds = excluded.included_seconds, sell_micros = excluded.sell_micros, seconds = excluded.seconds
+    included_seconds = excluded.included_seconds, sell_micros = excluded.sell_micros, cost_micros = excluded.cost_micros, seconds = excluded.seconds
 `
 
 type SaveReservationsParams struct {
@@ -1078,7 +1093,7 @@ type SaveReservationsParams struct {
 	Numbers       []string
 	Destinations  []int16
 	Channels      []bool
-	Prepaid       []bool
+	Cost          []int64
 	States        []string
 	Starts        []time.Time
 	Expiries      []time.Time
@@ -1099,7 +1114,7 @@ func (q *Queries) SaveReservations(ctx context.Context, arg SaveReservationsPara
 		arg.Numbers,
 		arg.Destinations,
 		arg.Channels,
-		arg.Prepaid,
+		arg.Cost,
 		arg.States,
 		arg.Starts,
 		arg.Expiries,
@@ -1251,6 +1266,21 @@ func (q *Queries) Sources(ctx context.Context) ([]SourcesRow, error) {
 		return nil, err
 	}
 	return items, nil
+}
+
+const StartGranting = `-- name: StartGranting :one
+SELECT (SELECT coalesce(max(id), 0) FROM rating.term_changes)::bigint AS terms_version
+FROM (SELECT set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_bitmapscan', 'off', true),
+             set_config('idle_in_transaction_session_timeout', '5s', true), pg_advisory_xact_lock(7500, 5) OFFSET 0) locked
+`
+
+// The plans are kept, since making them would take longer than running them. A process that
+// freezes while it has the lock must not stop every other's calls.
+func (q *Queries) StartGranting(ctx context.Context) (int64, error) {
+	row := q.db.QueryRow(ctx, StartGranting)
+	var terms_version int64
+	err := row.Scan(&terms_version)
+	return terms_version, err
 }
 
 const StartImport = `-- name: StartImport :one
@@ -1692,6 +1722,28 @@ func (q *Queries) UsageOfPeriods(ctx context.Context, resellers []int32, subscri
 		return nil, err
 	}
 	return items, nil
+}
+
+const WasAuthorised = `-- name: WasAuthorised :one
+SELECT EXISTS (
+    SELECT FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subscription_id, unnest($3::date[]) AS day) k
+    JOIN (SELECT id_number, started_at, expires_at, sell_micros, cost_micros, reseller_id, subscription_id, source_id, granted_seconds, included_seconds, seconds, destination, takes_channel, state, id_text, accountcode, number FROM rating.reservations WHERE state = 'open' UNION ALL SELECT id_number, started_at, expires_at, sell_micros, cost_micros, reseller_id, subscription_id, source_id, granted_seconds, included_seconds, seconds, destination, takes_channel, state, id_text, accountcode, number FROM rating.reservations WHERE state <> 'open') r
+        USING (reseller_id, subscription_id)
+    WHERE r.source_id = $4::integer AND r.started_at >= (k.day - 1)::timestamp AT TIME ZONE 'America/Sao_Paulo'
+      AND r.started_at < (k.day + 2)::timestamp AT TIME ZONE 'America/Sao_Paulo')
+`
+
+// A day to each side allows for any time zone.
+func (q *Queries) WasAuthorised(ctx context.Context, resellers []int32, subscriptions []int32, days []calendar.Day, sourceID int32) (bool, error) {
+	row := q.db.QueryRow(ctx, WasAuthorised,
+		resellers,
+		subscriptions,
+		days,
+		sourceID,
+	)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
 }
 
 const WasLive = `-- name: WasLive :one
