@@ -89,7 +89,7 @@ linters:
             - {pkg: tronco/internal/domain}
             - {pkg: tronco/internal/tariff}
             - {pkg: tronco/internal/platform}
-        # Each domain imports only those before it.
+        # Each domain imports only those before it. The last, insight, may import any.
         identity:
           files: ["**/internal/domain/identity/**", "!$test"]
           list-mode: lax
@@ -100,6 +100,11 @@ linters:
           list-mode: lax
           deny: [{pkg: tronco/internal/domain}]
           allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy]
+        files:
+          files: ["**/internal/domain/files/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: tronco/internal/domain}]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/files]
         pricing:
           files: ["**/internal/domain/pricing/**", "!$test"]
           list-mode: lax
@@ -129,22 +134,22 @@ linters:
           files: ["**/internal/domain/rating/**", "!$test"]
           list-mode: lax
           deny: [{pkg: tronco/internal/domain}]
-          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco, tronco/internal/domain/credit, tronco/internal/domain/rating]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/files, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco, tronco/internal/domain/credit, tronco/internal/domain/rating]
         billing:
           files: ["**/internal/domain/billing/**", "!$test"]
           list-mode: lax
           deny: [{pkg: tronco/internal/domain}]
-          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco, tronco/internal/domain/credit, tronco/internal/domain/rating, tronco/internal/domain/billing]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/files, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco, tronco/internal/domain/credit, tronco/internal/domain/rating, tronco/internal/domain/billing]
         control:
           files: ["**/internal/domain/control/**", "!$test"]
           list-mode: lax
           deny: [{pkg: tronco/internal/domain}]
-          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco, tronco/internal/domain/credit, tronco/internal/domain/rating, tronco/internal/domain/billing, tronco/internal/domain/control]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/files, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco, tronco/internal/domain/credit, tronco/internal/domain/rating, tronco/internal/domain/billing, tronco/internal/domain/control]
         notify:
           files: ["**/internal/domain/notify/**", "!$test"]
           list-mode: lax
           deny: [{pkg: tronco/internal/domain}]
-          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco, tronco/internal/domain/credit, tronco/internal/domain/rating, tronco/internal/domain/billing, tronco/internal/domain/control, tronco/internal/domain/notify]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/files, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco, tronco/internal/domain/credit, tronco/internal/domain/rating, tronco/internal/domain/billing, tronco/internal/domain/control, tronco/internal/domain/notify]
         replies:
           files: ["**/internal/domain/replies/**", "!$test"]
           list-mode: lax

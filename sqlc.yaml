@@ -15,6 +15,8 @@ overrides:
       - {column: "*.*.*_cents_per_min", go_type: tronco/internal/value/money.Rate}
       - {column: "*.*.*_unit_price", go_type: tronco/internal/value/money.Rate}
       - {column: "*.*.markup_pct", go_type: tronco/internal/value/money.Percent}
+      - {column: "*.*.discount_pct", go_type: tronco/internal/value/money.Percent}
+      - {column: "*.*.brand", go_type: tronco/internal/value/brand.Brand}
       - {column: "*.*.month", go_type: tronco/internal/value/calendar.Month}
       - {column: "*.*.*_month", go_type: tronco/internal/value/calendar.Month}
       - {column: "*.*.document", go_type: tronco/internal/value/taxid.ID}
@@ -81,3 +83,9 @@ sql:
   - <<: *domain
     queries: internal/domain/replies/queries.sql
     gen: {go: {<<: *go, out: internal/domain/replies/store}}
+  - <<: *domain
+    queries: internal/domain/files/queries.sql
+    gen: {go: {<<: *go, out: internal/domain/files/store}}
+  - <<: *domain
+    queries: internal/domain/insight/queries.sql
+    gen: {go: {<<: *go, out: internal/domain/insight/store}}

@@ -182,6 +182,11 @@ CREATE FUNCTION platform.lock_books(alone boolean) RETURNS void LANGUAGE sql AS 
     SELECT CASE WHEN alone THEN pg_advisory_xact_lock(7500, 1) ELSE pg_advisory_xact_lock_shared(7500, 1) END
 $$;
 
+-- Text as a search takes it: in small letters, and without Portuguese's accents.
+CREATE FUNCTION platform.folded(value text) RETURNS text LANGUAGE sql IMMUTABLE STRICT AS $$
+    SELECT lower(translate(value, 'áàâãäéèêëíìîïóòôõöúùûüçñÁÀÂÃÄÉÈÊËÍÌÎÏÓÒÔÕÖÚÙÛÜÇÑ', 'aaaaaeeeeiiiiooooouuuucnaaaaaeeeeiiiiooooouuuucn') COLLATE "C")
+$$;
+
 -- Documents -----------------------------------------------------------------------------------
 
 -- A CPF, or a CNPJ with or without letters, whose check digits match.

@@ -25,7 +25,7 @@ SELECT platform.allow_reseller('audit.audit_log');
 -- The database writes the entries, so that no operation can forget one and a change made in SQL has one too.
 CREATE FUNCTION audit.record() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = '' AS $$
 DECLARE
-    left_out text[] := '{created_at,updated_at,last_used_at,secret_hash,sealed_secret,tenant_id}';
+    left_out text[] := '{created_at,updated_at,last_used_at,secret_hash,sealed_secret,tenant_id,search_text,claim_by}';
     was jsonb := to_jsonb(OLD) - left_out;
     now jsonb := to_jsonb(NEW) - left_out;
     whole jsonb := coalesce(now, was);

@@ -35,6 +35,7 @@ CREATE TABLE tenancy.reseller_settings (
     alert_percent   integer NOT NULL CHECK (alert_percent > 0),
     block_percent   integer NOT NULL CHECK (block_percent >= alert_percent),
     default_overage text NOT NULL CHECK (default_overage IN ('charge', 'block')),
+    brand           jsonb NOT NULL,
     created_at      timestamptz NOT NULL DEFAULT clock_timestamp(),
     updated_at      timestamptz NOT NULL
 );

@@ -56,11 +56,21 @@ CREATE TABLE catalog.plan_versions (
     END)
 );
 
-SELECT platform.protect('catalog.destinations', 'catalog.plans', 'catalog.plan_versions');
+-- Plans for resellers to copy. Nothing is billed by them.
+CREATE TABLE catalog.suggested_packages (
+    code       text PRIMARY KEY,
+    id         integer NOT NULL GENERATED ALWAYS AS IDENTITY,
+    plan       jsonb NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    updated_at timestamptz NOT NULL
+);
+
+SELECT platform.protect('catalog.suggested_packages', 'catalog.destinations', 'catalog.plans', 'catalog.plan_versions');
 SELECT platform.append_only('catalog.destinations');
 SELECT platform.append_only('catalog.plan_versions');
-SELECT audit.watch('catalog.plans', 'catalog.plan_versions');
+SELECT audit.watch('catalog.suggested_packages', 'catalog.plans', 'catalog.plan_versions');
 
+SELECT platform.allow('reseller', 'catalog.suggested_packages', 'SELECT', 'true');
 SELECT platform.allow('reseller', 'catalog.destinations', 'SELECT', 'true');
 SELECT platform.allow('customer', 'catalog.destinations', 'SELECT', 'true');
 SELECT platform.allow_reseller('catalog.plans', 'SELECT, INSERT, UPDATE');

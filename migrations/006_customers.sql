@@ -10,6 +10,7 @@ CREATE TABLE customers.customers (
     legal_name  text NOT NULL CHECK (legal_name <> ''),
     trade_name  text NOT NULL DEFAULT '',
     email       text NOT NULL DEFAULT '',
+    search_text text NOT NULL GENERATED ALWAYS AS (platform.folded(legal_name || ' ' || trade_name)) STORED,
     created_at  timestamptz NOT NULL DEFAULT clock_timestamp(),
     updated_at  timestamptz NOT NULL,
     deleted_at  timestamptz,
@@ -19,6 +20,7 @@ CREATE TABLE customers.customers (
 );
 CREATE UNIQUE INDEX customers_document ON customers.customers (reseller_id, document)
     WHERE deleted_at IS NULL AND kind = 'end_customer';
+CREATE INDEX customers_by_name ON customers.customers (reseller_id, search_text, id);
 CREATE UNIQUE INDEX customers_own_use ON customers.customers (reseller_id) WHERE kind = 'reseller_self';
 
 CREATE TABLE customers.addresses (
@@ -88,8 +90,42 @@ CREATE TABLE customers.subscription_plans (
     FOREIGN KEY (reseller_id, subscription_id) REFERENCES customers.subscriptions,
     FOREIGN KEY (reseller_id, plan_version_id) REFERENCES catalog.plan_versions
 );
+CREATE INDEX ON customers.subscription_plans (reseller_id, plan_version_id) WHERE valid_until IS NULL;
 SELECT platform.dated('customers.subscription_plans', '{reseller_id,subscription_id}');
 SELECT platform.inside('customers.subscription_plans', 'customers.subscriptions', 'subscription_id');
+
+CREATE TABLE customers.charges (
+    reseller_id     integer NOT NULL,
+    subscription_id integer NOT NULL,
+    id              integer NOT NULL GENERATED ALWAYS AS IDENTITY,
+    public_id       uuid NOT NULL DEFAULT gen_random_uuid(),
+    day             date NOT NULL,
+    description     text NOT NULL CHECK (description <> ''),
+    amount_cents    bigint NOT NULL CHECK (amount_cents > 0),
+    created_at      timestamptz NOT NULL DEFAULT clock_timestamp(),
+    PRIMARY KEY (reseller_id, subscription_id, id),
+    FOREIGN KEY (reseller_id, subscription_id) REFERENCES customers.subscriptions
+);
+
+-- Discounts may overlap, and may outlast their subscription. Each counts only on days that are billed.
+CREATE TABLE customers.discounts (
+    reseller_id     integer NOT NULL,
+    subscription_id integer NOT NULL,
+    id              integer NOT NULL GENERATED ALWAYS AS IDENTITY,
+    public_id       uuid NOT NULL DEFAULT gen_random_uuid(),
+    description     text NOT NULL CHECK (description <> ''),
+    discount_pct    numeric(7, 4) NOT NULL CHECK (discount_pct BETWEEN 0 AND 100),
+    monthly_cents   bigint NOT NULL CHECK (monthly_cents >= 0),
+    valid_from      date NOT NULL,
+    valid_until     date,
+    created_at      timestamptz NOT NULL DEFAULT clock_timestamp(),
+    PRIMARY KEY (reseller_id, subscription_id, id),
+    FOREIGN KEY (reseller_id, subscription_id) REFERENCES customers.subscriptions,
+    CONSTRAINT discounts_of_one_kind CHECK ((discount_pct = 0) <> (monthly_cents = 0))
+);
+SELECT platform.dated('customers.discounts', '{id}');
+SELECT platform.protect(extra), audit.watch(extra), platform.allow_reseller(extra, 'SELECT, INSERT, UPDATE, DELETE')
+FROM unnest('{customers.charges,customers.discounts}'::regclass[]) extra;
 
 -- Accounts whose calls, money or terms have changed, and whose blocks are still to be reviewed. NULL means all:
 -- resellers, or a reseller's subscriptions. It has no key, so those who write it never wait for each other.

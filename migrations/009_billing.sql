@@ -138,6 +138,8 @@ CREATE UNIQUE INDEX documents_once_per_close ON billing.documents (reseller_id, 
     WHERE type <> 'opening_debt' AND status = 'issued';
 CREATE UNIQUE INDEX documents_opening_debts ON billing.documents (reseller_id, account, reference) WHERE type = 'opening_debt';
 CREATE INDEX documents_of_account ON billing.documents (reseller_id, account, dated_at);
+CREATE INDEX documents_by_issue ON billing.documents (id);
+CREATE INDEX documents_of_reseller ON billing.documents (reseller_id, id);
 CREATE INDEX documents_not_counted ON billing.documents (reseller_id) WHERE type = 'invoice' AND counted_in_month IS NULL;
 CREATE INDEX documents_credits ON billing.documents (reseller_id, account, dated_at) WHERE charged_cents < 0;
 CREATE INDEX documents_open ON billing.documents (reseller_id, account) WHERE paid_at IS NULL;
@@ -156,6 +158,7 @@ CREATE TABLE billing.document_lines (
     valid_from      date NOT NULL,
     valid_until     date NOT NULL,
     plan_version_id integer,
+    description     text NOT NULL,
     sell_cents      bigint NOT NULL,
     cost_cents      bigint NOT NULL,
     sell_quantity   bigint NOT NULL,
@@ -205,6 +208,8 @@ CREATE TABLE billing.receipts (
     END)
 );
 CREATE INDEX receipts_of_account ON billing.receipts (reseller_id, account, dated_at);
+CREATE INDEX receipts_by_entry ON billing.receipts (id);
+CREATE INDEX receipts_of_reseller ON billing.receipts (reseller_id, id);
 CREATE INDEX receipts_from_payout ON billing.receipts (reseller_id) WHERE from_payout;
 
 -- The latest moment at which an account had nothing open, and the money that it then had.
@@ -261,6 +266,8 @@ CREATE TABLE billing.payouts (
     UNIQUE (reseller_id, public_id),
     FOREIGN KEY (reseller_id, number) REFERENCES billing.documents
 );
+
+CREATE INDEX ON billing.payouts (month, reseller_id);
 
 -- The phases of each month's run that are done.
 CREATE TABLE billing.cycle_runs (

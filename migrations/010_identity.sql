@@ -71,6 +71,8 @@ CREATE TABLE identity.users (
     email        text NOT NULL CHECK (email = lower(email) AND email LIKE '%_@_%'),
     name         text NOT NULL,
     disabled     boolean NOT NULL DEFAULT false,
+    -- Gives costs.read to someone whose roles do not, such as a seller.
+    sees_costs   boolean NOT NULL DEFAULT false CHECK (NOT sees_costs OR customer_id IS NULL),
     has_password boolean NOT NULL DEFAULT false,
     has_totp     boolean NOT NULL DEFAULT false,
     -- The demo's staff need no second factor.
@@ -82,6 +84,7 @@ CREATE TABLE identity.users (
     UNIQUE (reseller_id, email),
     FOREIGN KEY (reseller_id, customer_id) REFERENCES customers.customers
 );
+CREATE INDEX users_of_customers ON identity.users (email) WHERE customer_id IS NOT NULL;
 
 -- The scope is in both keys, so a reseller's user cannot hold a role of the carrier.
 CREATE TABLE identity.user_roles (
@@ -133,6 +136,8 @@ CREATE TABLE identity.tokens (
     -- NULL on a session, which has all that its user has.
     scope        text[],
     expires_at   timestamptz NOT NULL,
+    -- Set on a session that is on its way to another host. It does nothing until it is claimed there.
+    claim_by     timestamptz,
     revoked      boolean NOT NULL DEFAULT false,
     last_used_at timestamptz NOT NULL,
     created_at   timestamptz NOT NULL DEFAULT clock_timestamp(),
@@ -153,11 +158,15 @@ CREATE TABLE identity.attempts (
 );
 
 -- +goose StatementBegin
-CREATE FUNCTION identity.permissions_of(reseller integer, person integer, day date) RETURNS text[] LANGUAGE sql STABLE AS $$
-    SELECT coalesce(array_agg(DISTINCT p.permission), '{}')
-    FROM identity.user_roles r JOIN identity.role_permissions p USING (role)
-    WHERE r.reseller_id = reseller AND r.user_id = person AND daterange(r.valid_from, r.valid_until) @> day
-$$;
+-- Every request calls this. In SQL it would be planned anew each time.
+CREATE FUNCTION identity.permissions_of(reseller integer, person integer, day date) RETURNS text[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT p.permission FROM identity.user_roles r JOIN identity.role_permissions p USING (role)
+        WHERE r.reseller_id = reseller AND r.user_id = person AND daterange(r.valid_from, r.valid_until) @> day
+        UNION
+        SELECT 'costs.read' FROM identity.users u WHERE u.reseller_id = reseller AND u.id = person AND u.sees_costs);
+END $$;
 -- +goose StatementEnd
 
 SELECT platform.protect('identity.roles', 'identity.permissions', 'identity.role_permissions', 'identity.users',
@@ -168,10 +177,10 @@ CREATE TRIGGER audit AFTER INSERT OR UPDATE OF revoked ON identity.tokens
 
 SELECT platform.allow(kind, shared, 'SELECT', 'true')
 FROM unnest('{reseller,customer}'::text[]) kind, unnest('{identity.roles,identity.permissions,identity.role_permissions}'::regclass[]) shared;
-SELECT platform.allow_reseller('identity.users', 'SELECT, INSERT (reseller_id, customer_id, email, name), UPDATE (name, disabled)');
+SELECT platform.allow_reseller('identity.users', 'SELECT, INSERT (reseller_id, customer_id, email, name), UPDATE (name, disabled, sees_costs)');
 SELECT platform.allow_reseller('identity.user_roles', 'SELECT, INSERT, UPDATE (valid_until), DELETE');
 SELECT platform.allow('reseller', 'identity.tokens', 'SELECT', 'reseller_id = platform.reseller_id()', '{secret_hash}');
-SELECT platform.allow('customer', 'identity.users', 'SELECT, INSERT (reseller_id, customer_id, email, name), UPDATE (name, disabled)',
+SELECT platform.allow('customer', 'identity.users', 'SELECT, INSERT (reseller_id, customer_id, email, name), UPDATE (name, disabled, sees_costs)',
     'reseller_id = platform.reseller_id() AND customer_id = platform.customer_id()');
 SELECT platform.allow('customer', 'identity.user_roles', 'SELECT, INSERT, UPDATE (valid_until), DELETE',
     'reseller_id = platform.reseller_id() AND user_id IN (SELECT id FROM identity.users)');

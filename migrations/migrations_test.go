@@ -164,7 +164,7 @@ func TestATenantsRoleSeesOneTenant(t *testing.T) {
 	}
 
 	tronco.Equal(tronco.SQL(`SELECT attrelid::regclass || '.' || attname FROM pg_attribute WHERE attrelid IN (SELECT c.oid `+tables+`)
-		AND attnum > 0 AND attname ~ 'cost|margin|markup|switch_(rate|price)' AND has_column_privilege(platform.role('customer'), attrelid, attnum, 'SELECT')`), "")
+		AND attnum > 0 AND attname <> 'sees_costs' AND attname ~ 'cost|margin|markup|switch_(rate|price)' AND has_column_privilege(platform.role('customer'), attrelid, attnum, 'SELECT')`), "")
 	for _, statement := range []string{
 		"INSERT INTO catalog.plans (reseller_id, code) VALUES (1, 'x')",
 		"UPDATE pricing.reseller_contracts SET commitment_cents = 0",

@@ -76,7 +76,7 @@ func TestAServerLogsCountsAndFinishesItsRequestsBeforeItStops(t *testing.T) {
 	cmd, log, server := serve(t, tronco, t.TempDir(), "--metrics-listen", "127.0.0.1:0")
 	pulse := server.As(token).With("X-Request-Id", "from-the-proxy")
 	pulse.Authorise("call", "a", Landline)
-	server.With("Host", "admin.localhost").Do("GET //metrics", "").Is(404)
+	server.With("Host", "admin.localhost").Do("GET //metrics", "").Is(303) // to the login page, as any other path
 	Client{Tronco: tronco, URL: tronco.Address(log, "listening for metrics")}.Do("GET //metrics", "").Is(200,
 		`tronco_authorisations_total{reason="ok"} 1`, `tronco_http_request_seconds_count{route="POST /api/v1/calls/authorize",status="200"} 1`, "go_goroutines")
 

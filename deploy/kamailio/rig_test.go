@@ -104,16 +104,7 @@ func newRig(t *testing.T, cents, channels int, moreConfig ...string) *rig {
 // program finds a program. Debian keeps Kamailio in a folder that only root's PATH has.
 func program(tb testing.TB, name string) string {
 	tb.Helper()
-	for _, candidate := range []string{name, "/usr/sbin/" + name} {
-		if path, err := exec.LookPath(candidate); err == nil {
-			return path
-		}
-	}
-	if os.Getenv("CI") == "true" {
-		tb.Fatalf("%s is not installed", name)
-	}
-	tb.Skipf("%s is not installed; on Debian, make test installs it", name)
-	return ""
+	return Program(tb, name, "/usr/sbin/"+name)
 }
 
 var portsTried atomic.Int32

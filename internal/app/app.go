@@ -24,7 +24,9 @@ type Settings struct {
 	PostgresBin string
 
 	// The rest is for the server.
-	Domain, SecretKey               string
+	Domain, SecretKey string
+	// Files is a folder or a bucket's address. With none, files are kept in DataDir.
+	Files                           string
 	SMTPURL, MailFrom               string
 	TrustedProxies, WebhookNetworks string
 	// DNS is nil for the system's.
@@ -38,7 +40,7 @@ func SettingsFromEnvironment() Settings {
 		DataDir:     cmp.Or(os.Getenv("TRONCO_DATA_DIR"), defaultDataDir()),
 		PostgresBin: os.Getenv("TRONCO_PG_BIN"),
 
-		Domain: os.Getenv("TRONCO_DOMAIN"), SecretKey: os.Getenv("TRONCO_SECRET_KEY"),
+		Domain: os.Getenv("TRONCO_DOMAIN"), SecretKey: os.Getenv("TRONCO_SECRET_KEY"), Files: os.Getenv("TRONCO_FILES"),
 		SMTPURL: os.Getenv("TRONCO_SMTP_URL"), MailFrom: os.Getenv("TRONCO_MAIL_FROM"),
 		TrustedProxies: cmp.Or(os.Getenv("TRONCO_TRUSTED_PROXIES"), "127.0.0.0/8 ::1"), WebhookNetworks: os.Getenv("TRONCO_WEBHOOK_NETWORKS"),
 	}

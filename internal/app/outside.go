@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"tronco/internal/connector/mail"
+	"tronco/internal/connector/storage"
 	"tronco/internal/connector/webhook"
 	"tronco/internal/domain/tenancy"
 	"tronco/internal/platform/sealing"
@@ -21,9 +23,10 @@ type outside struct {
 	webhooks *webhook.Sender
 	mail     *mail.Mailer
 	dns      tenancy.Resolver
+	files    *storage.Bucket
 }
 
-func (s Settings) outside() (o outside, err error) {
+func (s Settings) outside(ctx context.Context) (o outside, err error) {
 	if o.key, err = s.key(); err != nil {
 		return o, err
 	}
@@ -41,6 +44,17 @@ func (s Settings) outside() (o outside, err error) {
 		if o.mail, err = mail.New(s.SMTPURL, s.MailFrom); err != nil {
 			return o, fmt.Errorf("TRONCO_SMTP_URL and TRONCO_MAIL_FROM: %w", err)
 		}
+	}
+	if s.Files == "" {
+		if s.DataDir == "" {
+			return o, errors.New("there is no folder to keep files in; set TRONCO_DATA_DIR or TRONCO_FILES")
+		}
+		if s.Files, err = filepath.Abs(filepath.Join(s.DataDir, "files")); err != nil {
+			return o, err
+		}
+	}
+	if o.files, err = storage.Open(ctx, s.Files); err != nil {
+		return o, fmt.Errorf("TRONCO_FILES: %w", err)
 	}
 	return o, nil
 }

@@ -34,10 +34,11 @@ func (s Settings) Serve(ctx context.Context, env cli.Environment, db *database.D
 	if err := db.CheckJobs(ctx); err != nil {
 		return err
 	}
-	outside, err := s.outside()
+	outside, err := s.outside(ctx)
 	if err != nil {
 		return err
 	}
+	defer func() { _ = outside.files.Close() }() // each write has been confirmed already
 	// Call control and the look-up of tokens must never queue behind imports and closes.
 	callsDB, callsErr := db.Apart(ctx, 2)
 	tokenDB, err := db.Apart(ctx, 4)
@@ -53,11 +54,16 @@ func (s Settings) Serve(ctx context.Context, env cli.Environment, db *database.D
 	log := slog.New(slog.NewJSONHandler(env.Stderr, nil))
 	metrics := prometheus.NewRegistry()
 	metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	longReads, rates := exchange.NewLongReads(), &exchange.Rates{}
 	board, mux := switchboard.New(callsDB, env.Now), http.NewServeMux()
 	api.Register(mux, api.Services{
 		DB: db, TokenDB: tokenDB, Key: outside.key, Site: s.Site(), Now: env.Now, DNS: outside.dns, Webhooks: outside.webhooks, Switchboard: board, Metrics: metrics,
+		Files: outside.files, LongReads: longReads, Rates: rates,
 	})
-	web.Register(mux, db, s.Site(), env.Now)
+	web.Register(mux, web.Services{
+		DB: db, Key: outside.key, Site: s.Site(), Now: env.Now, DNS: outside.dns, Webhooks: outside.webhooks,
+		Files: outside.files, LongReads: longReads, Rates: rates, HasMail: outside.mail != nil,
+	})
 	registerHealth(mux, tokenDB)
 
 	// The switchboard outlasts the listeners, since their last requests need it.
@@ -78,7 +84,7 @@ func (s Settings) Serve(ctx context.Context, env cli.Environment, db *database.D
 	}
 	running.Go(func() error {
 		jobsLog := slog.New(slog.NewJSONHandler(env.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-		return jobs.Services{DB: db, Key: outside.key, Site: s.Site(), Now: env.Now, Webhooks: outside.webhooks, Mail: outside.mail, Log: jobsLog}.Run(ctx)
+		return jobs.Services{DB: db, Key: outside.key, Site: s.Site(), Now: env.Now, Webhooks: outside.webhooks, Mail: outside.mail, Files: outside.files, Log: jobsLog}.Run(ctx)
 	})
 	if err := running.Wait(); !errors.Is(err, context.Canceled) && err != nil {
 		return err

@@ -42,6 +42,8 @@ type Line struct {
 	Month         calendar.Month
 	Period        calendar.Period
 	PlanVersionID int32
+	// Description is that of a charge or a discount.
+	Description string
 	Amounts
 	SellQuantity  int64
 	SellUnitPrice money.Rate
@@ -78,21 +80,13 @@ type BilledCall struct {
 	Seconds int32
 }
 
-// Extra is a one-off charge, a discount or a credit note: a lasting input to its month.
-type Extra struct {
-	Kind LineKind
-	Sell money.Cents
-}
-
 // Lines returns all that a subscription is billed for a month.
-func (s *Subscription) Lines(month calendar.Month, usage *Usage, extras ...Extra) []Line {
+func (s *Subscription) Lines(month calendar.Month, usage *Usage) []Line {
 	var lines []Line
 	for _, term := range s.Terms(month) {
 		lines = append(lines, term.lines(s, usage)...)
 	}
-	for _, extra := range extras {
-		lines = append(lines, plainLine(extra.Kind, month, Amounts{Sell: extra.Sell}))
-	}
+	lines = append(append(lines, s.discountLines(month, lines)...), s.chargeLines(month)...)
 	return slices.DeleteFunc(lines, func(line Line) bool { return line.Amounts == Amounts{} })
 }
 

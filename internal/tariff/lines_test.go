@@ -66,7 +66,6 @@ func TestLines(t *testing.T) {
 		plan   Plan
 		change func(*Subscription)
 		usage  *Usage
-		extras []Extra
 		want   string
 	}{
 		"a monthly DID fee is charged once, not daily": {
@@ -123,8 +122,43 @@ func TestLines(t *testing.T) {
 			plan: Plan{Price: 3000}, change: func(s *Subscription) { s.Reseller.BillingStarts = day(21) }, want: "package 1000/0",
 		},
 		"charges and discounts stand outside the commitment": {
-			plan: Plan{Commitment: 3000}, extras: []Extra{{ChargeLine, 5000}, {DiscountLine, -500}, {CreditNoteLine, -1}},
-			want: "commitment_top_up 3000/0, charge 5000/0, discount -500/0, credit_note -1/0",
+			plan: Plan{Commitment: 3000},
+			change: func(s *Subscription) {
+				s.Charges = []Charge{{Day: day(3), Amount: 5000}, {Day: day(30) + 1, Amount: 1}}
+				s.Discounts = []Discount{{Period: calendar.Period{From: day(1) - 9}, Monthly: 500}}
+			},
+			want: "commitment_top_up 3000/0, discount -500/0, charge 5000/0",
+		},
+		"a discount has its share of the days that are billed": {
+			plan: Plan{Price: 3000},
+			change: func(s *Subscription) {
+				s.From = day(11)
+				s.Discounts = []Discount{{Period: calendar.Period{From: day(1), Until: day(21)}, Monthly: 600}, {Period: calendar.Period{From: day(26)}, Percent: 10 * money.Scale}}
+			},
+			want: "package 2000/0, discount -200/0, discount -50/0",
+		},
+		"a percentage is of the term that it falls in": {
+			plan: Plan{VersionID: 1, Price: 3000},
+			change: func(s *Subscription) {
+				s.Plans[0].Until = day(16)
+				s.Plans.Add(day(16), 0, &Plan{VersionID: 2, Price: 9000})
+				s.Discounts = []Discount{{Period: calendar.Period{From: day(16)}, Percent: 50 * money.Scale}}
+			},
+			want: "package 1500/0, package 4500/0, discount -2250/0",
+		},
+		"discounts never take more than the month sells for": {
+			plan: Plan{Price: 1000},
+			change: func(s *Subscription) {
+				s.Discounts = []Discount{{Period: september.Period(), Monthly: 700}, {Period: september.Period(), Percent: money.HundredPercent}}
+			},
+			want: "package 1000/0, discount -700/0, discount -300/0",
+		},
+		"a charge is billed after the subscription's end": {
+			plan: Plan{Price: 1000},
+			change: func(s *Subscription) {
+				s.From, s.Until, s.Charges = day(1)-9, day(1), []Charge{{Day: day(5), Amount: 9900}}
+			},
+			want: "charge 9900/0",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -135,7 +169,7 @@ func TestLines(t *testing.T) {
 			if c.usage == nil {
 				c.usage = &Usage{}
 			}
-			if got := summary(s.Lines(september, c.usage, c.extras...)); got != c.want {
+			if got := summary(s.Lines(september, c.usage)); got != c.want {
 				t.Errorf("got %s, want %s", got, c.want)
 			}
 		})
@@ -209,5 +243,13 @@ func TestTheLongestPrefixInForceOverridesTheShape(t *testing.T) {
 		if got := table.Destination(phone.Parse(c.number), day(c.day)); got != c.want {
 			t.Errorf("%s on day %d goes to %s, want %s", c.number, c.day, got, c.want)
 		}
+	}
+}
+
+func TestAQuoteSharesAPoolBetweenDestinations(t *testing.T) {
+	plan := Plan{Price: 1000, Channels: 2, Franchise: Franchise{Pooled: 100}, Sell: sell}
+	const want = "package 1000/0, did 600/300, channel 0/1200, landline 900/900, mobile 600/600"
+	if got := summary(plan.Quote(september, cost, Use{DIDs: 1, Channels: 2, LandlineMinutes: 150, MobileMinutes: 50})); got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -114,8 +114,10 @@ type Subscription struct {
 	// Plans are in order.
 	Plans calendar.Timeline[*Plan]
 	// DIDs and Channels are quantities held. Rows that overlap add up.
-	DIDs     calendar.Timeline[int32]
-	Channels calendar.Timeline[int32]
+	DIDs      calendar.Timeline[int32]
+	Channels  calendar.Timeline[int32]
+	Charges   []Charge
+	Discounts []Discount
 }
 
 // Term is the run of days, within one month, that a subscription spends on one plan version.

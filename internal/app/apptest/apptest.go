@@ -37,13 +37,14 @@ type Tronco struct {
 	Corrupted bool
 
 	waited atomic.Int64
+	files  string
 }
 
 // New returns an empty, migrated installation.
 func New(tb testing.TB) *Tronco {
 	tb.Helper()
 	url := dbtest.URL(tb)
-	t := &Tronco{TB: tb, URL: url, DB: dbtest.Connect(tb, url), Now: time.Date(2027, 6, 15, 12, 0, 0, 0, time.UTC)}
+	t := &Tronco{TB: tb, URL: url, files: tb.TempDir(), DB: dbtest.Connect(tb, url), Now: time.Date(2027, 6, 15, 12, 0, 0, 0, time.UTC)}
 	tb.Cleanup(func() {
 		if !t.Corrupted && !tb.Failed() {
 			t.OK("verify")

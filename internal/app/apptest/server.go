@@ -68,10 +68,18 @@ type Server struct {
 	Stop func()
 }
 
-// Serve starts a server. Of the settings, it fills in the database and the key.
+type noRecords struct{}
+
+func (noRecords) LookupTXT(context.Context, string) ([]string, error) { return nil, nil }
+
+// Serve starts a server. Of the settings, it fills in the database, the key, the folder for files and an empty DNS.
 func (t *Tronco) Serve(settings app.Settings, flags ...string) *Server {
 	t.Helper()
 	settings.DatabaseURL, settings.SecretKey = cmp.Or(settings.DatabaseURL, t.URL), cmp.Or(settings.SecretKey, strings.Repeat("test", 8))
+	settings.Files = cmp.Or(settings.Files, t.files)
+	if settings.DNS == nil {
+		settings.DNS = noRecords{}
+	}
 	ctx, interrupt := context.WithCancel(context.Background())
 	server, status := &Server{Log: &Log{}}, make(chan int, 1)
 	go func() {
@@ -135,7 +143,10 @@ type Reply struct {
 	Body    string
 }
 
-var httpClient = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}}
+var httpClient = &http.Client{
+	Transport:     &http.Transport{MaxIdleConnsPerHost: 64},
+	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+}
 
 // Do sends a request such as "GET /calls", whose path is under the API's prefix unless it starts with //.
 // The body is a format for the arguments. A failure to connect is a reply with no status, so any goroutine may call this.

@@ -105,7 +105,7 @@ func storeDrafts(ctx context.Context, tx *database.DB, directory *customers.Dire
 				Kind: line.Kind, Month: line.Month, ValidFrom: line.Period.From, ValidUntil: line.Period.Until,
 				PlanVersionID: database.NullIfZero(line.PlanVersionID), SellCents: line.Sell, CostCents: line.Cost,
 				SellQuantity: line.SellQuantity, SellUnitPrice: line.SellUnitPrice,
-				CostQuantity: line.CostQuantity, CostUnitPrice: line.CostUnitPrice, Per: line.Per,
+				CostQuantity: line.CostQuantity, CostUnitPrice: line.CostUnitPrice, Per: line.Per, Description: line.Description,
 			})
 		}
 	}
@@ -134,7 +134,7 @@ func lineOf(row *store.BillingDocumentLine) tariff.Line {
 		Kind: row.Kind, Month: row.Month, Period: calendar.Period{From: row.ValidFrom, Until: row.ValidUntil},
 		PlanVersionID: database.ZeroIfNull(row.PlanVersionID), Amounts: tariff.Amounts{Sell: row.SellCents, Cost: row.CostCents},
 		SellQuantity: row.SellQuantity, SellUnitPrice: row.SellUnitPrice,
-		CostQuantity: row.CostQuantity, CostUnitPrice: row.CostUnitPrice, Per: row.Per,
+		CostQuantity: row.CostQuantity, CostUnitPrice: row.CostUnitPrice, Per: row.Per, Description: row.Description,
 	}
 }
 

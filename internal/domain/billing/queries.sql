@@ -71,8 +71,8 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $
 
 -- name: AddLines :copyfrom
 INSERT INTO billing.document_lines (reseller_id, subscription_id, number, position, kind, month, valid_from, valid_until, plan_version_id,
-    sell_cents, cost_cents, sell_quantity, sell_unit_price, cost_quantity, cost_unit_price, per)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16);
+    sell_cents, cost_cents, sell_quantity, sell_unit_price, cost_quantity, cost_unit_price, per, description)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17);
 
 -- name: BilledSoFar :many
 SELECT l.reseller_id, l.subscription_id, l.month, sum(l.sell_cents)::bigint AS sell, sum(l.cost_cents)::bigint AS cost

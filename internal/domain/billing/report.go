@@ -42,7 +42,8 @@ type Document struct {
 
 // Line is a document's line. Each amount is its unit price × its quantity ÷ Per.
 type Line struct {
-	Kind tariff.LineKind `json:"kind"`
+	Kind        tariff.LineKind `json:"kind"`
+	Description string          `json:"description,omitzero"`
 	// Month is set on a line that is for another month than its document.
 	Month         calendar.Month `json:"month,omitzero"`
 	From          calendar.Day   `json:"from"`
@@ -178,7 +179,7 @@ func (r *reporter) linesOf(lines []tariff.Line) []Line {
 	shown := make([]Line, len(lines))
 	for i, line := range lines {
 		shown[i] = Line{
-			Kind: line.Kind, From: line.Period.From, Until: line.Period.Until, Sell: line.Sell, Cost: line.Cost, Per: line.Per,
+			Kind: line.Kind, Description: line.Description, From: line.Period.From, Until: line.Period.Until, Sell: line.Sell, Cost: line.Cost, Per: line.Per,
 			Quantity: line.SellQuantity, UnitPrice: line.SellUnitPrice, CostQuantity: line.CostQuantity, CostUnitPrice: line.CostUnitPrice,
 		}
 		if line.Month != r.Month {

@@ -16,7 +16,8 @@ import (
 // MaxQuantity bounds the DIDs or channels of a plan or a subscription.
 const MaxQuantity = 1_000_000
 
-const maxMinutes = 1_000_000_000
+// MaxMinutes bounds a franchise.
+const MaxMinutes = 1_000_000_000
 
 // Plan is what a reseller offers. Its code identifies it within the reseller.
 type Plan struct {
@@ -42,9 +43,9 @@ func (p Plan) Check() (faults fault.List) {
 	fault.Between(&faults, "commitment_cents", p.Commitment, 0, money.MaxCents)
 	fault.Between(&faults, "dids", p.DIDs, 0, MaxQuantity)
 	fault.Between(&faults, "channels", p.Channels, 0, MaxQuantity)
-	fault.Between(&faults, "franchise_minutes.landline", p.Franchise.Landline, 0, maxMinutes)
-	fault.Between(&faults, "franchise_minutes.mobile", p.Franchise.Mobile, 0, maxMinutes)
-	fault.Between(&faults, "franchise_minutes.pooled", p.Franchise.Pooled, 0, maxMinutes)
+	fault.Between(&faults, "franchise_minutes.landline", p.Franchise.Landline, 0, MaxMinutes)
+	fault.Between(&faults, "franchise_minutes.mobile", p.Franchise.Mobile, 0, MaxMinutes)
+	fault.Between(&faults, "franchise_minutes.pooled", p.Franchise.Pooled, 0, MaxMinutes)
 	faults.Check(p.Franchise.Pooled == 0 || p.Franchise == tariff.Franchise{Pooled: p.Franchise.Pooled},
 		"franchise_minutes", "is either pooled or per destination, not both")
 	faults.Check(p.Kind != tariff.Package || p.Commitment == 0, "commitment_cents", "is only for commitment plans")

@@ -15,3 +15,9 @@ INSERT INTO catalog.plan_versions (reseller_id, plan_id, version, name, kind, ti
     landline_minutes, mobile_minutes, pooled_minutes, overage, did_cents, channel_cents, landline_cents_per_min, mobile_cents_per_min)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)
 RETURNING id;
+
+-- name: Suggest :exec
+INSERT INTO catalog.suggested_packages (code, plan) VALUES ($1, $2) ON CONFLICT (code) DO UPDATE SET plan = excluded.plan;
+
+-- name: RemoveSuggestion :execrows
+DELETE FROM catalog.suggested_packages WHERE code = $1;

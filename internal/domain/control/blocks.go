@@ -78,6 +78,7 @@ func BlockedByCarrier(ctx context.Context, tx *database.DB) (map[customers.Ref]b
 type Block struct {
 	ID int64 `json:"id" sql:"t.id"`
 	customers.Owner
+	customers.OfCustomer
 	Reason    Reason     `json:"reason" sql:"t.reason" enum:"empty_wallet,credit_limit,reseller_cap,franchise_used_up,overdue,manual"`
 	Note      string     `json:"note,omitzero" sql:"t.note" only:"staff"`
 	BlockedAt time.Time  `json:"blocked_at" sql:"t.created_at"`
@@ -99,6 +100,7 @@ var Blocks = identity.List[Block]{Need: identity.ReadCustomers, List: listing.Li
 type Alert struct {
 	ID int64 `json:"id" sql:"t.id"`
 	customers.Owner
+	customers.OfCustomer
 	Limit     money.Cents `json:"limit_cents" sql:"t.limit_cents"`
 	Owed      money.Cents `json:"owed_cents" sql:"t.owed_cents" doc:"When the alert was raised."`
 	RaisedAt  time.Time   `json:"raised_at" sql:"t.created_at"`

@@ -10,6 +10,7 @@ import (
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/rating"
 	"tronco/internal/platform/database"
+	"tronco/internal/tariff"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/money"
 )
@@ -28,9 +29,11 @@ type Credit struct {
 
 // Franchise is the included time that is left. Where it is pooled, both figures are the one pool.
 type Franchise struct {
-	Landline int64 `json:"landline"`
-	Mobile   int64 `json:"mobile"`
-	Pooled   bool  `json:"pooled"`
+	Landline   int64 `json:"landline"`
+	Mobile     int64 `json:"mobile"`
+	Pooled     bool  `json:"pooled"`
+	OfLandline int64 `json:"landline_included"`
+	OfMobile   int64 `json:"mobile_included"`
 }
 
 // CreditOf returns where a subscription stands now or, for a name with none, where the reseller does.
@@ -50,41 +53,56 @@ func CreditOf(ctx context.Context, db *database.DB, actor identity.Actor, now ti
 }
 
 func (c *Credit) load(ctx context.Context, tx *database.DB, now time.Time, ref customers.Ref) error {
-	terms, err := rating.LoadTerms(ctx, tx)
+	terms, err := rating.LoadTermsOf(ctx, tx, ref.ResellerID)
 	if err != nil {
 		return err
 	}
-	if ref.SubscriptionID == 0 {
-		var caps map[int32]*purse
-		err := tx.Send(ctx, func(batch *pgx.Batch) { caps = readCaps(batch, terms, now, []int32{ref.ResellerID}) })
-		for _, p := range caps {
-			c.show(p)
+	if ref.SubscriptionID != 0 {
+		credits, err := Credits(ctx, tx, terms, now, []customers.Ref{ref})
+		if err == nil {
+			*c = credits[0]
 		}
 		return err
 	}
-	if err := terms.Load(ctx, tx, []customers.Ref{ref}); err != nil {
-		return err
-	}
-	var s *Standing
-	if err := tx.Send(ctx, func(batch *pgx.Batch) {
-		footing := terms.Footing(ref, calendar.DayOf(now))
-		s = ReadStandings(batch, terms, now, []rating.Footing{footing}).Of(footing)
-	}); err != nil {
-		return err
-	}
-	c.Calls, c.Channels = s.calls, s.Channels
-	for _, p := range s.purses {
+	var caps map[int32]*purse
+	err = tx.Send(ctx, func(batch *pgx.Batch) { caps = readCaps(batch, terms, now, []int32{ref.ResellerID}) })
+	for _, p := range caps {
 		c.show(p)
 	}
-	if s.Term == nil || !s.Term.HasFranchise() {
-		return nil
-	}
-	totals, err := rating.Totals(ctx, tx, []rating.Span{{Ref: ref, Period: s.Term.Period}})
-	for _, total := range totals {
-		left := s.Term.Left(total.Seconds)
-		c.Franchise = &Franchise{left.Landline, left.Mobile, s.Term.Plan.Franchise.Pooled > 0}
-	}
 	return err
+}
+
+// Credits returns what each of some subscriptions has left.
+func Credits(ctx context.Context, tx *database.DB, terms *rating.Terms, now time.Time, refs []customers.Ref) ([]Credit, error) {
+	if err := terms.Load(ctx, tx, refs); err != nil {
+		return nil, err
+	}
+	footings, spans := make([]rating.Footing, len(refs)), make([]rating.Span, len(refs))
+	for i, ref := range refs {
+		footings[i] = terms.Footing(ref, calendar.DayOf(now))
+		spans[i] = rating.Span{Ref: ref, Period: footings[i].FranchiseDays()}
+	}
+	var standings Standings
+	if err := tx.Send(ctx, func(batch *pgx.Batch) { standings = ReadStandings(batch, terms, now, footings) }); err != nil {
+		return nil, err
+	}
+	used, err := rating.Totals(ctx, tx, spans)
+	if err != nil {
+		return nil, err
+	}
+	credits := make([]Credit, len(refs))
+	for i, f := range footings {
+		s, c := standings.Of(f), &credits[i]
+		c.Calls, c.Channels = s.calls, s.Channels
+		for _, p := range s.purses {
+			c.show(p)
+		}
+		if f.Term != nil && f.Term.HasFranchise() {
+			left, whole := f.Term.Left(f.NoteUsage(used[i].Seconds)), f.Term.Left(tariff.Seconds{})
+			c.Franchise = &Franchise{left.Landline, left.Mobile, f.Term.Plan.Franchise.Pooled > 0, whole.Landline, whole.Mobile}
+		}
+	}
+	return credits, nil
 }
 
 func (c *Credit) show(p *purse) {

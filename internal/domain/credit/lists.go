@@ -13,6 +13,7 @@ import (
 // Wallet is a prepaid subscription's balance.
 type Wallet struct {
 	customers.Owner
+	customers.OfCustomer
 	Balance money.Micros `json:"balance_cents" sql:"t.balance_micros"`
 	// Ledger has the latest entries, oldest first. Only Statement fills it.
 	Ledger []Entry `json:"ledger,omitzero" hidden:"true"`

@@ -76,3 +76,26 @@ SELECT EXISTS (SELECT FROM customers.changed_accounts);
 
 -- name: TakeChanged :many
 DELETE FROM customers.changed_accounts RETURNING reseller_id, subscription_ids;
+
+-- name: OpenDays :one
+SELECT (c.kind = 'reseller_self')::boolean AS own_use,
+       greatest((SELECT (max(y.month) + interval '1 month')::date FROM rating.cycles y), r.billing_starts,
+                (SELECT min(k.valid_from) FROM pricing.reseller_contracts k WHERE k.reseller_id = r.id))::date AS first_open
+FROM customers.subscriptions s JOIN customers.customers c ON c.reseller_id = s.reseller_id AND c.id = s.customer_id
+JOIN tenancy.resellers r ON r.id = s.reseller_id WHERE s.reseller_id = $1 AND s.id = $2;
+
+-- name: AddCharge :one
+INSERT INTO customers.charges (reseller_id, subscription_id, day, description, amount_cents) VALUES ($1, $2, $3, $4, $5) RETURNING public_id;
+
+-- name: RemoveCharge :exec
+DELETE FROM customers.charges WHERE reseller_id = $1 AND subscription_id = $2 AND public_id = $3;
+
+-- name: AddDiscount :one
+INSERT INTO customers.discounts (reseller_id, subscription_id, description, discount_pct, monthly_cents, valid_from, valid_until)
+VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING public_id;
+
+-- name: EndDiscount :exec
+UPDATE customers.discounts SET valid_until = $4 WHERE reseller_id = $1 AND subscription_id = $2 AND public_id = $3;
+
+-- name: RemoveDiscount :exec
+DELETE FROM customers.discounts WHERE reseller_id = $1 AND subscription_id = $2 AND public_id = $3;

@@ -17,6 +17,8 @@ type Actor struct {
 	UserID   int32
 	SourceID int32
 	TokenID  int64
+	// IsSession tells a login, or staff acting as a user, from an API token.
+	IsSession bool
 	// InPerson tells a user's own login from an API token, and from staff acting as that user.
 	InPerson bool
 	// Suspended is set on the users of a suspended reseller.

@@ -52,13 +52,15 @@ func (l List[T]) Page(ctx context.Context, db *database.DB, a Actor, r listing.R
 	return Read(ctx, db, a, l.Need, func(ctx context.Context, tx *database.DB) (page listing.Page[T], err error) {
 		slug, named := r.Filters[OfReseller.Name]
 		if (named || !a.IsCarrier()) && slices.ContainsFunc(l.Filters, func(f listing.Filter) bool { return f.Name == OfReseller.Name }) {
-			tenant, err := findTenant(ctx, tx, a, slug, "")
-			if err != nil {
-				return page, err
+			if named {
+				tenant, err := findTenant(ctx, tx, a, slug, "")
+				if a.ResellerID = tenant.ResellerID; err != nil {
+					return page, err
+				}
 			}
 			filters := map[string]string{}
 			maps.Copy(filters, r.Filters)
-			a.ResellerID, r.Filters, filters[OfReseller.Name] = tenant.ResellerID, filters, fmt.Sprint(tenant.ResellerID)
+			r.Filters, filters[OfReseller.Name] = filters, fmt.Sprint(a.ResellerID)
 		}
 		err = tx.Transact(ctx, a.Scope, func(tx *database.DB) error {
 			page, err = l.List.Page(ctx, tx, r)
@@ -66,6 +68,14 @@ func (l List[T]) Page(ctx context.Context, db *database.DB, a Actor, r listing.R
 		})
 		return page, err
 	})
+}
+
+// Ordered returns the list in another order, for which its table must have an index.
+func (l List[T]) Ordered(newestFirst bool, key ...string) List[T] {
+	if l.NewestFirst = newestFirst; key != nil {
+		l.Key = key
+	}
+	return l
 }
 
 // One returns the row that some filters pick, with its details. What says what it is, for when there is none.

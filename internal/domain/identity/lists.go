@@ -9,14 +9,15 @@ import (
 
 // User is a person who can log in.
 type User struct {
-	ID       string   `json:"id" sql:"t.public_id::text"`
-	Email    string   `json:"email" sql:"t.email"`
-	Name     string   `json:"name" sql:"t.name"`
-	Reseller string   `json:"reseller,omitzero" sql:"coalesce(r.slug, '')"`
-	Customer string   `json:"customer,omitzero" sql:"coalesce(c.document, '')" doc:"The CPF or CNPJ of a customer's user."`
-	Roles    []string `json:"roles" sql:"ARRAY(SELECT role FROM identity.user_roles o WHERE o.reseller_id = t.reseller_id AND o.user_id = t.id AND o.valid_until IS NULL ORDER BY 1)"`
-	Status   string   `json:"status" sql:"CASE WHEN t.disabled THEN 'disabled' WHEN t.has_password THEN 'active' ELSE 'invited' END" enum:"invited,active,disabled"`
-	HasTOTP  bool     `json:"has_totp" sql:"t.has_totp"`
+	ID        string   `json:"id" sql:"t.public_id::text"`
+	Email     string   `json:"email" sql:"t.email"`
+	Name      string   `json:"name" sql:"t.name"`
+	Reseller  string   `json:"reseller,omitzero" sql:"coalesce(r.slug, '')"`
+	Customer  string   `json:"customer,omitzero" sql:"coalesce(c.document, '')" doc:"The CPF or CNPJ of a customer's user."`
+	Roles     []string `json:"roles" sql:"ARRAY(SELECT role FROM identity.user_roles o WHERE o.reseller_id = t.reseller_id AND o.user_id = t.id AND o.valid_until IS NULL ORDER BY 1)"`
+	Status    string   `json:"status" sql:"CASE WHEN t.disabled THEN 'disabled' WHEN t.has_password THEN 'active' ELSE 'invited' END" enum:"invited,active,disabled"`
+	SeesCosts bool     `json:"sees_costs,omitzero" sql:"t.sees_costs" only:"staff" doc:"Whatever their roles."`
+	HasTOTP   bool     `json:"has_totp" sql:"t.has_totp"`
 	// LinkWanted is how an operator with no mail server learns whom to give a link.
 	LinkWanted bool `json:"link_wanted,omitzero" only:"carrier" sql:"(SELECT link_wanted FROM identity.credentials k WHERE k.reseller_id = t.reseller_id AND k.user_id = t.id)" doc:"An invitation or a reset has not been sent yet."`
 }
@@ -30,6 +31,7 @@ var Users = List[User]{
 		Key: []string{"t.reseller_id", "t.id"},
 		Filters: []listing.Filter{
 			OfReseller, listing.Equal("id", "t.public_id", "", listing.UUID), listing.OneOf("scope", "t.scope", "carrier", "reseller", "customer"),
+			listing.Equal("customer", "c.document", "The CPF or CNPJ of a customer, without punctuation.", nil),
 			{Name: "email", Where: "t.email = lower(?)"}, listing.Search("t.email || ' ' || t.name", "Part of an e-mail address or a name."),
 		},
 	},
@@ -73,10 +75,12 @@ type Token struct {
 var Tokens = List[Token]{
 	Need: Anyone,
 	List: listing.List[Token]{
-		From: "identity.tokens t LEFT JOIN identity.users u ON u.reseller_id = t.reseller_id AND u.id = t.user_id", Where: "NOT t.revoked",
+		From: "identity.tokens t LEFT JOIN identity.users u ON u.reseller_id = t.reseller_id AND u.id = t.user_id", Where: "NOT t.revoked AND t.claim_by IS NULL",
 		Key: []string{"t.id"}, NewestFirst: true,
 		Filters: []listing.Filter{
 			OfReseller, listing.OneOf("kind", "t.kind", "session", "user", "source"), listing.Equal("user", "u.public_id", "A user's id.", listing.UUID),
+			listing.Equal("id", "t.public_id", "", listing.UUID), listing.Whether("api", "t.kind <> 'session'", "Whether it is an API token, and not a session."),
+			listing.Whether("own", "t.reseller_id = 0", "Whether it is the carrier's own."),
 		},
 	},
 	Narrow: func(a Actor) string {

@@ -14,9 +14,8 @@ ON CONFLICT DO NOTHING RETURNING id, public_id, scope;
 INSERT INTO identity.credentials (reseller_id, user_id, link_wanted) VALUES ($1, $2, true);
 
 -- name: LockUser :many
-SELECT u.reseller_id, u.id, u.public_id, u.scope, u.email, u.name, u.disabled,
-       ARRAY(SELECT DISTINCT p.permission FROM identity.user_roles r JOIN identity.role_permissions p USING (role)
-             WHERE r.reseller_id = u.reseller_id AND r.user_id = u.id AND r.valid_until IS NULL)::text[] AS permissions
+SELECT u.reseller_id, u.id, u.public_id, u.scope, u.email, u.name, u.disabled, u.sees_costs,
+       identity.permissions_of(u.reseller_id, u.id, '9999-01-01')::text[] AS permissions
 FROM identity.users u WHERE u.public_id = $1 FOR NO KEY UPDATE;
 
 -- name: PublicID :one
@@ -26,7 +25,7 @@ SELECT public_id FROM identity.users WHERE reseller_id = $1 AND id = $2;
 SELECT public_id FROM identity.users WHERE reseller_id = $1 AND email = $2;
 
 -- name: ChangeUser :exec
-UPDATE identity.users SET name = $3, disabled = $4 WHERE reseller_id = $1 AND id = $2;
+UPDATE identity.users SET name = $3, disabled = $4, sees_costs = $5 WHERE reseller_id = $1 AND id = $2;
 
 -- name: MarkDemo :exec
 UPDATE identity.users SET demo = true WHERE public_id = $1;
@@ -58,6 +57,12 @@ SELECT u.id, u.email, u.has_totp, k.password_hash, k.sealed_totp
 FROM identity.users u JOIN identity.credentials k ON k.reseller_id = u.reseller_id AND k.user_id = u.id
 WHERE u.reseller_id = @reseller_id AND NOT u.disabled AND (u.email = @email OR u.id = @id);
 
+-- name: CustomersCredentials :many
+SELECT u.reseller_id, r.slug, coalesce(s.brand ->> 'name', r.legal_name)::text AS reseller_name, u.id, u.email, u.has_totp, k.password_hash, k.sealed_totp
+FROM identity.users u JOIN identity.credentials k ON k.reseller_id = u.reseller_id AND k.user_id = u.id
+JOIN tenancy.resellers r ON r.id = u.reseller_id AND r.deleted_at IS NULL JOIN tenancy.reseller_settings s ON s.reseller_id = r.id
+WHERE u.email = $1 AND u.customer_id IS NOT NULL AND NOT u.disabled ORDER BY u.has_password DESC, u.id LIMIT 10;
+
 -- name: WantLink :exec
 UPDATE identity.credentials k SET link_wanted = true FROM identity.users u
 WHERE u.reseller_id = $1 AND u.email = $2 AND NOT u.disabled AND k.reseller_id = u.reseller_id AND k.user_id = u.id;
@@ -68,7 +73,7 @@ WHERE k.link_wanted AND NOT u.disabled LIMIT 1000;
 
 -- name: LinkRecipient :one
 SELECT u.has_password, coalesce(r.slug, '')::text AS slug,
-       coalesce(r.legal_name, (SELECT c.legal_name FROM tenancy.carrier c), 'tronco')::text AS sender
+       coalesce((SELECT s.brand ->> 'name' FROM tenancy.reseller_settings s WHERE s.reseller_id = r.id), r.legal_name, (SELECT c.legal_name FROM tenancy.carrier c), 'tronco')::text AS sender
 FROM identity.users u LEFT JOIN tenancy.resellers r ON r.id = u.reseller_id WHERE u.public_id = $1;
 
 -- name: SaveLink :exec
@@ -127,8 +132,15 @@ LEFT JOIN tenancy.resellers r ON r.id = t.reseller_id
 LEFT JOIN rating.sources s ON s.id = t.source_id
 LEFT JOIN identity.tokens parent ON parent.id = t.staff_token_id AND NOT parent.revoked AND parent.expires_at > @now
 LEFT JOIN identity.users staff ON staff.reseller_id = 0 AND staff.id = parent.user_id AND NOT staff.disabled
-WHERE t.secret_hash = @secret_hash AND NOT t.revoked AND t.expires_at > @now AND u.disabled IS NOT TRUE AND r.deleted_at IS NULL
+WHERE t.secret_hash = @secret_hash AND NOT t.revoked AND t.claim_by IS NULL AND t.expires_at > @now AND u.disabled IS NOT TRUE AND r.deleted_at IS NULL
   AND (t.staff_token_id IS NULL OR staff.id IS NOT NULL);
+
+-- name: HandOver :exec
+UPDATE identity.tokens SET claim_by = $2 WHERE public_id = $1;
+
+-- name: Claim :many
+UPDATE identity.tokens SET claim_by = NULL, secret_hash = @new_hash, hint = @hint
+WHERE secret_hash = @code_hash AND reseller_id = @reseller_id AND claim_by > @now::timestamptz RETURNING public_id, expires_at;
 
 -- name: NoteUse :exec
 UPDATE identity.tokens SET last_used_at = $2 WHERE id = (SELECT t.id FROM identity.tokens t WHERE t.id = $1 FOR NO KEY UPDATE SKIP LOCKED);

@@ -26,36 +26,45 @@ type Login struct {
 
 var errWrongLogin = fault.Unauthenticated.New("the e-mail address, the password or the code is wrong")
 
+func (l *Login) check() (faults fault.List) {
+	l.Email = tidyEmail(l.Email)
+	faults.RequireText("email", l.Email)
+	faults.RequireText("password", l.Password)
+	return faults
+}
+
 // LogIn opens a session for a user of a reseller or of its customers, or with reseller 0 of the carrier.
 func LogIn(ctx context.Context, db *database.DB, key *sealing.Key, visit Visit, resellerID int32, login Login) (session Secret, err error) {
-	var faults fault.List
-	email := tidyEmail(login.Email)
-	faults.RequireText("email", email)
-	if faults.RequireText("password", login.Password); faults != nil {
+	if faults := login.check(); faults != nil {
 		return session, faults
 	}
-	err = visit.guessing(ctx, db, resellerID, email, func() error {
-		own, err := credentials(ctx, db, resellerID, email, 0)
-		if err != nil {
-			return err
+	err = visit.guessing(ctx, db, resellerID, login.Email, func() error {
+		own, err := credentials(ctx, db, resellerID, login.Email, 0)
+		if err == nil {
+			session, err = login.open(ctx, db, key, visit, resellerID, own)
 		}
-		if matches, err := passwordMatches(ctx, login.Password, own.PasswordHash); !matches {
-			return cmp.Or(err, errWrongLogin)
-		}
-		if own.HasTotp && login.Code == "" {
-			return fault.NeedsCode.New("send the one-time code too")
-		}
-		return db.Transact(ctx, anonymous, func(tx *database.DB) error {
-			if own.HasTotp {
-				if right, err := useCode(ctx, tx, key, visit.At, resellerID, own, login.Code); !right {
-					return cmp.Or(err, errWrongLogin)
-				}
+		return err
+	})
+	return session, err
+}
+
+func (l *Login) open(ctx context.Context, db *database.DB, key *sealing.Key, visit Visit, resellerID int32, own store.CredentialsRow) (session Secret, err error) {
+	if matches, err := passwordMatches(ctx, l.Password, own.PasswordHash); !matches {
+		return session, cmp.Or(err, errWrongLogin)
+	}
+	if own.HasTotp && l.Code == "" {
+		return session, fault.NeedsCode.New("send the one-time code too")
+	}
+	err = db.Transact(ctx, anonymous, func(tx *database.DB) error {
+		if own.HasTotp {
+			if right, err := useCode(ctx, tx, key, visit.At, resellerID, own, l.Code); !right {
+				return cmp.Or(err, errWrongLogin)
 			}
-			session, err = issue(ctx, tx, visit.At, sessionLife, store.AddTokenParams{
-				ResellerID: resellerID, Kind: sessionKind, UserID: &own.ID, Name: "from " + visit.From.String(),
-			})
-			return err
+		}
+		session, err = issue(ctx, tx, visit.At, sessionLife, store.AddTokenParams{
+			ResellerID: resellerID, Kind: sessionKind, UserID: &own.ID, Name: "from " + visit.From.String(),
 		})
+		return err
 	})
 	return session, err
 }

@@ -41,10 +41,16 @@ func hashOf(secret string) []byte {
 	return hash[:]
 }
 
+const (
+	tokenPrefix = "tronco_"
+	hintLength  = len(tokenPrefix) + 4
+)
+
+func newToken() string { return tokenPrefix + rand.Text() }
+
 func issue(ctx context.Context, tx *database.DB, now time.Time, life time.Duration, row store.AddTokenParams) (secret Secret, err error) {
-	const prefix = "tronco_"
-	secret = Secret{Token: prefix + rand.Text(), ExpiresAt: now.Add(life).UTC().Truncate(time.Second)}
-	row.SecretHash, row.Hint, row.ExpiresAt, row.LastUsedAt = hashOf(secret.Token), secret.Token[:len(prefix)+4], secret.ExpiresAt, now
+	secret = Secret{Token: newToken(), ExpiresAt: now.Add(life).UTC().Truncate(time.Second)}
+	row.SecretHash, row.Hint, row.ExpiresAt, row.LastUsedAt = hashOf(secret.Token), secret.Token[:hintLength], secret.ExpiresAt, now
 	err = tx.AsCarrier(ctx, func(tx *database.DB) error {
 		secret.ID, err = store.New(tx).AddToken(ctx, row)
 		return err
@@ -166,7 +172,7 @@ func actorOf(b store.BearerRow, via string) Actor {
 	actor := Actor{
 		Scope:       database.Scope{Role: database.Role(b.Role), ResellerID: b.ResellerID, CustomerID: b.CustomerID, Name: b.Holder, Via: via},
 		Permissions: common(AllPermissions, b.Permissions),
-		UserID:      b.UserID, SourceID: b.SourceID, TokenID: b.ID, Suspended: b.Suspended,
+		UserID:      b.UserID, SourceID: b.SourceID, TokenID: b.ID, Suspended: b.Suspended, IsSession: b.Kind == sessionKind,
 	}
 	switch {
 	case b.Kind == sourceKind:

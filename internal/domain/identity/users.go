@@ -173,6 +173,7 @@ type UserChange struct {
 	Name      *string  `json:"name,omitzero"`
 	Roles     []string `json:"roles,omitzero" maxItems:"10" doc:"These replace the user's roles."`
 	Disabled  *bool    `json:"disabled,omitzero" doc:"Disabling also revokes the user's sessions and tokens."`
+	SeesCosts *bool    `json:"sees_costs,omitzero" doc:"Gives costs.read to a member of staff whose roles do not."`
 	ResetTOTP bool     `json:"reset_totp,omitzero" doc:"Removes a lost second factor, and ends the user's sessions."`
 }
 
@@ -186,7 +187,13 @@ func ChangeUser(ctx context.Context, db *database.DB, actor Actor, now time.Time
 		if actor.is(person) && (change.Roles != nil || disabled || change.ResetTOTP) {
 			return fault.Forbidden.New("only someone else can change your roles, disable you or reset your second factor")
 		}
-		if err := store.New(tx).ChangeUser(ctx, person.ResellerID, person.ID, *cmp.Or(change.Name, &person.Name), disabled); err != nil {
+		seesCosts := *cmp.Or(change.SeesCosts, &person.SeesCosts)
+		if seesCosts && (!actor.Can(ReadCosts) || person.Scope == string(database.Customer)) {
+			return fault.Forbidden.New("only staff can be shown costs, and only by someone who sees them")
+		}
+		if err := store.New(tx).ChangeUser(ctx, store.ChangeUserParams{
+			ResellerID: person.ResellerID, ID: person.ID, Name: *cmp.Or(change.Name, &person.Name), Disabled: disabled, SeesCosts: seesCosts,
+		}); err != nil {
 			return err
 		}
 		if change.Roles != nil {

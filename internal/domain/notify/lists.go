@@ -89,5 +89,7 @@ type Job struct {
 // Jobs lists the jobs that have not succeeded, newest first.
 var Jobs = identity.List[Job]{Need: identity.ReadCarrier, List: listing.List[Job]{
 	From: "river.river_job t", Where: "t.state <> 'completed'", Key: []string{"t.id"}, NewestFirst: true,
-	Filters: []listing.Filter{listing.Equal("kind", "t.kind", "", nil)},
+	Filters: []listing.Filter{
+		listing.Equal("kind", "t.kind", "", nil), listing.OneOf("state", "t.state", "available", "running", "retryable", "scheduled", "discarded", "cancelled"),
+	},
 }}

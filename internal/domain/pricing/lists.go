@@ -35,11 +35,18 @@ type ListedTier struct {
 	ListedPrices
 }
 
-// TierList lists the carrier's prices.
-var TierList = identity.List[ListedTier]{Need: identity.ReadCosts, List: listing.List[ListedTier]{
-	From: "pricing.price_tiers t", Key: []string{"t.price_version", "t.code"},
-	Filters: []listing.Filter{listing.Equal("price_version", "t.price_version", "A version's effective_from.", listing.Day)},
-}}
+func tierList(need identity.Permission, where string) identity.List[ListedTier] {
+	return identity.List[ListedTier]{Need: need, List: listing.List[ListedTier]{
+		From: "pricing.price_tiers t LEFT JOIN pricing.price_versions v ON v.effective_from = t.price_version", Where: where, Key: []string{"t.price_version", "t.code"},
+		Filters: []listing.Filter{listing.Equal("price_version", "t.price_version", "A version's effective_from.", listing.Day)},
+	}}
+}
+
+// The carrier's prices, and its drafts.
+var (
+	TierList  = tierList(identity.ReadCosts, "v.published")
+	DraftList = tierList(identity.ManagePrices, "NOT v.published")
+)
 
 // ListedCadence is a row of the timeline of cadences.
 type ListedCadence struct {
@@ -72,17 +79,19 @@ var ContractList = identity.List[ListedContract]{Need: identity.ReadCosts, List:
 // SellPrices is a reseller's tier table, worked out.
 type SellPrices struct {
 	TierTable
-	Overrides []Override `json:"overrides"`
-	Tiers     []SellTier `json:"tiers"`
+	Overrides []Override    `json:"overrides"`
+	Tiers     []SellTier    `json:"tiers"`
+	Cost      tariff.Prices `json:"cost" doc:"What the latest contract costs, whichever tier a plan sells at."`
 }
 
 // SellTier is what a reseller sells one tier for.
 type SellTier struct {
 	Code string `json:"code"`
 	tariff.Prices
+	BelowCost []tariff.LineKind `json:"below_cost,omitzero"`
 }
 
-// SellPricesOf returns a reseller's tier table.
+// SellPricesOf returns a reseller's tier table. Where there is none, the error comes with the cost.
 func SellPricesOf(ctx context.Context, db *database.DB, actor identity.Actor, slug string) (SellPrices, error) {
 	return identity.Read(ctx, db, actor, identity.ReadCosts, func(ctx context.Context, tx *database.DB) (sell SellPrices, err error) {
 		id, err := tenancy.ResellerID(ctx, tx, slug)
@@ -90,17 +99,26 @@ func SellPricesOf(ctx context.Context, db *database.DB, actor identity.Actor, sl
 			return sell, err
 		}
 		list, err := LoadPriceList(ctx, tx, id)
-		if err == nil && list.Table.PriceVersion == 0 {
-			err = fault.NotFound.New("%s has no tier table yet", slug)
+		if err != nil {
+			return sell, err
 		}
-		sell = SellPrices{TierTable: list.Table, Overrides: []Override{}}
-		for _, tier := range list.Book[list.Table.PriceVersion] {
-			prices, _ := list.Sell(tier.Code) // the tier is the table's own
-			sell.Tiers = append(sell.Tiers, SellTier{tier.Code, prices})
-			if override, found := list.Overrides[tier.Code]; found {
-				sell.Overrides = append(sell.Overrides, override)
-			}
+		cost, err := list.LatestCost(ctx, tx)
+		if sell = list.Against(cost); err == nil && list.Table.PriceVersion == 0 {
+			err = fault.NotFound.New("%s has no tier table yet", slug)
 		}
 		return sell, err
 	})
+}
+
+// Against works the list out beside a cost.
+func (l PriceList) Against(cost tariff.Prices) SellPrices {
+	sell := SellPrices{TierTable: l.Table, Overrides: []Override{}, Cost: cost}
+	for _, tier := range l.Book[l.Table.PriceVersion] {
+		prices, _ := l.Sell(tier.Code) // the tier is the table's own
+		sell.Tiers = append(sell.Tiers, SellTier{tier.Code, prices, prices.Below(cost)})
+		if override, found := l.Overrides[tier.Code]; found {
+			sell.Overrides = append(sell.Overrides, override)
+		}
+	}
+	return sell
 }

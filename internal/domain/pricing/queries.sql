@@ -4,7 +4,19 @@ FROM pricing.price_tiers t JOIN pricing.price_versions v ON v.effective_from = t
 WHERE v.published ORDER BY t.price_version, t.id;
 
 -- name: AddDraft :exec
-INSERT INTO pricing.price_versions (effective_from) VALUES ($1);
+INSERT INTO pricing.price_versions (effective_from) VALUES ($1) ON CONFLICT DO NOTHING;
+
+-- name: LockDraft :many
+SELECT id FROM pricing.price_versions WHERE effective_from = $1 AND NOT published FOR UPDATE;
+
+-- name: ClearTiers :exec
+DELETE FROM pricing.price_tiers WHERE price_version = $1;
+
+-- name: RemoveDraft :exec
+DELETE FROM pricing.price_versions WHERE effective_from = $1;
+
+-- name: LatestContract :many
+SELECT price_version, tier FROM pricing.reseller_contracts WHERE reseller_id = $1 ORDER BY valid_from DESC LIMIT 1;
 
 -- name: AddTier :exec
 INSERT INTO pricing.price_tiers (price_version, code, min_commitment_cents, did_cents, channel_cents, landline_cents_per_min, mobile_cents_per_min)

@@ -59,9 +59,10 @@ func SaveOverride(ctx context.Context, db *database.DB, actor identity.Actor, o 
 
 // PriceList is a tier table with its overrides and the version that it copies.
 type PriceList struct {
-	Book      Book
-	Table     TierTable
-	Overrides map[string]Override
+	ResellerID int32
+	Book       Book
+	Table      TierTable
+	Overrides  map[string]Override
 }
 
 // Sell returns the sell prices of a tier, or the fault in naming it.
@@ -75,7 +76,7 @@ func (l PriceList) Sell(code string) (tariff.Prices, fault.List) {
 
 // LoadPriceList returns a reseller's price list as it is now. Its table is zero if it has none.
 func LoadPriceList(ctx context.Context, tx *database.DB, resellerID int32) (PriceList, error) {
-	list := PriceList{Overrides: map[string]Override{}}
+	list := PriceList{ResellerID: resellerID, Overrides: map[string]Override{}}
 	rows, err := store.New(tx).TierTable(ctx, resellerID)
 	if err != nil {
 		return list, err
@@ -90,4 +91,14 @@ func LoadPriceList(ctx context.Context, tx *database.DB, resellerID int32) (Pric
 	}
 	list.Book, err = LoadBook(ctx, tx)
 	return list, err
+}
+
+// LatestCost returns what the reseller's latest contract costs, which is nothing if it has none.
+func (l PriceList) LatestCost(ctx context.Context, tx *database.DB) (tariff.Prices, error) {
+	rows, err := store.New(tx).LatestContract(ctx, l.ResellerID)
+	if len(rows) == 0 {
+		return tariff.Prices{}, err
+	}
+	tier, faults := l.Book.Tier(rows[0].PriceVersion, rows[0].Tier)
+	return tier.Prices, faults.Err()
 }

@@ -87,25 +87,6 @@ func LoadBook(ctx context.Context, tx *database.DB) (Book, error) {
 	return book, err
 }
 
-// Publish adds a price version. It changes no existing contract.
-func Publish(ctx context.Context, db *database.DB, actor identity.Actor, v *Version) error {
-	return actor.Do(ctx, db, identity.ManagePrices, v.Check(), func(tx *database.DB) error {
-		queries := store.New(tx)
-		if err := queries.AddDraft(ctx, v.EffectiveFrom); err != nil {
-			return err
-		}
-		for _, tier := range v.Tiers {
-			if err := queries.AddTier(ctx, store.AddTierParams{
-				PriceVersion: v.EffectiveFrom, Code: tier.Code, MinCommitmentCents: tier.MinCommitment,
-				DidCents: tier.DID, ChannelCents: tier.Channel, LandlineCentsPerMin: tier.Landline, MobileCentsPerMin: tier.Mobile,
-			}); err != nil {
-				return err
-			}
-		}
-		return queries.Publish(ctx, v.EffectiveFrom)
-	})
-}
-
 // Cadence is how talk time is rounded for a period.
 type Cadence tariff.Cadence
 

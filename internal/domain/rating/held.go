@@ -22,7 +22,9 @@ type HeldGroup struct {
 	Cause  Cause  `json:"cause"`
 	Source string `json:"source"`
 	// Subject is the account code or the number that is unknown, or the import that brought a conflict.
-	Subject string    `json:"subject"`
+	Subject string `json:"subject"`
+	// Import is one that brought some of the calls, and all of a group of conflicts.
+	Import  int32     `json:"import"`
 	Calls   int64     `json:"calls"`
 	Seconds int64     `json:"seconds"`
 	First   time.Time `json:"first"`
@@ -54,11 +56,18 @@ func ListHeld(ctx context.Context, db *database.DB, actor identity.Actor, cause 
 			return held, err
 		}
 		for _, g := range groups {
-			held.Groups = append(held.Groups, HeldGroup{Cause(g.Cause), g.Source, g.Subject, g.Calls, g.Seconds, g.First.UTC(), g.Last.UTC()})
+			held.Groups = append(held.Groups, HeldGroup{Cause(g.Cause), g.Source, g.Subject, g.ImportID, g.Calls, g.Seconds, g.First.UTC(), g.Last.UTC()})
 		}
 		page, err := HeldList.Page(ctx, tx, actor, listing.Request{Filters: filters, Limit: max(0, most)})
 		held.Calls = page.Items
 		return held, err
+	})
+}
+
+// CountHeld returns how many calls that started before an instant wait for a person or for the setup.
+func CountHeld(ctx context.Context, db *database.DB, actor identity.Actor, before time.Time) (int64, error) {
+	return identity.Read(ctx, db, actor, identity.ReadCarrier, func(ctx context.Context, tx *database.DB) (int64, error) {
+		return store.New(tx).CountHeld(ctx, waitingCauses, before)
 	})
 }
 

@@ -133,7 +133,7 @@ var HeldList = identity.List[HeldCall]{Need: identity.ReadCarrier, List: listing
 	Filters: []listing.Filter{
 		listing.OneOf("cause", "t.cause", string(UnknownAccount), string(UnknownDestination), string(Conflict), string(Discarded), string(NotBillable)),
 		listing.Whether("waiting", "t.cause NOT IN ('discarded', 'not_billable')", "Whether it waits for a person or for the setup, or was set aside."),
-		listing.Equal("source", "o.name", "", nil), listing.Equal("import", "t.import_id::bigint", "", listing.Number),
+		listing.Equal("id", "t.id", "", listing.Number), listing.Equal("source", "o.name", "", nil), listing.Equal("import", "t.import_id::bigint", "", listing.Number),
 	},
 }}
 
@@ -196,7 +196,9 @@ type ListedPrefix struct {
 var PrefixList = identity.List[ListedPrefix]{Need: identity.ReadSetup, List: listing.List[ListedPrefix]{From: "rating.destination_prefixes t", Key: []string{"t.id"}}}
 
 // CycleList lists the closed months.
-var CycleList = identity.List[Cycle]{Need: identity.ReadCarrier, List: listing.List[Cycle]{From: "rating.cycles t", Key: []string{"t.month"}, NewestFirst: true}}
+var CycleList = identity.List[Cycle]{Need: identity.ReadCarrier, List: listing.List[Cycle]{
+	From: "rating.cycles t", Key: []string{"t.month"}, NewestFirst: true, Filters: []listing.Filter{listing.Equal("month", "t.month", "", listing.Month)},
+}}
 
 // AllSources returns every source.
 func AllSources(ctx context.Context, db *database.DB, actor identity.Actor) ([]Source, error) {

@@ -13,6 +13,9 @@ import (
 	"tronco/internal/value/fault"
 )
 
+// LiveImportPrefix and a day name the import of the calls that call control ended on it.
+const LiveImportPrefix = "calls ended on "
+
 // Live is one goroutine's view for calls in progress. It keeps the terms from one batch to the next.
 type Live struct {
 	lane    lane
@@ -34,7 +37,7 @@ func (l *Live) Open(ctx context.Context, db *database.DB, scope database.Scope, 
 		if ids, err = store.New(tx).LiveImport(ctx, sourceID, l.day); err != nil || len(ids) > 0 {
 			return err
 		}
-		if err := store.New(tx).StartLiveImport(ctx, sourceID, l.day, "calls ended on "+l.day.String()); err != nil {
+		if err := store.New(tx).StartLiveImport(ctx, sourceID, l.day, LiveImportPrefix+l.day.String()); err != nil {
 			return err
 		}
 		ids, err = store.New(tx).LiveImport(ctx, sourceID, l.day)

@@ -56,11 +56,25 @@ FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions
 JOIN telco.channels c USING (reseller_id, subscription_id);
 
 -- name: HeldDIDs :many
-SELECT reseller_id, subscription_id, valid_from, valid_until FROM telco.dids;
+SELECT d.reseller_id, d.subscription_id, d.valid_from, d.valid_until
+FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions::integer[]) AS subscription_id) k
+JOIN telco.dids d USING (reseller_id, subscription_id);
+
+-- name: Charges :many
+SELECT c.reseller_id, c.subscription_id, c.day, c.description, c.amount_cents
+FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions::integer[]) AS subscription_id) k
+JOIN customers.charges c USING (reseller_id, subscription_id) WHERE c.day >= sqlc.arg('from') AND c.day < @until ORDER BY c.day, c.id;
+
+-- name: Discounts :many
+SELECT d.reseller_id, d.subscription_id, d.description, d.discount_pct, d.monthly_cents, d.valid_from, d.valid_until
+FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions::integer[]) AS subscription_id) k
+JOIN customers.discounts d USING (reseller_id, subscription_id) ORDER BY d.id;
 
 -- name: SubscriptionsInForce :many
+-- Or that have a charge on those days.
 SELECT reseller_id, id AS subscription_id FROM customers.subscriptions
-WHERE valid_from < @until AND (valid_until IS NULL OR valid_until > sqlc.arg('from')::date);
+WHERE valid_from < @until AND (valid_until IS NULL OR valid_until > sqlc.arg('from')::date)
+   OR id IN (SELECT subscription_id FROM customers.charges WHERE day >= sqlc.arg('from')::date AND day < @until);
 
 -- Imports ---------------------------------------------------------------------------------------
 
@@ -189,16 +203,19 @@ WHERE c.id = ANY (@ids::bigint[]) AND other.id <> c.id AND other.cause = 'confli
   AND (other.source_id, other.id_number, other.id_text) = (c.source_id, c.id_number, c.id_text)
   AND (other.started_at = c.started_at OR @rival_is_gone::boolean AND other.rival_started_at = c.rival_started_at);
 
+-- name: CountHeld :one
+SELECT count(*) FROM rating.held_calls WHERE cause = ANY (@causes::text[]) AND started_at < @before;
+
 -- name: HeldGroups :many
 SELECT h.cause, s.name AS source,
        CASE h.cause WHEN 'unknown_account' THEN coalesce(s.account ->> 'fixed', h.accountcode)
            WHEN 'unknown_destination' THEN h.number
            ELSE 'import ' || h.import_id END::text AS subject,
-       count(*) AS calls, sum(h.raw_seconds)::bigint AS seconds,
+       min(h.import_id)::integer AS import_id, count(*) AS calls, sum(h.raw_seconds)::bigint AS seconds,
        min(h.started_at)::timestamptz AS first, max(h.started_at)::timestamptz AS last
 FROM rating.held_calls h JOIN rating.sources s ON s.id = h.source_id
 WHERE h.cause = ANY (@causes::text[])
-GROUP BY 1, 2, 3 ORDER BY 1, 4 DESC, 2, 3;
+GROUP BY 1, 2, 3 ORDER BY 1, 5 DESC, 2, 3;
 
 -- Repricing ---------------------------------------------------------------------------------------
 
@@ -351,3 +368,11 @@ DELETE FROM rating.watched_files WHERE source_id = $1 AND name = ANY (@names::te
 
 -- name: RetryFailedFiles :exec
 DELETE FROM rating.watched_files WHERE source_id = $1 AND failure <> '';
+
+-- Uploads -----------------------------------------------------------------------------------------
+
+-- name: AddUpload :one
+INSERT INTO rating.uploads (source_id, file_id, name, size) VALUES ($1, $2, $3, $4) RETURNING id;
+
+-- name: NoteUpload :exec
+UPDATE rating.uploads SET read_bytes = $2, outcome = $3 WHERE id = $1 AND outcome IS NULL;

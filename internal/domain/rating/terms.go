@@ -1,6 +1,7 @@
 package rating
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -25,7 +26,6 @@ type Terms struct {
 	subscriptions map[customers.Ref]*subscription
 	holders       map[string]calendar.Timeline[*subscription]
 	limits        map[int32]resellerLimits
-	hasDIDs       bool
 }
 
 type subscription struct {
@@ -64,12 +64,24 @@ func (s *subscription) termOn(day calendar.Day) *term {
 	return s.termOn(day)
 }
 
-// LoadTerms starts a view of the terms. It stays true while the transaction shares or locks the books.
-func LoadTerms(ctx context.Context, tx *database.DB) (*Terms, error) {
-	t := &Terms{
+func newTerms() *Terms {
+	return &Terms{
 		sources: map[int32]*dialPlan{}, resellers: map[int32]*tariff.Reseller{}, plans: map[int32]*tariff.Plan{},
 		subscriptions: map[customers.Ref]*subscription{}, holders: map[string]calendar.Timeline[*subscription]{},
 	}
+}
+
+// LoadTermsOf starts a view that can price one reseller's months and say where they stand, but cannot judge a call.
+func LoadTermsOf(ctx context.Context, tx *database.DB, resellerID int32) (*Terms, error) {
+	t := newTerms()
+	return t, tx.AsReseller(ctx, resellerID, func(tx *database.DB) error {
+		return cmp.Or(t.loadPlans(ctx, tx), t.loadPrices(ctx, tx), t.loadLimits(ctx, tx))
+	})
+}
+
+// LoadTerms starts a view of the terms. It stays true while the transaction shares or locks the books.
+func LoadTerms(ctx context.Context, tx *database.DB) (*Terms, error) {
+	t := newTerms()
 	var err error
 	if t.version, err = store.New(tx).TermsVersion(ctx); err != nil {
 		return nil, err
@@ -184,7 +196,6 @@ func (t *Terms) Load(ctx context.Context, tx *database.DB, refs []customers.Ref)
 			Period: calendar.Period{From: row.ValidFrom, Until: row.ValidUntil},
 		}}
 	}
-	t.hasDIDs = false
 	channels, err := store.New(tx).SubscriptionChannels(ctx, resellers, ids)
 	if err != nil {
 		return err
@@ -201,24 +212,6 @@ func (t *Terms) Load(ctx context.Context, tx *database.DB, refs []customers.Ref)
 		}
 		s := t.subscriptions[customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.SubscriptionID}]
 		s.Plans.Add(row.ValidFrom, row.ValidUntil, t.plans[row.PlanVersionID])
-	}
-	return err
-}
-
-// loadDIDs gives the loaded subscriptions their DIDs, which only lines need.
-func (t *Terms) loadDIDs(ctx context.Context, tx *database.DB) error {
-	if t.hasDIDs {
-		return nil
-	}
-	t.hasDIDs = true
-	for _, s := range t.subscriptions {
-		s.DIDs = nil
-	}
-	rows, err := store.New(tx).HeldDIDs(ctx)
-	for _, row := range rows {
-		if s := t.subscriptions[customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.SubscriptionID}]; s != nil {
-			s.DIDs.Add(row.ValidFrom, row.ValidUntil, 1)
-		}
 	}
 	return err
 }

@@ -9,13 +9,19 @@ import (
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/tenancy/store"
 	"tronco/internal/platform/database"
+	"tronco/internal/value/brand"
 	"tronco/internal/value/fault"
 )
 
 // Site is the carrier's domain, under which each tenant has a host. A port, if it has one, is for links.
 type Site string
 
-const carrierLabel = "admin"
+// The labels of the carrier's own hosts.
+const (
+	carrierLabel = "admin"
+	// GatewayLabel is where any reseller's customers can log in.
+	GatewayLabel = "cliente"
+)
 
 // LocalPort is where a server listens unless it is told otherwise.
 const LocalPort = "8080"
@@ -28,14 +34,14 @@ func hostName(host string) string {
 	return strings.TrimSuffix(strings.ToLower(host), ".")
 }
 
-// isLocal reports whether the site is only this machine's, and so has no certificate.
-func (s Site) isLocal() bool { return strings.HasSuffix("."+hostName(string(s)), ".localhost") }
+// IsLocal reports whether the site is only this machine's, and so has no certificate.
+func (s Site) IsLocal() bool { return strings.HasSuffix("."+hostName(string(s)), ".localhost") }
 
 // Address returns the start of a tenant's addresses. The slug is empty for the carrier.
 func (s Site) Address(slug string) string {
 	host := cmp.Or(slug, carrierLabel) + "." + string(s)
 	switch {
-	case !s.isLocal():
+	case !s.IsLocal():
 		return "https://" + host
 	case !strings.Contains(host, ":"):
 		host += ":" + LocalPort
@@ -52,7 +58,16 @@ func (s Site) LinkAddress(link identity.Link) string {
 // Tenant is whose host a request came to. The carrier has no ResellerID.
 type Tenant struct {
 	ResellerID int32
-	LegalName  string
+	Slug       string
+	// Brand always has a name.
+	Brand brand.Brand
+	// Logo and Favicon are the ids of files, or empty.
+	Logo, Favicon string
+}
+
+// IsGateway reports whether a Host header names the host at which any reseller's customers can log in.
+func (s Site) IsGateway(host string) bool {
+	return hostName(host) == GatewayLabel+"."+hostName(string(s))
 }
 
 // TenantAt returns the tenant that a Host header names.
@@ -65,14 +80,16 @@ func (s Site) TenantAt(ctx context.Context, db *database.DB, host string) (tenan
 	err = db.Transact(ctx, database.Scope{Role: database.Carrier}, func(tx *database.DB) error {
 		if slug == carrierLabel {
 			carrier, err := LoadCarrier(ctx, tx)
-			tenant.LegalName = cmp.Or(carrier.LegalName, "tronco")
+			tenant.Brand.Name = cmp.Or(carrier.LegalName, "tronco")
 			return err
 		}
 		found, err := store.New(tx).ResellerOfHost(ctx, slug, host)
 		if len(found) == 0 {
 			return cmp.Or(err, fault.NotFound.New("there is nothing at this host"))
 		}
-		tenant = Tenant{found[0].ID, found[0].LegalName}
+		r := found[0]
+		r.Brand.Name = cmp.Or(r.Brand.Name, r.LegalName)
+		tenant = Tenant{r.ID, r.Slug, r.Brand, r.Logo, r.Favicon}
 		return nil
 	})
 	return tenant, err

@@ -12,6 +12,7 @@ import (
 
 // ListedReseller is a reseller as lists show it.
 type ListedReseller struct {
+	ID            int32        `json:"-" sql:"t.id"`
 	Slug          string       `json:"slug" sql:"t.slug"`
 	LegalName     string       `json:"legal_name" sql:"t.legal_name"`
 	Document      string       `json:"document" sql:"t.document"`
@@ -27,6 +28,7 @@ var ResellerList = identity.List[ListedReseller]{Need: identity.ReadSetup, List:
 	From: "tenancy.resellers t", Where: "t.deleted_at IS NULL", Key: []string{"t.slug"},
 	Filters: []listing.Filter{
 		{Name: "slug", Where: "t.slug = lower(?)"}, listing.Whether("suspended", "t.suspended", ""), listing.Search("t.slug || ' ' || t.legal_name", "Part of a name."),
+		listing.Whether("unchecked", "t.id IN (SELECT reseller_id FROM files.unchecked_licences)", "Whether it has a licence that the carrier has not checked."),
 	},
 }}
 

@@ -7,7 +7,7 @@ ON CONFLICT (id) DO UPDATE SET legal_name = excluded.legal_name, document = excl
 
 -- name: Resellers :many
 SELECT r.id, r.slug, r.legal_name, r.document, r.billing_starts, r.suspended, r.credit_cap_cents,
-       s.due_day, s.alert_percent, s.block_percent, s.default_overage,
+       s.due_day, s.alert_percent, s.block_percent, s.default_overage, s.brand,
        coalesce(l.number, '') AS license_number, l.verified_on
 FROM tenancy.resellers r
 JOIN tenancy.reseller_settings s ON s.reseller_id = r.id
@@ -23,10 +23,10 @@ DO UPDATE SET legal_name = excluded.legal_name, document = excluded.document, bi
 RETURNING id;
 
 -- name: SaveSettings :exec
-INSERT INTO tenancy.reseller_settings (reseller_id, due_day, alert_percent, block_percent, default_overage)
-VALUES ($1, $2, $3, $4, $5)
+INSERT INTO tenancy.reseller_settings (reseller_id, due_day, alert_percent, block_percent, default_overage, brand)
+VALUES ($1, $2, $3, $4, $5, $6)
 ON CONFLICT (reseller_id) DO UPDATE SET due_day = excluded.due_day, alert_percent = excluded.alert_percent,
-    block_percent = excluded.block_percent, default_overage = excluded.default_overage;
+    block_percent = excluded.block_percent, default_overage = excluded.default_overage, brand = excluded.brand;
 
 -- name: SaveLicense :exec
 INSERT INTO tenancy.stfc_licenses (reseller_id, number, verified_on) VALUES ($1, $2, $3)
@@ -36,7 +36,10 @@ ON CONFLICT (reseller_id) DO UPDATE SET number = excluded.number, verified_on = 
 SELECT id FROM tenancy.resellers WHERE slug = lower(@slug::text) AND deleted_at IS NULL;
 
 -- name: ResellerOfHost :many
-SELECT r.id, r.legal_name FROM tenancy.resellers r
+SELECT r.id, r.slug, r.legal_name, s.brand,
+       coalesce((SELECT f.public_id::text FROM files.objects f WHERE f.reseller_id = r.id AND f.purpose = 'logo' AND NOT f.removed), '')::text AS logo,
+       coalesce((SELECT f.public_id::text FROM files.objects f WHERE f.reseller_id = r.id AND f.purpose = 'favicon' AND NOT f.removed), '')::text AS favicon
+FROM tenancy.resellers r JOIN tenancy.reseller_settings s ON s.reseller_id = r.id
 WHERE r.deleted_at IS NULL
   AND (r.slug = @slug::text OR r.id = (SELECT d.reseller_id FROM tenancy.reseller_domains d WHERE d.host = @host::text AND d.verified));
 

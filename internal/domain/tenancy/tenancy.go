@@ -11,6 +11,7 @@ import (
 	"tronco/internal/domain/tenancy/store"
 	"tronco/internal/platform/database"
 	"tronco/internal/tariff"
+	"tronco/internal/value/brand"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/fault"
 	"tronco/internal/value/money"
@@ -66,12 +67,13 @@ type License struct {
 	VerifiedOn calendar.Day `json:"verified_on,omitzero"`
 }
 
-// Settings are a reseller's commercial defaults.
+// Settings are a reseller's commercial defaults, and its brand.
 type Settings struct {
 	DueDay         int32          `json:"due_day,omitzero" jsonschema:"Day of the month on which invoices fall due. Default 10."`
 	AlertPercent   int32          `json:"alert_percent,omitzero" jsonschema:"Share of a credit limit that raises an alert. Default 80."`
 	BlockPercent   int32          `json:"block_percent,omitzero" jsonschema:"Share of a credit limit that blocks calls. Default 100."`
 	DefaultOverage tariff.Overage `json:"default_overage,omitzero" jsonschema:"For packages that name none. Default charge."`
+	Brand          brand.Brand    `json:"brand,omitzero"`
 }
 
 // NewReseller returns a reseller with the default settings.
@@ -98,6 +100,7 @@ func (r Reseller) Check() (faults fault.List) {
 	fault.Between(&faults, "settings.block_percent", r.Settings.BlockPercent, 1, 1000)
 	fault.Between(&faults, "settings.alert_percent", r.Settings.AlertPercent, 1, max(1, r.Settings.BlockPercent))
 	fault.OneOf(&faults, "settings.default_overage", r.Settings.DefaultOverage, tariff.ChargeOverage, tariff.BlockOverage)
+	r.Settings.Brand.Check(&faults, "settings.brand.")
 	return faults
 }
 
@@ -110,7 +113,7 @@ func Resellers(ctx context.Context, tx *database.DB) ([]Reseller, error) {
 			ID: row.ID, Slug: row.Slug, LegalName: row.LegalName, Document: row.Document, BillingStarts: row.BillingStarts,
 			Suspended: row.Suspended, CreditCap: row.CreditCapCents,
 			License:  License{Number: row.LicenseNumber, VerifiedOn: row.VerifiedOn},
-			Settings: Settings{row.DueDay, row.AlertPercent, row.BlockPercent, row.DefaultOverage},
+			Settings: Settings{row.DueDay, row.AlertPercent, row.BlockPercent, row.DefaultOverage, row.Brand},
 		}
 	}
 	return resellers, err
@@ -151,6 +154,6 @@ func SaveSettings(ctx context.Context, db *database.DB, actor identity.Actor, r 
 func (r Reseller) saveSettings(ctx context.Context, tx *database.DB) error {
 	return store.New(tx).SaveSettings(ctx, store.SaveSettingsParams{
 		ResellerID: r.ID, DueDay: r.Settings.DueDay, AlertPercent: r.Settings.AlertPercent,
-		BlockPercent: r.Settings.BlockPercent, DefaultOverage: r.Settings.DefaultOverage,
+		BlockPercent: r.Settings.BlockPercent, DefaultOverage: r.Settings.DefaultOverage, Brand: r.Settings.Brand,
 	})
 }

@@ -23,7 +23,7 @@ func TestTheHostPicksTheTenant(t *testing.T) {
 	tronco, dns := New(t), &records{}
 	tronco.OK("apply", "../../../example/setup.yaml")
 	server := tronco.Serve(app.Settings{Domain: "tel.example", DNS: dns})
-	page := func(host string) Reply { return server.With("Host", host).Do("GET //", "") }
+	page := func(host string) Reply { return server.With("Host", host).Do("GET //login", "") }
 	page("admin.tel.example").Is(200, "Operadora Exemplo")
 	if home := page("Aurora.tel.example.:443").Is(200, "Aurora Telecom"); strings.Contains(home.Body, "Operadora") {
 		t.Error("a reseller's page names the carrier")
@@ -63,13 +63,15 @@ func TestALinkSetsAPasswordOnItsPage(t *testing.T) {
 	acme := tronco.Serve(app.Settings{}).With("Host", "acme.localhost").With("Content-Type", "application/x-www-form-urlencoded")
 	acme.Do("GET //password", "").Is(200, "Acme &lt;b&gt;", "<form")
 	form := func(password string) string {
-		return url.Values{"code": {link["code"]}, "password": {password}}.Encode()
+		return url.Values{"link_code": {link["code"]}, "password": {password}}.Encode()
 	}
-	if again := acme.Do("POST //password", form("short")).Is(422, "<form"); strings.Contains(again.Body, link["code"]) {
-		t.Error("the page holds the link's code")
+	for _, wrong := range []string{"", "short"} {
+		if again := acme.Do("POST //password", form(wrong)).Is(422, "<form"); strings.Contains(again.Body, link["code"]) {
+			t.Error("the page holds the link's code")
+		}
 	}
 	acme.With("Sec-Fetch-Site", "cross-site").Do("POST //password", form(Password)).Is(403)
-	acme.Do("POST //password", form(Password)).Is(200, "sua senha foi definida")
+	acme.Do("POST //password", form(Password)).Is(303)
 	acme.Do("POST /sessions", `{"email": "bia@acme.example", "password": %q}`, Password).Is(201)
 }
 

@@ -42,9 +42,9 @@ func Whether(name, condition, doc string) Filter {
 	return Filter{Name: name, Doc: doc, Where: "(" + condition + ") = ?", Choices: []string{"true", "false"}}
 }
 
-// Search is a filter on part of a text, in any letter case.
+// Search is a filter on part of a text, in any letter case, with or without accents.
 func Search(expression, doc string) Filter {
-	return Filter{Name: "q", Doc: doc, Where: "strpos(lower(" + expression + "), lower(?)) > 0"}
+	return Filter{Name: "q", Doc: doc, Where: "strpos(platform.folded(" + expression + "), platform.folded(?)) > 0"}
 }
 
 // During gives the filters from, until and month on an instant. A day, if given, is a column with the instant's date.

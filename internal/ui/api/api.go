@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -15,17 +14,22 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"tronco/internal/connector/cdrfile"
+	"tronco/internal/domain/files"
 	"tronco/internal/domain/notify"
 	"tronco/internal/domain/rating"
 	"tronco/internal/domain/tenancy"
 	"tronco/internal/platform/database"
 	"tronco/internal/platform/sealing"
+	"tronco/internal/ui/exchange"
 	"tronco/internal/value/money"
 	"tronco/internal/workflow/switchboard"
 )
 
 // Prefix is where the API is.
 const Prefix = "/api/v1"
+
+// One server process runs this many imports at once.
+const maxImports = 2
 
 // Services is what the routes call.
 type Services struct {
@@ -37,6 +41,9 @@ type Services struct {
 	DNS         tenancy.Resolver
 	Webhooks    notify.Sender
 	Switchboard *switchboard.Switchboard
+	Files       files.Store
+	LongReads   *exchange.LongReads
+	Rates       *exchange.Rates
 	Metrics     prometheus.Registerer
 }
 
@@ -45,17 +52,14 @@ type api struct {
 	huma    huma.API
 	tag     string // of the routes being registered
 	gate    gate
-	imports slots[rating.Memory]
-	exports slots[none]
-	// exporting has the tenants with an export running.
-	exporting sync.Map
-	answers   *prometheus.CounterVec
+	imports exchange.Slots[rating.Memory]
+	answers *prometheus.CounterVec
 }
 
 // Register adds the API's routes to a mux, whose handler must be wrapped by exchange.Handler.
 func Register(mux *http.ServeMux, services Services) {
 	a := &api{
-		Services: services, huma: humago.New(mux, config()), imports: newSlots[rating.Memory](maxImports), exports: newSlots[none](maxExports),
+		Services: services, huma: humago.New(mux, config()), imports: exchange.NewSlots[rating.Memory](maxImports),
 		answers: promauto.With(services.Metrics).NewCounterVec(prometheus.CounterOpts{
 			Name: "tronco_authorisations_total", Help: "Answers to requests for leave to call, by reason.",
 		}, []string{"reason"}),
@@ -67,6 +71,7 @@ func Register(mux *http.ServeMux, services Services) {
 		{"Call control", a.callControl}, {"Calls", a.calls}, {"Logins", a.logins}, {"Users and tokens", a.users},
 		{"Carrier setup", a.carrierSetup}, {"Resellers", a.resellers}, {"Customers", a.customers}, {"Credit control", a.credit},
 		{"Money", a.money}, {"Months", a.months}, {"Events and audit", a.events},
+		{"Drafts and quotes", a.drafts}, {"Charges and discounts", a.extras}, {"Files", a.files}, {"Insight", a.insight},
 	} {
 		a.tag = group.tag
 		group.register()

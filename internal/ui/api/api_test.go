@@ -178,7 +178,7 @@ func TestEveryFilterOfEveryListRuns(t *testing.T) {
 	admin := s.logIn("admin@example.com", "")
 	params := s.victim.with(values{
 		"from": "2026-09-01", "until": "2027-01-01", "on": "2026-10-01", "price_version": "2026-01-01", "import": "99999999999", "row": "1", "below_cents": "99999999999",
-		"destination": "mobile_br", "id": s.victim["user"], "list-deliveries.id": "1", "list-calls.number": "11", "list-blocks.reason": "manual",
+		"destination": "mobile_br", "id": s.victim["user"], "list-deliveries.id": "1", "list-held-calls.id": "1", "list-uploads.id": "1", "payout": "2026-09", "close": "2026-10", "list-calls.number": "11", "list-blocks.reason": "manual",
 	})
 	for _, op := range s.doc.operations() {
 		for _, p := range op.Parameters {

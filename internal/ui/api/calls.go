@@ -9,16 +9,14 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"tronco/internal/connector/cdrfile"
+	"tronco/internal/domain/files"
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/rating"
 	"tronco/internal/value/fault"
 	"tronco/internal/workflow/switchboard"
 )
 
-const (
-	maxCallFileBytes = 1 << 30
-	linesType        = "application/x-ndjson"
-)
+const linesType = "application/x-ndjson"
 
 // Ended is the reply to the end of a call.
 type Ended struct {
@@ -65,12 +63,20 @@ func (a *api) calls() {
 	add(a, route{
 		pattern: "POST /cdrs", id: "import-calls", summary: "Rate and store a batch of call records", need: identity.SendCalls, repeats: inBatches,
 		description: "The body is JSON records or, with any other content type, a file in the source's format. Sending a record again changes nothing.",
-		upload: &upload{maxCallFileBytes, map[string]*huma.Schema{
+		upload: &upload{rating.MaxUploadBytes, map[string]*huma.Schema{
 			jsonType: schemaOf[[]cdrfile.Record](a), linesType: schemaOf[cdrfile.Record](a), csvType: binary, xlsxType: binary, "application/gzip": binary,
 		}},
 	}, a.importCalls)
 	listAndExport(a, "calls", "List rated calls, a subscription at a time and oldest first", rating.CallList)
 	listAndExport(a, "usage", "List each subscription's daily totals", rating.UsageList)
+	add(a, route{
+		pattern: "POST /uploads", id: "upload-calls", summary: "Store a file of calls, for a job to import", need: identity.ManageCalls, created: true,
+		upload: &upload{rating.MaxUploadBytes, map[string]*huma.Schema{csvType: binary, xlsxType: binary, "application/gzip": binary}},
+	}, func(ctx context.Context, c *request, in *sending) (created[int32], error) {
+		id, err := rating.StartUpload(ctx, c.db, a.Files, c.actor, in.Source, files.Upload{Name: in.Name, Content: c.file.Bytes()})
+		return created[int32]{id}, err
+	})
+	list(a, "uploads", "List uploaded files of calls, with how far each has been read", rating.Uploads)
 	list(a, "imports", "List imports", rating.ImportList)
 	listAndExport(a, "rejected-rows", "List the rows that imports could not read", rating.RejectedList)
 	list(a, "watched-files", "List the files of watched folders", rating.FileList)
@@ -92,11 +98,11 @@ func (a *api) importCalls(ctx context.Context, c *request, in *sending) (result 
 	if err != nil {
 		return result, err
 	}
-	memory, err := a.imports.take(ctx)
+	memory, err := a.imports.Take(ctx)
 	if err != nil {
 		return result, err
 	}
-	defer a.imports.give(memory)
+	defer a.imports.Give(memory)
 	input := rating.Input{Source: source, FileName: in.Name, Now: c.now, Memory: memory, Stored: func(rejected []rating.Rejection) {
 		for _, row := range rejected[:min(len(rejected), maxListedFaults-len(result.Rejections))] {
 			result.Rejections = append(result.Rejections, fault.Fault{Line: int(row.Line), Message: row.Cause})

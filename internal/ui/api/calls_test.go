@@ -102,8 +102,8 @@ func TestAnExportOfAMonthHasEveryDaysCalls(t *testing.T) {
 func TestAUsersTextStaysTextInAnExport(t *testing.T) {
 	tronco, _, admin := serveAcme(t, Subscription("p", "metered", Prepaid("d", 500)))
 	admin.Do("PUT /resellers/acme/customers/52998224725", `{"legal_name": "=SUM(1,2) <&\">", "trade_name": "@x"}`).Is(200)
-	tronco.Equal(exported(admin, "/exports/customers?reseller=acme", "csv")[1], `[acme 52998224725 '=SUM(1,2) <&"> '@x ]`)
-	tronco.Equal(exported(admin, "/exports/customers?reseller=acme", "xlsx")[1], `[acme 52998224725 =SUM(1,2) <&"> @x]`)
+	tronco.Equal(exported(admin, "/exports/customers?reseller=acme", "csv")[1], `[acme 52998224725 '=SUM(1,2) <&"> '@x  1]`)
+	tronco.Equal(exported(admin, "/exports/customers?reseller=acme", "xlsx")[1], `[acme 52998224725 =SUM(1,2) <&"> @x  1]`)
 	tronco.Import("1,p,2027-06-01 10:00:00,61," + Landline)
 	tronco.Equal(exported(admin, "/exports/ledger?kind=call", "csv")[1][7], "-13.2")
 }

@@ -3,64 +3,32 @@ package api
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/singleflight"
-	"golang.org/x/time/rate"
 
 	"tronco/internal/domain/identity"
 	"tronco/internal/ui/exchange"
 	"tronco/internal/value/fault"
 )
 
-// The limits of one server process.
 const (
-	requestsPerSecond = 200
-	requestBurst      = 2000
-	// These are for each address, and count wrong tokens and the routes that need none.
-	strangersPerSecond = 10
-	strangerBurst      = 200
-
 	// A source's token is looked up this often, and not for every call.
 	sourceTrust   = time.Second
 	lookupTimeout = 5 * time.Second
 )
 
-// gate knows who is calling, and how often they have.
+// gate knows who is calling.
 type gate struct {
-	sources  sync.Map // of a token to its trusted
-	lookups  singleflight.Group
-	mutex    sync.Mutex
-	limiters map[string]*rate.Limiter
+	sources sync.Map // of a token to its trusted
+	lookups singleflight.Group
 }
 
 type trusted struct {
 	actor identity.Actor
 	since time.Time
-}
-
-const maxLimiters = 100_000
-
-func (g *gate) admit(who string, perSecond rate.Limit, burst int) error {
-	g.mutex.Lock()
-	defer g.mutex.Unlock()
-	if g.limiters[who] == nil {
-		if g.limiters == nil || len(g.limiters) == maxLimiters {
-			g.limiters = map[string]*rate.Limiter{}
-		}
-		g.limiters[who] = rate.NewLimiter(perSecond, burst)
-	}
-	if !g.limiters[who].Allow() {
-		return fault.Throttled.New("over the limit of %v requests a second", perSecond)
-	}
-	return nil
-}
-
-func (a *api) admitStranger(e *exchange.Exchange) error {
-	return a.gate.admit(identity.Visit{From: e.From}.Network(), strangersPerSecond, strangerBurst)
 }
 
 // authenticate returns whom a request's token stands for, if they are within their rate. A switch has none, since a refusal would drop calls.
@@ -72,11 +40,11 @@ func (a *api) authenticate(ctx context.Context, e *exchange.Exchange) (identity.
 	actor, err := a.bearer(ctx, strings.TrimSpace(token))
 	switch e.Actor = actor.Name; {
 	case errors.Is(err, fault.Unauthenticated):
-		if throttled := a.admitStranger(e); throttled != nil {
+		if throttled := a.Rates.AdmitStranger(e); throttled != nil {
 			return actor, throttled
 		}
 	case err == nil && actor.SourceID == 0:
-		err = a.gate.admit(fmt.Sprint("user ", actor.UserID), requestsPerSecond, requestBurst)
+		err = a.Rates.AdmitUser(actor)
 	}
 	return actor, err
 }

@@ -44,6 +44,11 @@ func newScene(t *testing.T) *scene {
 	owner.Do("POST /resellers/aurora/subscriptions/padaria/blocks", `{"reason": "manual", "note": "padaria's note"}`).Is(204)
 	s.Apply(`resellers: [{slug: aurora, customers: [{document: EX.PAD.ARI/0001-07, subscriptions: [{code: padaria, credit_limit_cents: 1}]}]}]`)
 	s.Import("9000001,7500002@sip.aurora.example,2027-06-10 10:00:00,9000," + Mobile)
+	const extras = "POST /resellers/aurora/subscriptions/padaria-pre"
+	charge := owner.Do(extras+"/charges", `{"day": "2027-06-20", "description": "padaria's fee", "amount_cents": 900}`).Is(201)
+	discount := owner.Do(extras+"/discounts", `{"from": "2027-06-20", "description": "padaria's discount", "percent": "5"}`).Is(201)
+	owner.Do("PUT /resellers/aurora/files/licence?name=aurora.pdf", "%PDF-1.4 aurora").Is(204)
+	s.SQL("INSERT INTO pricing.price_versions (effective_from) VALUES ('2027-08-01')")
 	s.Eventually("the background to settle", func() bool {
 		return s.SQL(`SELECT (SELECT count(*) FROM billing.cycle_runs WHERE draft IS NOT NULL) = 1 AND NOT EXISTS (SELECT FROM integration.events WHERE NOT published)
 			AND (SELECT bool_and(status = 'delivered') FROM integration.deliveries)`) == "t"
@@ -56,6 +61,8 @@ func newScene(t *testing.T) *scene {
 		"user": baker.Get("/me").Field("id"), "token": baker.Get("/tokens").Field("items.0.id"),
 		"webhook": hook.Field("id"), "delivery": owner.Get("/deliveries").Field("items.0.id"),
 		"source": "pulse", "month": "2026-10", "approve-month.month": "2026-11", "effective_from": "2027-07-01", "vouch": "true",
+		"charge": charge.Field("id"), "discount": discount.Field("id"), "purpose": "licence", "package": "text", "search.q": "padaria",
+		"publish-draft.effective_from": "2027-08-01", "put-draft.effective_from": "2027-09-01", "discard-draft.effective_from": "2027-09-01",
 	}
 	s.bodies = values{
 		"reference": `"walk"`, "amount_cents": "5000", "paid_at": `"2027-06-14"`, "from": `"2027-07-01"`, "email": `"walk@example.com"`,
@@ -67,6 +74,8 @@ func newScene(t *testing.T) *scene {
 		"put-customer.legal_name": `"Changed"`, "put-carrier.legal_name": `"Changed"`, "put-settings.due_day": "5", "put-tier-table.markup_pct": "1",
 		"put-subscription.until": `"2027-09-01"`, "put-own-use.until": `"2027-09-01"`, "resolve-conflicts.ids": "[1]", "record-refund.reference": `"walk-refund"`,
 		"adjust-wallet.reference": `"walk-adjustment"`, "record-payment.reference": `"walk-payment"`, "apply-setup.carrier": `{"legal_name": "Changed"}`,
+		"day": `"2027-07-01"`, "until": `"2027-08-01"`, "add-discount.monthly_cents": "100", "put-file": "%PDF-1.4", "upload-calls": "id",
+		"put-draft.landline_cents_per_min": `"1"`, "put-draft.mobile_cents_per_min": `"1"`, "suggest-package.kind": `"package"`, "quote-plan.kind": `"package"`,
 		"import-payments": "invoice,amount_cents,paid_at,reference\n" + s.victim["number"] + ",1,2027-06-14,walk-file",
 	}
 	return s
@@ -87,7 +96,7 @@ func (s *scene) logIn(email, reseller string, flags ...string) Client {
 func (s *scene) fingerprints(own func(table string, columns []string) string) (all []string) {
 	for line := range strings.Lines(s.SQL(`SELECT c.oid::regclass, string_agg(attname, ' ') FROM pg_class c JOIN pg_attribute ON attrelid = c.oid AND attnum > 0
 		WHERE relkind IN ('r', 'p') AND NOT relispartition AND relnamespace::regnamespace::text !~ '^(pg_|information|river|migrations)'
-		AND relname NOT IN ('attempts', 'changed_accounts') GROUP BY 1 ORDER BY 1`)) {
+		AND relname NOT IN ('attempts', 'changed_accounts', 'replies') AND relnamespace <> 'insight'::regnamespace GROUP BY 1 ORDER BY 1`)) {
 		fields := strings.Fields(line)
 		all = append(all, fields[0]+" "+s.SQL(`SELECT count(*), md5(string_agg(row, '' ORDER BY row))
 			FROM (SELECT (to_jsonb(t) - 'last_used_at')::text AS row FROM %s t WHERE (%s) IS NOT TRUE) rows`, fields[0], own(fields[0], fields[1:])))
@@ -104,7 +113,7 @@ func (s *scene) walk(walkers []Client, names []values, secrets []string, check f
 	for _, op := range s.doc.operations() {
 		for _, walker := range walkers {
 			for _, params := range names {
-				for _, filters := range [][]string{nil, {"reseller"}, {"reseller", "subscription", "customer", "document", "number", "user", "webhook", "source", "vouch"}} {
+				for _, filters := range [][]string{nil, {"reseller"}, {"reseller", "subscription", "customer", "document", "number", "user", "webhook", "source", "vouch", "q"}} {
 					reply, request := s.doc.send(walker, op, params, s.bodies, filters...)
 					shown := strings.ToLower(randomText.ReplaceAllString(reply.Body, ""))
 					for _, secret := range secrets {
@@ -159,7 +168,8 @@ func (s *scene) refusesNamed(walkers []Client) {
 
 func TestNoRouteShowsOrChangesAnotherResellersRows(t *testing.T) {
 	t.Parallel()
-	s := newScene(t)
+	s := newPageScene(t)
+	s.learnForms()
 	var walkers []Client
 	for _, role := range s.rolesOf("reseller") {
 		walkers = append(walkers, s.logIn(role+"@boreal.example", "boreal", "--role", role))
@@ -181,12 +191,18 @@ func TestNoRouteShowsOrChangesAnotherResellersRows(t *testing.T) {
 		}
 		return "false"
 	}
+	browsers := []Client{s.server.Portal("pages@boreal.example", "boreal"), s.server.Portal("pages@hotel.example", "boreal", "--customer", "EXHOTELM000120")}
 	before := s.fingerprints(own)
 	s.refusesNamed(walkers)
+	opened := s.walkPages(browsers, []values{s.names, s.names.with(values{"reseller": "boreal"})}, secrets)
+	for _, browser := range browsers {
+		s.Equal(browser.With("Host", "aurora.localhost").Open("/customers").Path, "/login?next=%2Fcustomers")
+		s.Equal(browser.With("Host", "admin.localhost").Open("/").Path, "/login")
+	}
 	answered := s.walk(walkers, []values{s.victim, s.victim.with(values{"reseller": "boreal"})}, secrets, func(*operation, Reply) {})
 	s.unchanged(before, s.fingerprints(own))
-	if answered < 500 {
-		t.Errorf("only %d requests were answered, so the walk saw little", answered)
+	if answered < 500 || len(opened) < 200 {
+		t.Errorf("only %d requests were answered and %d pages opened, so the walk saw little", answered, len(opened))
 	}
 }
 
@@ -194,7 +210,9 @@ var costField = regexp.MustCompile(`"\w*(cost|margin|markup)\w*":|^[\w,]*(cost|m
 
 func TestNoRouteShowsACustomerAnothersRowsOrACost(t *testing.T) {
 	t.Parallel()
-	s := newScene(t)
+	s := newPageScene(t)
+	s.learnForms()
+	browser := s.server.Portal("pages@rapidas.example", "aurora", "--customer", "EXCOBRAN000137")
 	var walkers []Client
 	for _, role := range s.rolesOf("customer") {
 		walkers = append(walkers, s.logIn(role+"@rapidas.example", "aurora", "--customer", "EXCOBRAN000137", "--role", role))
@@ -218,9 +236,12 @@ func TestNoRouteShowsACustomerAnothersRowsOrACost(t *testing.T) {
 	before := s.fingerprints(own)
 	s.refusesNamed(walkers)
 	itsOwn := s.victim.with(values{
-		"customer": "EXCOBRAN000137", "document": "EXCOBRAN000137", "subscription": "recepcao",
+		"customer": "EXCOBRAN000137", "document": "EXCOBRAN000137", "subscription": "recepcao", "/blocks.subscription": "recepcao",
 		"number": s.SQL("SELECT min(number) FROM billing.documents WHERE payer_document = 'EXCOBRAN000137'"),
 	})
+	opened := s.walkPages([]Client{browser}, []values{s.names, s.names.with(itsOwn)}, secrets)
+	s.noCostsIn(opened)
+	s.Equal(slices.ContainsFunc(opened, func(p Page) bool { return strings.Contains(p.Text(), "Invoice · "+itsOwn["number"]) }), true)
 	withRows := map[string]bool{}
 	s.walk(walkers, []values{s.victim, itsOwn}, secrets, func(op *operation, reply Reply) {
 		withRows[op.OperationID] = withRows[op.OperationID] || strings.Contains(reply.Body, "recepcao") || strings.Contains(reply.Body, "discador")
@@ -252,7 +273,7 @@ func TestTheWalksRequestsAreSound(t *testing.T) {
 		case strings.HasPrefix(op.path, "/webhooks"), strings.HasPrefix(op.path, "/deliveries"):
 			caller = owner
 		}
-		reply, request := s.doc.send(caller, op, s.victim, s.bodies, "source", "vouch")
+		reply, request := s.doc.send(caller, op, s.victim, s.bodies, "source", "vouch", "q")
 		if succeeded := reply.Status/100 == 2; succeeded == slices.Contains(unmet, op.OperationID) {
 			t.Errorf("%s: %s: status %d: %.300s", op.OperationID, request, reply.Status, reply.Body)
 		}

@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"tronco/internal/domain/identity"
 	"tronco/internal/platform/listing"
 	"tronco/internal/platform/table"
+	"tronco/internal/ui/exchange"
 	"tronco/internal/value/fault"
 )
 
@@ -64,10 +64,7 @@ type exporting struct {
 	Format string `query:"format" enum:"csv,xlsx" default:"csv"`
 }
 
-const (
-	csvType  = "text/csv"
-	xlsxType = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-)
+const csvType, xlsxType = exchange.CSVType, exchange.XLSXType
 
 var binary = &huma.Schema{Type: huma.TypeString, Format: "binary"}
 
@@ -84,51 +81,18 @@ func listAndExport[T any](a *api, name, summary string, l identity.List[T]) {
 		if err != nil {
 			return err
 		}
-		if !c.actor.IsCarrier() { // or one tenant's slow downloads could take every turn
-			tenant := [2]int32{c.actor.ResellerID, c.actor.CustomerID}
-			if _, running := a.exporting.LoadOrStore(tenant, true); running {
-				return fault.Throttled.New("another of your exports is running; try again when it has ended")
-			}
-			defer a.exporting.Delete(tenant)
-		}
-		slot, err := a.exports.take(ctx)
-		if err != nil {
-			return err
-		}
-		defer a.exports.give(slot)
-		var (
-			writer table.Writer
-			export *listing.Export[T]
-		)
-		err = l.Each(ctx, c.db, c.actor, filters, func(rows []T) (err error) {
-			if c.allowWriting(); writer == nil {
-				writer = c.startFile(name, in.Format)
-				export, err = listing.NewExport[T](writer, c.actor.Labels())
-			}
-			return cmp.Or(err, export.Write(rows))
+		return a.LongReads.Run(ctx, c.actor, func() error {
+			return c.Export(name, in.Format, func(writer func() table.Writer) error {
+				var export *listing.Export[T]
+				return l.Each(ctx, c.db, c.actor, filters, func(rows []T) (err error) {
+					if to := writer(); export == nil {
+						export, err = listing.NewExport[T](to, c.actor.Labels())
+					}
+					return cmp.Or(err, export.Write(rows))
+				})
+			})
 		})
-		if writer == nil {
-			return err
-		}
-		if err == nil {
-			err = writer.Close()
-		}
-		if err != nil {
-			c.Failure = err
-			panic(http.ErrAbortHandler) // the status has gone, so only a broken connection can say that the file is not whole
-		}
-		return nil
 	})
-}
-
-func (r *request) startFile(name, format string) table.Writer {
-	r.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%s.%s"`, name, format))
-	if format == "xlsx" {
-		r.Header().Set("Content-Type", xlsxType)
-		return table.NewXLSX(r)
-	}
-	r.Header().Set("Content-Type", csvType+"; charset=utf-8")
-	return table.NewCSV(r)
 }
 
 // whole is a list that is always short enough for one page.

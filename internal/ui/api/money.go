@@ -168,5 +168,6 @@ func (a *api) money() {
 		func(ctx context.Context, c *request, in *refundingReseller) (Recorded, error) {
 			return c.record(ctx, customers.Name{Reseller: in.Reseller}, in.Body.receipt(billing.Refund))
 		})
+	list(a, "standings", "List the figures behind payouts and wholesale invoices", billing.StandingList)
 	listAndExport(a, "payouts", "List resellers' payouts", billing.PayoutList)
 }

@@ -44,6 +44,10 @@ func (a *api) months() {
 		func(ctx context.Context, c *request, _ *none) (monthly.Status, error) {
 			return monthly.StatusOf(ctx, c.db, c.actor)
 		})
+	add(a, route{pattern: "GET /monthly-run/review", id: "review-month", summary: "Show what to look at before the next month is closed", need: identity.ReadCarrier},
+		func(ctx context.Context, c *request, _ *none) (monthly.Review, error) {
+			return monthly.ReviewOf(ctx, c.db, c.actor, c.now)
+		})
 	add(a, route{pattern: "POST /cycles/{month}/approval", id: "approve-month", summary: "Let the monthly run close a month", need: identity.CloseMonths},
 		inMonth(func(ctx context.Context, c *request, month calendar.Month) (none, error) {
 			return none{}, monthly.Approve(ctx, c.db, c.actor, month)
@@ -54,12 +58,11 @@ func (a *api) months() {
 			return Closed{!closed}, err
 		}))
 	add(a, route{pattern: "GET /verification", id: "verify-books", summary: "Recompute the books, and name each difference", need: identity.CloseMonths},
-		func(ctx context.Context, c *request, _ *none) (*verify.Result, error) {
-			slot, err := a.exports.take(ctx)
-			if err != nil {
-				return nil, err
-			}
-			defer a.exports.give(slot)
-			return verify.Verify(ctx, c.db, c.actor)
+		func(ctx context.Context, c *request, _ *none) (result *verify.Result, err error) {
+			err = a.LongReads.Run(ctx, c.actor, func() error {
+				result, err = verify.Verify(ctx, c.db, c.actor)
+				return err
+			})
+			return result, err
 		})
 }

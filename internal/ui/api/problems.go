@@ -43,12 +43,6 @@ func (p *Problem) write(w http.ResponseWriter) {
 	_ = json.NewEncoder(w).Encode(p) // a client that has gone cannot be told
 }
 
-var statuses = map[fault.Kind]int{
-	fault.Unauthenticated: http.StatusUnauthorized, fault.NeedsCode: http.StatusUnauthorized, fault.Forbidden: http.StatusForbidden,
-	fault.NotFound: http.StatusNotFound, fault.Conflict: http.StatusConflict, fault.TooLarge: http.StatusRequestEntityTooLarge,
-	fault.Throttled: http.StatusTooManyRequests,
-}
-
 var codes = map[int]fault.Kind{
 	http.StatusNotFound: fault.NotFound, http.StatusConflict: fault.Conflict, http.StatusRequestEntityTooLarge: fault.TooLarge,
 	http.StatusInternalServerError: "internal", http.StatusServiceUnavailable: "unavailable",
@@ -97,7 +91,7 @@ func problemOf(ctx context.Context, err error) *Problem {
 		err = tooLarge(tooLong.Limit)
 	}
 	if kind := fault.KindOf(err); kind != "" {
-		p := newProblem(ctx, statuses[kind], err.Error())
+		p := newProblem(ctx, kind.Status(), err.Error())
 		switch p.Code = string(kind); p.Status {
 		case http.StatusUnauthorized:
 			e.Header().Set("WWW-Authenticate", "Bearer")

@@ -21,7 +21,7 @@ func TestAResellerRunsItsOwnSetup(t *testing.T) {
 	owner.Do("PUT /resellers/acme/customers/11144477735", `{"legal_name": "Novo", "contacts": [{"role": "legal", "name": "Jurídico"}]}`).Is(200)
 	owner.Do("PUT /resellers/acme/customers/11144477735/subscriptions/x", `{"plans": [{"plan": "novo", "from": "2027-06-01"}],
 		"sip_accounts": [{"accountcode": "X1", "from": "2027-06-01"}], "dids": [{"number": "(11) 3000-0001", "from": "2027-06-01"}], "channels": [{"quantity": 1, "from": "2027-06-01"}]}`).Is(200)
-	owner.Get("/resellers/acme/subscriptions/x").Is(200, `"plans":[{"plan":"novo","version":1,"from":"2027-06-01"}]`, `"accountcode":"x1"`, "+551130000001", `"quantity":1`)
+	owner.Get("/resellers/acme/subscriptions/x").Is(200, `"plans":[{"plan":"novo","plan_name":"novo","version":1,"from":"2027-06-01"}]`, `"accountcode":"x1"`, "+551130000001", `"quantity":1`)
 	owner.Get("/resellers/acme/customers/111.444.777-35").Is(200, "Jurídico")
 	pulse := server.As(tronco.SourceToken("pulse"))
 	tronco.Equal(pulse.Authorise("one", "x1", Mobile), 7200)

@@ -30,7 +30,6 @@ import (
 const (
 	maxBodyBytes  = 1 << 20
 	uploadTimeout = 30 * time.Minute
-	replyTimeout  = time.Minute
 
 	idempotencyHeader = "Idempotency-Key"
 	jsonType          = "application/json"
@@ -90,6 +89,11 @@ type none struct{}
 // body is the input of a route that takes only a body.
 type body[T any] struct{ Body T }
 
+// created is the reply to a write that makes a record.
+type created[T any] struct {
+	ID T `json:"id"`
+}
+
 // add registers a route whose result is JSON.
 func add[I, O any](a *api, r route, run func(ctx context.Context, c *request, in *I) (O, error)) {
 	status, result := http.StatusOK, &huma.Response{Description: "Done."}
@@ -117,15 +121,11 @@ func add[I, O any](a *api, r route, run func(ctx context.Context, c *request, in
 			return nil
 		}
 		c.Header().Set("Content-Type", jsonType)
-		c.allowWriting()
+		c.AllowWriting()
 		c.WriteHeader(status)
 		_, _ = c.Write(append(reply, '\n')) // a client that has gone cannot be told
 		return nil
 	})
-}
-
-func (r *request) allowWriting() {
-	_ = http.NewResponseController(r).SetWriteDeadline(time.Now().Add(replyTimeout)) // only a test's recorder has no deadline
 }
 
 func schemaOf[T any](a *api) *huma.Schema {
@@ -204,7 +204,7 @@ func (a *api) describe(r route) huma.Operation {
 func (a *api) enter(ctx context.Context, r route) (c *request, err error) {
 	c = &request{Exchange: exchange.Of(ctx), db: a.DB, now: a.Now()}
 	if r.public {
-		err = a.admitStranger(c.Exchange)
+		err = a.Rates.AdmitStranger(c.Exchange)
 	} else if c.actor, err = a.authenticate(ctx, c.Exchange); err == nil {
 		err = c.actor.Require(r.need)
 	}

@@ -178,6 +178,7 @@ func (a *api) customers() {
 			return customers.CustomerList.One(ctx, c.db, c.actor, "customer", map[string]string{"reseller": in.Reseller, "document": in.Customer})
 		})
 	part[apply.Customer](a, route{pattern: "PUT " + at, id: "put-customer", summary: "Add or change a customer", need: identity.ManageCustomers}, inReseller, inCustomer)
+	listAndExport(a, "dids", "List DIDs", customers.DIDList)
 	listAndExport(a, "subscriptions", "List subscriptions", customers.SubscriptionList)
 	add(a, route{pattern: "GET " + atSubscription, id: "get-subscription", summary: "Show a subscription with its plans, accounts, DIDs and channels", need: identity.ReadCustomers},
 		func(ctx context.Context, c *request, in *SubscriptionPath) (customers.ListedSubscription, error) {

@@ -54,21 +54,33 @@ func (s *session) demoCommand() *cobra.Command {
 				return err
 			}
 			return s.show(result, func() {
-				s.say("An invented carrier, with its calls up to today. Amounts are in R$.\n")
-				s.showCounts(result.Calls)
-				g := newGrid(append([]string{"Month", ">Documents"}, amountHeadings...)...)
-				for _, report := range result.Months {
-					g.row(append([]any{report.Month, count(len(report.Documents))}, amounts(report.Documents...)...)...)
+				if len(result.Months) == 0 {
+					s.say("The demo has been changed since it was made, so its data is left as it is.")
+				} else {
+					s.showDemoMonths(result)
 				}
-				s.print("Billed to customers, by month", g)
-				latest := result.Months[len(result.Months)-1]
-				s.say("\nThe close of %s", latest.Month)
-				s.showTotals(latest)
-				s.showSettlement(latest)
-				s.say("\nNext, try: tronco cycle report %s --lines, tronco wallet list, or tronco verify", latest.Month)
-				s.say("Or run tronco serve, and log in to the API at %s as %s with the password %s", s.Site.Address(""), result.Login.Email, result.Login.Password)
+				g := newGrid("Portal", "Address", "E-mail", "Password")
+				for _, login := range result.Logins {
+					g.row(login.Portal, s.Site.Address(login.Reseller)+map[string]string{"Customer": "/app"}[login.Portal], login.Email, login.Password)
+				}
+				s.print("The portals, once tronco serve is running. Each run makes new passwords.", g)
 			})
 		}))
+}
+
+func (s *session) showDemoMonths(result *demo.Result) {
+	s.say("An invented carrier, with its calls up to today. Amounts are in R$.\n")
+	s.showCounts(result.Calls)
+	g := newGrid(append([]string{"Month", ">Documents"}, amountHeadings...)...)
+	for _, report := range result.Months {
+		g.row(append([]any{report.Month, count(len(report.Documents))}, amounts(report.Documents...)...)...)
+	}
+	s.print("Billed to customers, by month", g)
+	latest := result.Months[len(result.Months)-1]
+	s.say("\nThe close of %s", latest.Month)
+	s.showTotals(latest)
+	s.showSettlement(latest)
+	s.say("\nNext, try: tronco cycle report %s --lines, tronco wallet list, or tronco verify", latest.Month)
 }
 
 // sqlCommand is the way into the embedded cluster, whose socket moves with each start.

@@ -12,10 +12,13 @@ import (
 	"github.com/riverqueue/river/rivertype"
 
 	"tronco/internal/connector/cdrfolder"
+	"tronco/internal/connector/cdrupload"
 	"tronco/internal/connector/mail"
 	"tronco/internal/domain/control"
 	"tronco/internal/domain/customers"
+	"tronco/internal/domain/files"
 	"tronco/internal/domain/identity"
+	"tronco/internal/domain/insight"
 	"tronco/internal/domain/notify"
 	"tronco/internal/domain/rating"
 	"tronco/internal/domain/replies"
@@ -34,6 +37,7 @@ type Services struct {
 	Site     tenancy.Site
 	Now      func() time.Time
 	Webhooks notify.Sender
+	Files    files.Store
 	// Mail is nil where there is no mail server, and links then wait for the operator.
 	Mail *mail.Mailer
 	Log  *slog.Logger
@@ -53,12 +57,14 @@ func (s Services) chores() []chore {
 		{"publish_events", 2 * time.Second, s.publish},
 		{"import_folders", 10 * time.Second, s.importFolders},
 		{"monthly_run", 10 * time.Second, s.monthlyRun()},
+		{"refresh_figures", 20 * time.Second, func(ctx context.Context) error { return insight.Refresh(ctx, s.DB, s.Now(), 0) }},
 		{"expire_reservations", 30 * time.Second, s.inTransaction(rating.ExpireReservations)},
 		// A new day can bring a new franchise, or a due date, with nothing having been written.
 		{"review_all_blocks", 5 * time.Minute, s.inTransaction(func(ctx context.Context, tx *database.DB, _ time.Time) error {
 			return customers.NoteAllChanged(ctx, tx, 0)
 		})},
 		{"make_partitions", time.Hour, s.inTransaction(rating.MakePartitions)},
+		{"sweep_files", 5 * time.Minute, s.inTransaction(func(ctx context.Context, tx *database.DB, _ time.Time) error { return files.Sweep(ctx, tx, s.Files) })},
 		{"forget_expired", time.Hour, s.inTransaction(identity.Forget, replies.Forget)},
 	}
 }
@@ -136,4 +142,8 @@ func (s Services) mailLink(ctx context.Context, job *river.Job[linkJob]) error {
 
 func (s Services) deliver(ctx context.Context, job *river.Job[notify.DeliveryJob]) error {
 	return notify.Deliver(ctx, s.DB, s.Key, s.Webhooks, actor, s.Now(), job.Args.Delivery, job.Attempt >= job.MaxAttempts)
+}
+
+func (s Services) importUpload(ctx context.Context, job *river.Job[rating.UploadJob]) error {
+	return cdrupload.Import(ctx, s.DB, s.Files, actor, s.Now(), job.Args.Upload)
 }

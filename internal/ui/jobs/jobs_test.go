@@ -1,16 +1,12 @@
 package jobs_test
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"mime/quotedprintable"
-	"net"
 	"net/http"
 	"net/http/httptest"
-	"net/textproto"
 	"regexp"
 	"strings"
 	"sync/atomic"
@@ -137,41 +133,10 @@ func TestWebhooksRefuseThisMachineByDefault(t *testing.T) {
 	tronco.Equal(len(received), 0)
 }
 
-// smtpServer takes mail, but turns the first connection away.
-func smtpServer(t *testing.T) (address string, mails chan string) {
-	t.Helper()
-	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	dbtest.Must(t, err)
-	t.Cleanup(func() { _ = listener.Close() })
-	mails = make(chan string, 10)
-	go func() {
-		for greeting := "421 later"; ; greeting = "220 ready" {
-			connection, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			talk := textproto.NewConn(connection)
-			for reply := greeting; talk.PrintfLine("%s", reply) == nil; {
-				command, err := talk.ReadLine()
-				if reply = "250 ok"; command == "DATA" && talk.PrintfLine("354 go on") == nil {
-					mail, _ := io.ReadAll(quotedprintable.NewReader(bufio.NewReader(talk.DotReader())))
-					mails <- string(mail)
-				} else if command == "QUIT" {
-					reply = "221 bye"
-				} else if err != nil {
-					break
-				}
-			}
-			_ = talk.Close()
-		}
-	}()
-	return listener.Addr().String(), mails
-}
-
 func TestALinkIsMailedAndIsInNoJobEventOrLog(t *testing.T) {
 	t.Parallel()
 	tronco, _ := NewAcme(t)
-	address, mails := smtpServer(t)
+	address, mails := MailServer(t)
 	server := tronco.Serve(app.Settings{Domain: "tel.example", SMTPURL: "smtp://" + address, MailFrom: "contas@tel.example"})
 	invited := server.As(tronco.User("owner@acme.example", "acme")).With("Host", "evil.example").
 		Do("POST /users", `{"email": "bia@acme.example", "roles": ["reseller_seller"]}`).Is(201)

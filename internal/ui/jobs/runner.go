@@ -29,6 +29,7 @@ func (s Services) Run(ctx context.Context) (err error) {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(s.deliver))
 	river.AddWorker(workers, river.WorkFunc(s.mailLink))
+	river.AddWorker(workers, river.WorkFunc(s.importUpload))
 	var periodic []*river.PeriodicJob
 	for _, c := range s.chores() {
 		river.AddWorkerArgs(workers, c, river.WorkFunc(func(ctx context.Context, _ *river.Job[chore]) error { return s.runAlone(ctx, c) }))

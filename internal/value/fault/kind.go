@@ -3,6 +3,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"net/http"
 )
 
 // Kind is a reason to refuse a request whose input is well formed. errors.Is finds it in an error that it made.
@@ -21,6 +22,14 @@ const (
 )
 
 func (k Kind) Error() string { return string(k) }
+
+// Status returns the kind's HTTP status.
+func (k Kind) Status() int {
+	return map[Kind]int{
+		Unauthenticated: http.StatusUnauthorized, NeedsCode: http.StatusUnauthorized, Forbidden: http.StatusForbidden, NotFound: http.StatusNotFound,
+		Conflict: http.StatusConflict, TooLarge: http.StatusRequestEntityTooLarge, Throttled: http.StatusTooManyRequests,
+	}[k]
+}
 
 // New returns an error of the kind, with a message that anyone may be shown.
 func (k Kind) New(format string, args ...any) error { return &refusal{k, fmt.Sprintf(format, args...)} }

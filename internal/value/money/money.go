@@ -50,7 +50,7 @@ func (c Cents) Micros() Micros { return Micros(c) * Scale }
 func (c Cents) Rate() Rate { return Rate(c) * Scale }
 
 // Reais spells the amount the Brazilian way: 1.234,56.
-func (c Cents) Reais() string { return brazilian(int64(c), 2) }
+func (c Cents) Reais() string { return Brazilian(int64(c), 2) }
 
 // Reais spells the amount the Brazilian way, with two to six decimals.
 func (m Micros) Reais() string {
@@ -59,12 +59,13 @@ func (m Micros) Reais() string {
 }
 
 // AllDecimals is Reais with all six decimals, for a column.
-func (m Micros) AllDecimals() string { return brazilian(int64(m), 6) }
+func (m Micros) AllDecimals() string { return Brazilian(int64(m), 6) }
 
 // Cents returns the whole cents in the amount.
 func (m Micros) Cents() Cents { return Cents(m / Scale) }
 
-func brazilian(scaled int64, decimals int) string {
+// Brazilian spells a number that is held times ten to the decimals, with all of them after its comma.
+func Brazilian(scaled int64, decimals int) string {
 	digits := fmt.Sprintf("%0*d", decimals+1, max(scaled, -scaled))
 	whole, fraction := digits[:len(digits)-decimals], digits[len(digits)-decimals:]
 	for at := len(whole) - 3; at > 0; at -= 3 {

@@ -29,7 +29,9 @@ type Options struct {
 	Overwrite bool
 	// MoveStarts lets a lone row with a later date correct when something started.
 	MoveStarts bool
-	Now        time.Time
+	// Literal takes each dated row as it is given, and never as a stored one's date corrected. A plan row gets the plan's current version.
+	Literal bool
+	Now     time.Time
 }
 
 // Result is what a file changed, or would change.

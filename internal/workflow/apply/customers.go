@@ -84,7 +84,7 @@ func (a *applier) applySubscription(ctx context.Context, t *tenant, customerID i
 		a.refuseField(entry.Place, "from", "a subscription starts with its first plan, on %s", plans[0].From)
 	case len(plans) > 0:
 		wanted.From = plans[0].From
-	case len(entry.Plans) == 0:
+	case len(entry.Plans) == 0 || !a.halted:
 		a.refuseField(entry.Place, "plans", "is required")
 		fallthrough
 	default:
@@ -116,7 +116,7 @@ func (a *applier) givenPlans(t *tenant, ref customers.Ref, entries []OnPlan) (ro
 // samePlan lets a stored row keep its version. A later row on a newer version is a plan change, and not the same.
 func (a *applier) samePlan(was, now dated.Row[customers.OnPlan]) bool {
 	stored, current := a.stored.planVersions[was.Value.PlanVersionID], a.stored.planVersions[now.Value.PlanVersionID]
-	return current != nil && stored.Code == current.Code && (now.From <= was.From || stored.ID == current.ID)
+	return current != nil && stored.Code == current.Code && (now.From <= was.From && !a.options.Literal || stored.ID == current.ID)
 }
 
 // applyTrunk saves a subscription, and gathers what it holds. It returns the subscription as saved.

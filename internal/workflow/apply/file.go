@@ -51,8 +51,9 @@ type PriceVersion struct {
 
 // Step is the start of a row that lasts until the next one.
 type Step struct {
-	Place `json:"-"`
-	From  calendar.Day `json:"from"`
+	Place  `json:"-"`
+	From   calendar.Day `json:"from"`
+	Remove bool         `json:"remove,omitzero" jsonschema:"Takes away the stored row that starts on this day."`
 }
 
 // Span is the period of a row that has an end of its own.

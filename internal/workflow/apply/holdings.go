@@ -60,7 +60,7 @@ func (h *holdings[V]) settle(ctx context.Context, a *applier, stored []dated.Row
 // lists that owner's rows without it, so that a mistyped key cannot take somebody's calls.
 func (h *holdings[V]) merge(a *applier, stored []dated.Row[V], rows []given[V]) []given[V] {
 	left := slices.Clone(stored)
-	for _, amends := range []func(was, now dated.Row[V]) bool{
+	for way, amends := range []func(was, now dated.Row[V]) bool{
 		func(was, now dated.Row[V]) bool {
 			return h.owner(was.Value) == h.owner(now.Value) && was.From == now.From
 		},
@@ -72,6 +72,9 @@ func (h *holdings[V]) merge(a *applier, stored []dated.Row[V], rows []given[V]) 
 	} {
 		for i := range rows {
 			row := &rows[i]
+			if way > 0 && (a.options.Literal || row.remove) {
+				continue
+			}
 			if at := slices.IndexFunc(left, func(was dated.Row[V]) bool { return amends(was, row.Row) }); row.ID == 0 && at >= 0 {
 				if row.ID = left[at].ID; !row.at.has("until") {
 					row.Until = h.ownEnd(a, left[at])
@@ -90,7 +93,7 @@ func (h *holdings[V]) merge(a *applier, stored []dated.Row[V], rows []given[V]) 
 	}
 	var kept []given[V]
 	for _, row := range rows {
-		if owner := a.pending.holders[h.owner(row.Value)]; owner == nil || row.fit(a, owner.now) {
+		if owner := a.pending.holders[h.owner(row.Value)]; !row.remove && (owner == nil || row.fit(a, owner.now)) {
 			kept = append(kept, row)
 		}
 	}

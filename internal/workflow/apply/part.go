@@ -1,7 +1,9 @@
 package apply
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -20,6 +22,15 @@ type Part struct {
 
 // Level is a key of the file. Where the key has a list, NameKey and Name pick one entry of it.
 type Level struct{ Key, NameKey, Name string }
+
+// Put is Apply for a value whose JSON is the part.
+func (p Part) Put(ctx context.Context, db *database.DB, actor identity.Actor, value any, options Options) (*Result, error) {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return nil, err
+	}
+	return p.Apply(ctx, db, actor, bytes.NewReader(encoded), options)
+}
 
 // reseller returns the one reseller that must be stored for the part to have a place, or zero.
 func (p Part) reseller(ctx context.Context, tx *database.DB, actor identity.Actor) (int32, error) {

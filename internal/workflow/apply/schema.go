@@ -9,6 +9,7 @@ import (
 	"tronco/internal/domain/customers"
 	"tronco/internal/domain/rating"
 	"tronco/internal/tariff"
+	"tronco/internal/value/brand"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/money"
 	"tronco/internal/value/phone"
@@ -36,6 +37,7 @@ func SchemaOf[T any]() (*jsonschema.Schema, error) {
 		reflect.TypeFor[money.Rate]():         decimal,
 		reflect.TypeFor[money.Percent]():      decimal,
 		reflect.TypeFor[taxid.ID]():           {Type: "string", Description: "A CPF or a CNPJ, with or without punctuation."},
+		reflect.TypeFor[brand.Colour]():       {Type: "string", Pattern: `^#?[0-9a-fA-F]{6}$`},
 		reflect.TypeFor[phone.DID]():          {Type: "string", Description: "A Brazilian number with its area code."},
 		reflect.TypeFor[tariff.Mode]():        oneOf(tariff.CarrierInvoices, tariff.ResellerInvoices),
 		reflect.TypeFor[tariff.PlanKind]():    oneOf(tariff.Package, tariff.Commitment),

@@ -15,11 +15,12 @@ import (
 // given is a dated row as the file has it.
 type given[V dated.Value] struct {
 	dated.Row[V]
-	at Place
+	at     Place
+	remove bool
 }
 
 func step[V dated.Value](s Step, value V) given[V] {
-	return given[V]{Row: dated.Row[V]{Period: calendar.Period{From: s.From}, Value: value}, at: s.Place}
+	return given[V]{Row: dated.Row[V]{Period: calendar.Period{From: s.From}, Value: value}, at: s.Place, remove: s.Remove}
 }
 
 func span[V dated.Value](s Span, value V) given[V] {
@@ -91,7 +92,7 @@ func succession[V dated.Value](a *applier, stored []dated.Row[V], rows []given[V
 		}
 		a.refuse(row.at, row.Check())
 		at := slices.IndexFunc(stored, func(was dated.Row[V]) bool { return was.From == row.From })
-		if at < 0 && len(rows) >= len(stored) && i < len(stored) && !listed(stored[i].From) && same(stored[i], row.Row) {
+		if at < 0 && !a.options.Literal && !row.remove && len(rows) >= len(stored) && i < len(stored) && !listed(stored[i].From) && same(stored[i], row.Row) {
 			if at = i; len(rows) == 1 && a.keepsStart(row.at, stored[i].From, row.From) {
 				continue
 			}
@@ -105,6 +106,7 @@ func succession[V dated.Value](a *applier, stored []dated.Row[V], rows []given[V
 		}
 		merged[at] = row
 	}
+	merged = slices.DeleteFunc(merged, func(row given[V]) bool { return row.remove })
 	slices.SortStableFunc(merged, func(x, y given[V]) int { return cmp.Compare(x.From, y.From) })
 	return merged
 }

@@ -99,8 +99,10 @@ func document(kind byte, number int) taxid.ID {
 	return taxid.Complete(fmt.Sprintf("DEMO%c%07d", kind, number))
 }
 
+const carrierName = "Operadora Exemplo S.A."
+
 const setupHead = `# Every company and number here is invented.
-carrier: {legal_name: Operadora Exemplo S.A., document: %s}
+carrier: {legal_name: ` + carrierName + `, document: %s}
 sources:
   - {name: pulse, format: sippulse, time_zone: America/Sao_Paulo}
 price_versions:

@@ -3,18 +3,20 @@ package demo
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"hash/crc32"
 	"slices"
-	"strings"
 	"time"
 
 	"tronco/internal/domain/audit"
 	"tronco/internal/domain/billing"
+	"tronco/internal/domain/control"
 	"tronco/internal/domain/identity"
+	"tronco/internal/domain/insight"
 	"tronco/internal/domain/rating"
+	"tronco/internal/domain/tenancy"
 	"tronco/internal/platform/database"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/fault"
@@ -33,18 +35,42 @@ var (
 type Result struct {
 	Calls  rating.Counts     `json:"calls"`
 	Months []*billing.Report `json:"months"`
-	// Login is an administrator who needs no second factor. Each run gives it a new password.
-	Login identity.Login `json:"login"`
+	// Logins has one for each portal. Each run gives them new passwords.
+	Logins []Login `json:"logins"`
+}
+
+// Login is a user of the demo, who needs no second factor.
+type Login struct {
+	Portal string `json:"portal"`
+	// Reseller is the slug of the host to log in at, and empty for the carrier's.
+	Reseller string `json:"reseller,omitzero"`
+	identity.Login
 }
 
 // Run fills an empty database with the last months and the present one, up to now. Run again, it
-// brings its own data up to now. It refuses a database in which anyone else has changed anything.
+// brings its own data up to now. Once people have changed things in it, it only renews the logins. It refuses a database whose carrier is not its own.
 func Run(ctx context.Context, db *database.DB, now time.Time) (*Result, error) {
-	thisMonth := calendar.DayOf(now).Month()
-	start, err := identity.Read(ctx, db, actor, identity.ReadSetup, startedIn)
+	earlier, err := identity.Read(ctx, db, actor, identity.ReadSetup, earlierRun)
 	if err != nil {
 		return nil, err
 	}
+	result := &Result{}
+	if !earlier.changed {
+		if result, err = fill(ctx, db, now, earlier.start); err != nil {
+			return nil, err
+		}
+		if err := dress(ctx, db, now); err != nil {
+			return nil, err
+		}
+	}
+	if result.Logins, err = giveLogins(ctx, db, now); err != nil {
+		return nil, err
+	}
+	return result, cmp.Or(control.Review(ctx, db, now), insight.Refresh(ctx, db, now, 0))
+}
+
+func fill(ctx context.Context, db *database.DB, now time.Time, start calendar.Month) (*Result, error) {
+	thisMonth := calendar.DayOf(now).Month()
 	if start == 0 {
 		start = thisMonth - monthsBilled
 	}
@@ -57,10 +83,7 @@ func Run(ctx context.Context, db *database.DB, now time.Time) (*Result, error) {
 		return nil, err
 	}
 
-	result := &Result{Login: identity.Login{Email: "admin@demo.example", Password: strings.ToLower(rand.Text())}}
-	if err := giveLogin(ctx, db, now, result.Login); err != nil {
-		return nil, err
-	}
+	result := &Result{}
 	for month := start; month <= thisMonth; month++ {
 		counts, err := rating.Import(ctx, db, actor, rating.Input{
 			Source: source, FileName: "invented-" + month.String(), Calls: &Reader{Calls: carrier.callsUpTo(month, now)}, Now: now,
@@ -83,33 +106,24 @@ func Run(ctx context.Context, db *database.DB, now time.Time) (*Result, error) {
 	return nil, errors.New("the demo's data starts after today; is the clock right?")
 }
 
-func giveLogin(ctx context.Context, db *database.DB, now time.Time, login identity.Login) error {
-	id, err := identity.UserID(ctx, db, actor, "", login.Email)
-	if errors.Is(err, fault.NotFound) {
-		var user identity.User
-		user, err = identity.Invite(ctx, db, actor, now, identity.Invitation{Email: login.Email, Roles: []string{"vc1_admin"}})
-		id = user.ID
-	}
-	if err != nil {
-		return err
-	}
-	return errors.Join(identity.ExemptFromTOTP(ctx, db, actor, id), identity.GivePassword(ctx, db, actor, id, login.Password))
+type earlier struct {
+	// start is the first month, or zero in an empty database.
+	start   calendar.Month
+	changed bool
 }
 
-// startedIn returns the first month of an earlier run, or zero for an empty database.
-func startedIn(ctx context.Context, tx *database.DB) (calendar.Month, error) {
-	used, err := audit.OthersHaveWritten(ctx, tx)
-	if err != nil {
-		return 0, err
+func earlierRun(ctx context.Context, tx *database.DB) (e earlier, err error) {
+	if e.changed, err = audit.OthersHaveWritten(ctx, tx); err != nil {
+		return e, err
 	}
-	if used {
-		return 0, fault.New("", "this database holds data that the demo did not make, so the demo will not touch it; set TRONCO_DATA_DIR to a new folder")
+	if carrier, err := tenancy.LoadCarrier(ctx, tx); err != nil || e.changed && (carrier.LegalName != carrierName || carrier.Document != document('A', 1)) {
+		return e, cmp.Or(err, fault.New("", "this database holds data that the demo did not make, so the demo will not touch it; set TRONCO_DATA_DIR to a new folder"))
 	}
 	terms, err := rating.LoadTerms(ctx, tx)
-	if err != nil {
-		return 0, err
+	if err == nil {
+		e.start = terms.BillingStarts()
 	}
-	return terms.BillingStarts(), nil
+	return e, err
 }
 
 func (c *Carrier) callsUpTo(month calendar.Month, now time.Time) (calls []rating.Call) {

@@ -18,8 +18,11 @@ func TestTheDemoBillsRecentMonthsAndCatchesUp(t *testing.T) {
 	again := JSON[demo.Result](tronco, "demo")
 	tronco.Equal([]any{len(again.Months), again.Calls.Held, again.Calls.Rejected}, "[4 0 0]")
 	server := tronco.Serve(app.Settings{})
-	session := server.With("Host", "admin.localhost").Do("POST /sessions", `{"email": %q, "password": %q}`, again.Login.Email, again.Login.Password).Is(201)
+	session := server.With("Host", "admin.localhost").Do("POST /sessions", `{"email": %q, "password": %q}`, again.Logins[0].Email, again.Logins[0].Password).Is(201)
 	server.As(session.Field("token")).Get("/resellers") // with no second factor
+
+	tronco.Apply("resellers: [{slug: aurora, legal_name: Outra}]")
+	tronco.Contains(tronco.OK("demo"), "left as it is", "http://aurora.localhost:8080/app")
 
 	tronco.Apply("carrier: {legal_name: Operadora de Verdade S.A.}", "--overwrite")
 	tronco.Fails("holds data that the demo did not make", "demo")

@@ -3,6 +3,7 @@
 package monthly
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -68,6 +69,16 @@ func Approve(ctx context.Context, db *database.DB, actor identity.Actor, month c
 			return fault.Conflict.New("%s is already closed", month)
 		case month > s.Month || !s.has(billing.AggregatePhase):
 			return fault.Conflict.New("%s has no draft to approve yet; a running server makes it %v after the month ends, once the month before is closed", month, settling)
+		}
+		return billing.NotePhase(ctx, tx, month, billing.ApprovalPhase, nil)
+	})
+}
+
+// ApproveAndClose closes a month at once, with the actor's approval on record.
+func ApproveAndClose(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, month calendar.Month) error {
+	return actor.Do(ctx, db, identity.CloseMonths, nil, func(tx *database.DB) error {
+		if closed, err := closing.Close(ctx, tx, actor, now, month); !closed {
+			return cmp.Or(err, fault.Conflict.New("%s is already closed", month))
 		}
 		return billing.NotePhase(ctx, tx, month, billing.ApprovalPhase, nil)
 	})

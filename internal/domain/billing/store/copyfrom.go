@@ -91,6 +91,7 @@ func (r iteratorForAddLines) Values() ([]interface{}, error) {
 		r.rows[0].CostQuantity,
 		r.rows[0].CostUnitPrice,
 		r.rows[0].Per,
+		r.rows[0].Description,
 	}, nil
 }
 
@@ -99,7 +100,7 @@ func (r iteratorForAddLines) Err() error {
 }
 
 func (q *Queries) AddLines(ctx context.Context, arg []AddLinesParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"billing", "document_lines"}, []string{"reseller_id", "subscription_id", "number", "position", "kind", "month", "valid_from", "valid_until", "plan_version_id", "sell_cents", "cost_cents", "sell_quantity", "sell_unit_price", "cost_quantity", "cost_unit_price", "per"}, &iteratorForAddLines{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"billing", "document_lines"}, []string{"reseller_id", "subscription_id", "number", "position", "kind", "month", "valid_from", "valid_until", "plan_version_id", "sell_cents", "cost_cents", "sell_quantity", "sell_unit_price", "cost_quantity", "cost_unit_price", "per", "description"}, &iteratorForAddLines{rows: arg})
 }
 
 // iteratorForAddPayouts implements pgx.CopyFromSource.

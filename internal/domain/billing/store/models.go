@@ -56,6 +56,7 @@ type BillingDocumentLine struct {
 	ValidFrom      calendar.Day
 	ValidUntil     calendar.Day
 	PlanVersionID  *int32
+	Description    string
 	SellCents      money.Cents
 	CostCents      money.Cents
 	SellQuantity   int64

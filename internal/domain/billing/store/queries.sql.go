@@ -50,6 +50,7 @@ type AddLinesParams struct {
 	CostQuantity   int64
 	CostUnitPrice  money.Rate
 	Per            int64
+	Description    string
 }
 
 type AddPayoutsParams struct {
@@ -467,7 +468,7 @@ func (q *Queries) DocumentsSince(ctx context.Context, resellers []int32, account
 }
 
 const linesOfClose = `-- name: LinesOfClose :many
-SELECT l.reseller_id, l.subscription_id, l.number, l.position, l.kind, l.month, l.valid_from, l.valid_until, l.plan_version_id, l.sell_cents, l.cost_cents, l.sell_quantity, l.sell_unit_price, l.cost_quantity, l.cost_unit_price, l.per FROM tenancy.resellers r
+SELECT l.reseller_id, l.subscription_id, l.number, l.position, l.kind, l.month, l.valid_from, l.valid_until, l.plan_version_id, l.description, l.sell_cents, l.cost_cents, l.sell_quantity, l.sell_unit_price, l.cost_quantity, l.cost_unit_price, l.per FROM tenancy.resellers r
 JOIN billing.documents d ON d.reseller_id = r.id AND d.month = $1 AND d.type <> 'opening_debt' AND d.status = 'issued'
 JOIN billing.document_lines l ON l.reseller_id = d.reseller_id AND l.subscription_id = d.subscription_id AND l.number = d.number
 ORDER BY l.position
@@ -492,6 +493,7 @@ func (q *Queries) LinesOfClose(ctx context.Context, month calendar.Month) ([]Bil
 			&i.ValidFrom,
 			&i.ValidUntil,
 			&i.PlanVersionID,
+			&i.Description,
 			&i.SellCents,
 			&i.CostCents,
 			&i.SellQuantity,
@@ -512,7 +514,7 @@ func (q *Queries) LinesOfClose(ctx context.Context, month calendar.Month) ([]Bil
 
 const linesOfReseller = `-- name: LinesOfReseller :many
 
-SELECT reseller_id, subscription_id, number, position, kind, month, valid_from, valid_until, plan_version_id, sell_cents, cost_cents, sell_quantity, sell_unit_price, cost_quantity, cost_unit_price, per FROM billing.document_lines WHERE reseller_id = $1 ORDER BY position
+SELECT reseller_id, subscription_id, number, position, kind, month, valid_from, valid_until, plan_version_id, description, sell_cents, cost_cents, sell_quantity, sell_unit_price, cost_quantity, cost_unit_price, per FROM billing.document_lines WHERE reseller_id = $1 ORDER BY position
 `
 
 // Verifying ---------------------------------------------------------------------------------------
@@ -535,6 +537,7 @@ func (q *Queries) LinesOfReseller(ctx context.Context, resellerID int32) ([]Bill
 			&i.ValidFrom,
 			&i.ValidUntil,
 			&i.PlanVersionID,
+			&i.Description,
 			&i.SellCents,
 			&i.CostCents,
 			&i.SellQuantity,

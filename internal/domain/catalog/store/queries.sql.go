@@ -82,6 +82,27 @@ func (q *Queries) NextVersion(ctx context.Context, resellerID int32, code string
 	return i, err
 }
 
+const removeSuggestion = `-- name: RemoveSuggestion :execrows
+DELETE FROM catalog.suggested_packages WHERE code = $1
+`
+
+func (q *Queries) RemoveSuggestion(ctx context.Context, code string) (int64, error) {
+	result, err := q.db.Exec(ctx, removeSuggestion, code)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const suggest = `-- name: Suggest :exec
+INSERT INTO catalog.suggested_packages (code, plan) VALUES ($1, $2) ON CONFLICT (code) DO UPDATE SET plan = excluded.plan
+`
+
+func (q *Queries) Suggest(ctx context.Context, code string, plan []byte) error {
+	_, err := q.db.Exec(ctx, suggest, code, plan)
+	return err
+}
+
 const versions = `-- name: Versions :many
 SELECT p.code, (v.version = p.current_version AND p.deleted_at IS NULL)::boolean AS current,
        v.reseller_id, v.id, v.version, v.name, v.kind, v.tier, v.price_cents, v.commitment_cents, v.dids, v.channels,

@@ -44,6 +44,61 @@ func (q *Queries) AccountsNamed(ctx context.Context, code string, slug string) (
 	return items, nil
 }
 
+const addCharge = `-- name: AddCharge :one
+INSERT INTO customers.charges (reseller_id, subscription_id, day, description, amount_cents) VALUES ($1, $2, $3, $4, $5) RETURNING public_id
+`
+
+type AddChargeParams struct {
+	ResellerID     int32
+	SubscriptionID int32
+	Day            calendar.Day
+	Description    string
+	AmountCents    money.Cents
+}
+
+func (q *Queries) AddCharge(ctx context.Context, arg AddChargeParams) (string, error) {
+	row := q.db.QueryRow(ctx, addCharge,
+		arg.ResellerID,
+		arg.SubscriptionID,
+		arg.Day,
+		arg.Description,
+		arg.AmountCents,
+	)
+	var public_id string
+	err := row.Scan(&public_id)
+	return public_id, err
+}
+
+const addDiscount = `-- name: AddDiscount :one
+INSERT INTO customers.discounts (reseller_id, subscription_id, description, discount_pct, monthly_cents, valid_from, valid_until)
+VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING public_id
+`
+
+type AddDiscountParams struct {
+	ResellerID     int32
+	SubscriptionID int32
+	Description    string
+	DiscountPct    money.Percent
+	MonthlyCents   money.Cents
+	ValidFrom      calendar.Day
+	ValidUntil     calendar.Day
+}
+
+func (q *Queries) AddDiscount(ctx context.Context, arg AddDiscountParams) (string, error) {
+	row := q.db.QueryRow(ctx, addDiscount,
+		arg.ResellerID,
+		arg.SubscriptionID,
+		arg.Description,
+		arg.DiscountPct,
+		arg.MonthlyCents,
+		arg.ValidFrom,
+		arg.ValidUntil,
+	)
+	var public_id string
+	err := row.Scan(&public_id)
+	return public_id, err
+}
+
 const addresses = `-- name: Addresses :many
 SELECT reseller_id, customer_id, kind, street, number, complement, district, city, state, postal_code, ibge_code
 FROM customers.addresses
@@ -237,6 +292,20 @@ func (q *Queries) Directory(ctx context.Context) ([]DirectoryRow, error) {
 	return items, nil
 }
 
+const endDiscount = `-- name: EndDiscount :exec
+UPDATE customers.discounts SET valid_until = $4 WHERE reseller_id = $1 AND subscription_id = $2 AND public_id = $3
+`
+
+func (q *Queries) EndDiscount(ctx context.Context, resellerID int32, subscriptionID int32, publicID string, validUntil calendar.Day) error {
+	_, err := q.db.Exec(ctx, endDiscount,
+		resellerID,
+		subscriptionID,
+		publicID,
+		validUntil,
+	)
+	return err
+}
+
 const lockResellers = `-- name: LockResellers :exec
 SELECT 1 FROM tenancy.resellers WHERE id = ANY ($1::integer[]) ORDER BY id FOR NO KEY UPDATE
 `
@@ -276,6 +345,26 @@ func (q *Queries) NoteChanged(ctx context.Context, resellers []int32, subscripti
 	return err
 }
 
+const openDays = `-- name: OpenDays :one
+SELECT (c.kind = 'reseller_self')::boolean AS own_use,
+       greatest((SELECT (max(y.month) + interval '1 month')::date FROM rating.cycles y), r.billing_starts,
+                (SELECT min(k.valid_from) FROM pricing.reseller_contracts k WHERE k.reseller_id = r.id))::date AS first_open
+FROM customers.subscriptions s JOIN customers.customers c ON c.reseller_id = s.reseller_id AND c.id = s.customer_id
+JOIN tenancy.resellers r ON r.id = s.reseller_id WHERE s.reseller_id = $1 AND s.id = $2
+`
+
+type OpenDaysRow struct {
+	OwnUse    bool
+	FirstOpen calendar.Day
+}
+
+func (q *Queries) OpenDays(ctx context.Context, resellerID int32, iD int32) (OpenDaysRow, error) {
+	row := q.db.QueryRow(ctx, openDays, resellerID, iD)
+	var i OpenDaysRow
+	err := row.Scan(&i.OwnUse, &i.FirstOpen)
+	return i, err
+}
+
 const ownUseCustomer = `-- name: OwnUseCustomer :one
 SELECT id FROM customers.customers WHERE reseller_id = $1 AND kind = 'reseller_self'
 `
@@ -285,6 +374,24 @@ func (q *Queries) OwnUseCustomer(ctx context.Context, resellerID int32) (int32, 
 	var id int32
 	err := row.Scan(&id)
 	return id, err
+}
+
+const removeCharge = `-- name: RemoveCharge :exec
+DELETE FROM customers.charges WHERE reseller_id = $1 AND subscription_id = $2 AND public_id = $3
+`
+
+func (q *Queries) RemoveCharge(ctx context.Context, resellerID int32, subscriptionID int32, publicID string) error {
+	_, err := q.db.Exec(ctx, removeCharge, resellerID, subscriptionID, publicID)
+	return err
+}
+
+const removeDiscount = `-- name: RemoveDiscount :exec
+DELETE FROM customers.discounts WHERE reseller_id = $1 AND subscription_id = $2 AND public_id = $3
+`
+
+func (q *Queries) RemoveDiscount(ctx context.Context, resellerID int32, subscriptionID int32, publicID string) error {
+	_, err := q.db.Exec(ctx, removeDiscount, resellerID, subscriptionID, publicID)
+	return err
 }
 
 const saveAddress = `-- name: SaveAddress :exec

@@ -110,7 +110,7 @@ LEFT JOIN tenancy.resellers r ON r.id = t.reseller_id
 LEFT JOIN rating.sources s ON s.id = t.source_id
 LEFT JOIN identity.tokens parent ON parent.id = t.staff_token_id AND NOT parent.revoked AND parent.expires_at > $2
 LEFT JOIN identity.users staff ON staff.reseller_id = 0 AND staff.id = parent.user_id AND NOT staff.disabled
-WHERE t.secret_hash = $3 AND NOT t.revoked AND t.expires_at > $2 AND u.disabled IS NOT TRUE AND r.deleted_at IS NULL
+WHERE t.secret_hash = $3 AND NOT t.revoked AND t.claim_by IS NULL AND t.expires_at > $2 AND u.disabled IS NOT TRUE AND r.deleted_at IS NULL
   AND (t.staff_token_id IS NULL OR staff.id IS NOT NULL)
 `
 
@@ -171,17 +171,70 @@ func (q *Queries) Bearer(ctx context.Context, today calendar.Day, now time.Time,
 }
 
 const changeUser = `-- name: ChangeUser :exec
-UPDATE identity.users SET name = $3, disabled = $4 WHERE reseller_id = $1 AND id = $2
+UPDATE identity.users SET name = $3, disabled = $4, sees_costs = $5 WHERE reseller_id = $1 AND id = $2
 `
 
-func (q *Queries) ChangeUser(ctx context.Context, resellerID int32, iD int32, name string, disabled bool) error {
+type ChangeUserParams struct {
+	ResellerID int32
+	ID         int32
+	Name       string
+	Disabled   bool
+	SeesCosts  bool
+}
+
+func (q *Queries) ChangeUser(ctx context.Context, arg ChangeUserParams) error {
 	_, err := q.db.Exec(ctx, changeUser,
-		resellerID,
-		iD,
-		name,
-		disabled,
+		arg.ResellerID,
+		arg.ID,
+		arg.Name,
+		arg.Disabled,
+		arg.SeesCosts,
 	)
 	return err
+}
+
+const claim = `-- name: Claim :many
+UPDATE identity.tokens SET claim_by = NULL, secret_hash = $1, hint = $2
+WHERE secret_hash = $3 AND reseller_id = $4 AND claim_by > $5::timestamptz RETURNING public_id, expires_at
+`
+
+type ClaimParams struct {
+	NewHash    []byte
+	Hint       string
+	CodeHash   []byte
+	ResellerID int32
+	Now        time.Time
+}
+
+type ClaimRow struct {
+	PublicID  string
+	ExpiresAt time.Time
+}
+
+func (q *Queries) Claim(ctx context.Context, arg ClaimParams) ([]ClaimRow, error) {
+	rows, err := q.db.Query(ctx, claim,
+		arg.NewHash,
+		arg.Hint,
+		arg.CodeHash,
+		arg.ResellerID,
+		arg.Now,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ClaimRow
+	for rows.Next() {
+		var i ClaimRow
+		if err := rows.Scan(&i.PublicID, &i.ExpiresAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const countAttempt = `-- name: CountAttempt :one
@@ -225,6 +278,53 @@ func (q *Queries) Credentials(ctx context.Context, resellerID int32, email strin
 	for rows.Next() {
 		var i CredentialsRow
 		if err := rows.Scan(
+			&i.ID,
+			&i.Email,
+			&i.HasTotp,
+			&i.PasswordHash,
+			&i.SealedTotp,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const customersCredentials = `-- name: CustomersCredentials :many
+SELECT u.reseller_id, r.slug, coalesce(s.brand ->> 'name', r.legal_name)::text AS reseller_name, u.id, u.email, u.has_totp, k.password_hash, k.sealed_totp
+FROM identity.users u JOIN identity.credentials k ON k.reseller_id = u.reseller_id AND k.user_id = u.id
+JOIN tenancy.resellers r ON r.id = u.reseller_id AND r.deleted_at IS NULL JOIN tenancy.reseller_settings s ON s.reseller_id = r.id
+WHERE u.email = $1 AND u.customer_id IS NOT NULL AND NOT u.disabled ORDER BY u.has_password DESC, u.id LIMIT 10
+`
+
+type CustomersCredentialsRow struct {
+	ResellerID   int32
+	Slug         string
+	ResellerName string
+	ID           int32
+	Email        string
+	HasTotp      bool
+	PasswordHash string
+	SealedTotp   []byte
+}
+
+func (q *Queries) CustomersCredentials(ctx context.Context, email string) ([]CustomersCredentialsRow, error) {
+	rows, err := q.db.Query(ctx, customersCredentials, email)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CustomersCredentialsRow
+	for rows.Next() {
+		var i CustomersCredentialsRow
+		if err := rows.Scan(
+			&i.ResellerID,
+			&i.Slug,
+			&i.ResellerName,
 			&i.ID,
 			&i.Email,
 			&i.HasTotp,
@@ -349,6 +449,15 @@ func (q *Queries) GrantRoles(ctx context.Context, arg GrantRolesParams) error {
 	return err
 }
 
+const handOver = `-- name: HandOver :exec
+UPDATE identity.tokens SET claim_by = $2 WHERE public_id = $1
+`
+
+func (q *Queries) HandOver(ctx context.Context, publicID string, claimBy *time.Time) error {
+	_, err := q.db.Exec(ctx, handOver, publicID, claimBy)
+	return err
+}
+
 const linkHolder = `-- name: LinkHolder :many
 SELECT u.reseller_id, u.id, u.email FROM identity.credentials k JOIN identity.users u ON u.reseller_id = k.reseller_id AND u.id = k.user_id
 WHERE k.link_hash = $1 AND k.link_expires_at > $2::timestamptz AND NOT u.disabled FOR NO KEY UPDATE OF k
@@ -382,7 +491,7 @@ func (q *Queries) LinkHolder(ctx context.Context, linkHash []byte, now time.Time
 
 const linkRecipient = `-- name: LinkRecipient :one
 SELECT u.has_password, coalesce(r.slug, '')::text AS slug,
-       coalesce(r.legal_name, (SELECT c.legal_name FROM tenancy.carrier c), 'tronco')::text AS sender
+       coalesce((SELECT s.brand ->> 'name' FROM tenancy.reseller_settings s WHERE s.reseller_id = r.id), r.legal_name, (SELECT c.legal_name FROM tenancy.carrier c), 'tronco')::text AS sender
 FROM identity.users u LEFT JOIN tenancy.resellers r ON r.id = u.reseller_id WHERE u.public_id = $1
 `
 
@@ -400,9 +509,8 @@ func (q *Queries) LinkRecipient(ctx context.Context, publicID string) (LinkRecip
 }
 
 const lockUser = `-- name: LockUser :many
-SELECT u.reseller_id, u.id, u.public_id, u.scope, u.email, u.name, u.disabled,
-       ARRAY(SELECT DISTINCT p.permission FROM identity.user_roles r JOIN identity.role_permissions p USING (role)
-             WHERE r.reseller_id = u.reseller_id AND r.user_id = u.id AND r.valid_until IS NULL)::text[] AS permissions
+SELECT u.reseller_id, u.id, u.public_id, u.scope, u.email, u.name, u.disabled, u.sees_costs,
+       identity.permissions_of(u.reseller_id, u.id, '9999-01-01')::text[] AS permissions
 FROM identity.users u WHERE u.public_id = $1 FOR NO KEY UPDATE
 `
 
@@ -414,6 +522,7 @@ type LockUserRow struct {
 	Email       string
 	Name        string
 	Disabled    bool
+	SeesCosts   bool
 	Permissions []string
 }
 
@@ -434,6 +543,7 @@ func (q *Queries) LockUser(ctx context.Context, publicID string) ([]LockUserRow,
 			&i.Email,
 			&i.Name,
 			&i.Disabled,
+			&i.SeesCosts,
 			&i.Permissions,
 		); err != nil {
 			return nil, err

@@ -12,7 +12,7 @@ import (
 )
 
 const addDraft = `-- name: AddDraft :exec
-INSERT INTO pricing.price_versions (effective_from) VALUES ($1)
+INSERT INTO pricing.price_versions (effective_from) VALUES ($1) ON CONFLICT DO NOTHING
 `
 
 func (q *Queries) AddDraft(ctx context.Context, effectiveFrom calendar.Day) error {
@@ -48,6 +48,15 @@ func (q *Queries) AddTier(ctx context.Context, arg AddTierParams) error {
 	return err
 }
 
+const clearTiers = `-- name: ClearTiers :exec
+DELETE FROM pricing.price_tiers WHERE price_version = $1
+`
+
+func (q *Queries) ClearTiers(ctx context.Context, priceVersion calendar.Day) error {
+	_, err := q.db.Exec(ctx, clearTiers, priceVersion)
+	return err
+}
+
 const closedModes = `-- name: ClosedModes :many
 SELECT DISTINCT reseller_id, month, billing_mode FROM billing.standings
 `
@@ -71,6 +80,59 @@ func (q *Queries) ClosedModes(ctx context.Context) ([]ClosedModesRow, error) {
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const latestContract = `-- name: LatestContract :many
+SELECT price_version, tier FROM pricing.reseller_contracts WHERE reseller_id = $1 ORDER BY valid_from DESC LIMIT 1
+`
+
+type LatestContractRow struct {
+	PriceVersion calendar.Day
+	Tier         string
+}
+
+func (q *Queries) LatestContract(ctx context.Context, resellerID int32) ([]LatestContractRow, error) {
+	rows, err := q.db.Query(ctx, latestContract, resellerID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LatestContractRow
+	for rows.Next() {
+		var i LatestContractRow
+		if err := rows.Scan(&i.PriceVersion, &i.Tier); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const lockDraft = `-- name: LockDraft :many
+SELECT id FROM pricing.price_versions WHERE effective_from = $1 AND NOT published FOR UPDATE
+`
+
+func (q *Queries) LockDraft(ctx context.Context, effectiveFrom calendar.Day) ([]int32, error) {
+	rows, err := q.db.Query(ctx, lockDraft, effectiveFrom)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int32
+	for rows.Next() {
+		var id int32
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -129,6 +191,15 @@ func (q *Queries) PublishedTiers(ctx context.Context) ([]PublishedTiersRow, erro
 		return nil, err
 	}
 	return items, nil
+}
+
+const removeDraft = `-- name: RemoveDraft :exec
+DELETE FROM pricing.price_versions WHERE effective_from = $1
+`
+
+func (q *Queries) RemoveDraft(ctx context.Context, effectiveFrom calendar.Day) error {
+	_, err := q.db.Exec(ctx, removeDraft, effectiveFrom)
+	return err
 }
 
 const saveOverride = `-- name: SaveOverride :exec

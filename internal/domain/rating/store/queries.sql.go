@@ -177,6 +177,24 @@ func (q *Queries) AddReservations(ctx context.Context, arg AddReservationsParams
 	return err
 }
 
+const AddUpload = `-- name: AddUpload :one
+
+INSERT INTO rating.uploads (source_id, file_id, name, size) VALUES ($1, $2, $3, $4) RETURNING id
+`
+
+// Uploads -----------------------------------------------------------------------------------------
+func (q *Queries) AddUpload(ctx context.Context, sourceID int32, fileID string, name string, size int64) (int32, error) {
+	row := q.db.QueryRow(ctx, AddUpload,
+		sourceID,
+		fileID,
+		name,
+		size,
+	)
+	var id int32
+	err := row.Scan(&id)
+	return id, err
+}
+
 const AddUsage = `-- name: AddUsage :exec
 
 INSERT INTO rating.usage_records AS u
@@ -269,6 +287,51 @@ func (q *Queries) CallsInOrder(ctx context.Context, arg CallsInOrderParams) ([]C
 			&i.Day,
 			&i.Destination,
 			&i.BilledSeconds,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const Charges = `-- name: Charges :many
+SELECT c.reseller_id, c.subscription_id, c.day, c.description, c.amount_cents
+FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subscription_id) k
+JOIN customers.charges c USING (reseller_id, subscription_id) WHERE c.day >= $3 AND c.day < $4 ORDER BY c.day, c.id
+`
+
+type ChargesRow struct {
+	ResellerID     int32
+	SubscriptionID int32
+	Day            calendar.Day
+	Description    string
+	AmountCents    money.Cents
+}
+
+func (q *Queries) Charges(ctx context.Context, resellers []int32, subscriptions []int32, from calendar.Day, until calendar.Day) ([]ChargesRow, error) {
+	rows, err := q.db.Query(ctx, Charges,
+		resellers,
+		subscriptions,
+		from,
+		until,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ChargesRow
+	for rows.Next() {
+		var i ChargesRow
+		if err := rows.Scan(
+			&i.ResellerID,
+			&i.SubscriptionID,
+			&i.Day,
+			&i.Description,
+			&i.AmountCents,
 		); err != nil {
 			return nil, err
 		}
@@ -414,6 +477,17 @@ func (q *Queries) Contracts(ctx context.Context) ([]ContractsRow, error) {
 	return items, nil
 }
 
+const CountHeld = `-- name: CountHeld :one
+SELECT count(*) FROM rating.held_calls WHERE cause = ANY ($1::text[]) AND started_at < $2
+`
+
+func (q *Queries) CountHeld(ctx context.Context, causes []string, before time.Time) (int64, error) {
+	row := q.db.QueryRow(ctx, CountHeld, causes, before)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const Cycles = `-- name: Cycles :many
 
 SELECT month, held_calls, leaked_calls, leaked_seconds, created_at FROM rating.cycles ORDER BY month
@@ -464,6 +538,50 @@ WHERE c.id = ANY ($1::bigint[]) AND rival.cause NOT IN ('conflict', 'discarded')
 func (q *Queries) DiscardHeldRivals(ctx context.Context, ids []int64) error {
 	_, err := q.db.Exec(ctx, DiscardHeldRivals, ids)
 	return err
+}
+
+const Discounts = `-- name: Discounts :many
+SELECT d.reseller_id, d.subscription_id, d.description, d.discount_pct, d.monthly_cents, d.valid_from, d.valid_until
+FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subscription_id) k
+JOIN customers.discounts d USING (reseller_id, subscription_id) ORDER BY d.id
+`
+
+type DiscountsRow struct {
+	ResellerID     int32
+	SubscriptionID int32
+	Description    string
+	DiscountPct    money.Percent
+	MonthlyCents   money.Cents
+	ValidFrom      calendar.Day
+	ValidUntil     calendar.Day
+}
+
+func (q *Queries) Discounts(ctx context.Context, resellers []int32, subscriptions []int32) ([]DiscountsRow, error) {
+	rows, err := q.db.Query(ctx, Discounts, resellers, subscriptions)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []DiscountsRow
+	for rows.Next() {
+		var i DiscountsRow
+		if err := rows.Scan(
+			&i.ResellerID,
+			&i.SubscriptionID,
+			&i.Description,
+			&i.DiscountPct,
+			&i.MonthlyCents,
+			&i.ValidFrom,
+			&i.ValidUntil,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const DropHeld = `-- name: DropHeld :exec
@@ -518,7 +636,9 @@ func (q *Queries) ForgetWatchedFiles(ctx context.Context, sourceID int32, names 
 }
 
 const HeldDIDs = `-- name: HeldDIDs :many
-SELECT reseller_id, subscription_id, valid_from, valid_until FROM telco.dids
+SELECT d.reseller_id, d.subscription_id, d.valid_from, d.valid_until
+FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subscription_id) k
+JOIN telco.dids d USING (reseller_id, subscription_id)
 `
 
 type HeldDIDsRow struct {
@@ -528,8 +648,8 @@ type HeldDIDsRow struct {
 	ValidUntil     calendar.Day
 }
 
-func (q *Queries) HeldDIDs(ctx context.Context) ([]HeldDIDsRow, error) {
-	rows, err := q.db.Query(ctx, HeldDIDs)
+func (q *Queries) HeldDIDs(ctx context.Context, resellers []int32, subscriptions []int32) ([]HeldDIDsRow, error) {
+	rows, err := q.db.Query(ctx, HeldDIDs, resellers, subscriptions)
 	if err != nil {
 		return nil, err
 	}
@@ -607,21 +727,22 @@ SELECT h.cause, s.name AS source,
        CASE h.cause WHEN 'unknown_account' THEN coalesce(s.account ->> 'fixed', h.accountcode)
            WHEN 'unknown_destination' THEN h.number
            ELSE 'import ' || h.import_id END::text AS subject,
-       count(*) AS calls, sum(h.raw_seconds)::bigint AS seconds,
+       min(h.import_id)::integer AS import_id, count(*) AS calls, sum(h.raw_seconds)::bigint AS seconds,
        min(h.started_at)::timestamptz AS first, max(h.started_at)::timestamptz AS last
 FROM rating.held_calls h JOIN rating.sources s ON s.id = h.source_id
 WHERE h.cause = ANY ($1::text[])
-GROUP BY 1, 2, 3 ORDER BY 1, 4 DESC, 2, 3
+GROUP BY 1, 2, 3 ORDER BY 1, 5 DESC, 2, 3
 `
 
 type HeldGroupsRow struct {
-	Cause   string
-	Source  string
-	Subject string
-	Calls   int64
-	Seconds int64
-	First   time.Time
-	Last    time.Time
+	Cause    string
+	Source   string
+	Subject  string
+	ImportID int32
+	Calls    int64
+	Seconds  int64
+	First    time.Time
+	Last     time.Time
 }
 
 func (q *Queries) HeldGroups(ctx context.Context, causes []string) ([]HeldGroupsRow, error) {
@@ -637,6 +758,7 @@ func (q *Queries) HeldGroups(ctx context.Context, causes []string) ([]HeldGroups
 			&i.Cause,
 			&i.Source,
 			&i.Subject,
+			&i.ImportID,
 			&i.Calls,
 			&i.Seconds,
 			&i.First,
@@ -841,6 +963,15 @@ FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subs
 
 func (q *Queries) NoteChangedDays(ctx context.Context, resellers []int32, subscriptions []int32, days []calendar.Day) error {
 	_, err := q.db.Exec(ctx, NoteChangedDays, resellers, subscriptions, days)
+	return err
+}
+
+const NoteUpload = `-- name: NoteUpload :exec
+UPDATE rating.uploads SET read_bytes = $2, outcome = $3 WHERE id = $1 AND outcome IS NULL
+`
+
+func (q *Queries) NoteUpload(ctx context.Context, iD int32, readBytes int64, outcome []byte) error {
+	_, err := q.db.Exec(ctx, NoteUpload, iD, readBytes, outcome)
 	return err
 }
 
@@ -1520,6 +1651,7 @@ func (q *Queries) SubscriptionsChangedBefore(ctx context.Context, day calendar.D
 const SubscriptionsInForce = `-- name: SubscriptionsInForce :many
 SELECT reseller_id, id AS subscription_id FROM customers.subscriptions
 WHERE valid_from < $1 AND (valid_until IS NULL OR valid_until > $2::date)
+   OR id IN (SELECT subscription_id FROM customers.charges WHERE day >= $2::date AND day < $1)
 `
 
 type SubscriptionsInForceRow struct {
@@ -1527,6 +1659,7 @@ type SubscriptionsInForceRow struct {
 	SubscriptionID int32
 }
 
+// Or that have a charge on those days.
 func (q *Queries) SubscriptionsInForce(ctx context.Context, until calendar.Day, from calendar.Day) ([]SubscriptionsInForceRow, error) {
 	rows, err := q.db.Query(ctx, SubscriptionsInForce, until, from)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"context"
 
 	"tronco/internal/tariff"
+	"tronco/internal/value/brand"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/money"
 	"tronco/internal/value/taxid"
@@ -99,14 +100,21 @@ func (q *Queries) ResellerID(ctx context.Context, slug string) ([]int32, error) 
 }
 
 const resellerOfHost = `-- name: ResellerOfHost :many
-SELECT r.id, r.legal_name FROM tenancy.resellers r
+SELECT r.id, r.slug, r.legal_name, s.brand,
+       coalesce((SELECT f.public_id::text FROM files.objects f WHERE f.reseller_id = r.id AND f.purpose = 'logo' AND NOT f.removed), '')::text AS logo,
+       coalesce((SELECT f.public_id::text FROM files.objects f WHERE f.reseller_id = r.id AND f.purpose = 'favicon' AND NOT f.removed), '')::text AS favicon
+FROM tenancy.resellers r JOIN tenancy.reseller_settings s ON s.reseller_id = r.id
 WHERE r.deleted_at IS NULL
   AND (r.slug = $1::text OR r.id = (SELECT d.reseller_id FROM tenancy.reseller_domains d WHERE d.host = $2::text AND d.verified))
 `
 
 type ResellerOfHostRow struct {
 	ID        int32
+	Slug      string
 	LegalName string
+	Brand     brand.Brand
+	Logo      string
+	Favicon   string
 }
 
 func (q *Queries) ResellerOfHost(ctx context.Context, slug string, host string) ([]ResellerOfHostRow, error) {
@@ -118,7 +126,14 @@ func (q *Queries) ResellerOfHost(ctx context.Context, slug string, host string) 
 	var items []ResellerOfHostRow
 	for rows.Next() {
 		var i ResellerOfHostRow
-		if err := rows.Scan(&i.ID, &i.LegalName); err != nil {
+		if err := rows.Scan(
+			&i.ID,
+			&i.Slug,
+			&i.LegalName,
+			&i.Brand,
+			&i.Logo,
+			&i.Favicon,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -131,7 +146,7 @@ func (q *Queries) ResellerOfHost(ctx context.Context, slug string, host string) 
 
 const resellers = `-- name: Resellers :many
 SELECT r.id, r.slug, r.legal_name, r.document, r.billing_starts, r.suspended, r.credit_cap_cents,
-       s.due_day, s.alert_percent, s.block_percent, s.default_overage,
+       s.due_day, s.alert_percent, s.block_percent, s.default_overage, s.brand,
        coalesce(l.number, '') AS license_number, l.verified_on
 FROM tenancy.resellers r
 JOIN tenancy.reseller_settings s ON s.reseller_id = r.id
@@ -152,6 +167,7 @@ type ResellersRow struct {
 	AlertPercent   int32
 	BlockPercent   int32
 	DefaultOverage tariff.Overage
+	Brand          brand.Brand
 	LicenseNumber  string
 	VerifiedOn     calendar.Day
 }
@@ -177,6 +193,7 @@ func (q *Queries) Resellers(ctx context.Context) ([]ResellersRow, error) {
 			&i.AlertPercent,
 			&i.BlockPercent,
 			&i.DefaultOverage,
+			&i.Brand,
 			&i.LicenseNumber,
 			&i.VerifiedOn,
 		); err != nil {
@@ -242,10 +259,10 @@ func (q *Queries) SaveReseller(ctx context.Context, arg SaveResellerParams) (int
 }
 
 const saveSettings = `-- name: SaveSettings :exec
-INSERT INTO tenancy.reseller_settings (reseller_id, due_day, alert_percent, block_percent, default_overage)
-VALUES ($1, $2, $3, $4, $5)
+INSERT INTO tenancy.reseller_settings (reseller_id, due_day, alert_percent, block_percent, default_overage, brand)
+VALUES ($1, $2, $3, $4, $5, $6)
 ON CONFLICT (reseller_id) DO UPDATE SET due_day = excluded.due_day, alert_percent = excluded.alert_percent,
-    block_percent = excluded.block_percent, default_overage = excluded.default_overage
+    block_percent = excluded.block_percent, default_overage = excluded.default_overage, brand = excluded.brand
 `
 
 type SaveSettingsParams struct {
@@ -254,6 +271,7 @@ type SaveSettingsParams struct {
 	AlertPercent   int32
 	BlockPercent   int32
 	DefaultOverage tariff.Overage
+	Brand          brand.Brand
 }
 
 func (q *Queries) SaveSettings(ctx context.Context, arg SaveSettingsParams) error {
@@ -263,6 +281,7 @@ func (q *Queries) SaveSettings(ctx context.Context, arg SaveSettingsParams) erro
 		arg.AlertPercent,
 		arg.BlockPercent,
 		arg.DefaultOverage,
+		arg.Brand,
 	)
 	return err
 }

@@ -1,0 +1,43 @@
+package apptest
+
+import (
+	"bufio"
+	"io"
+	"mime/quotedprintable"
+	"net"
+	"net/textproto"
+	"testing"
+
+	"tronco/internal/platform/dbtest"
+)
+
+// MailServer takes mail, but turns the first connection away.
+func MailServer(tb testing.TB) (address string, mails chan string) {
+	tb.Helper()
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	dbtest.Must(tb, err)
+	tb.Cleanup(func() { _ = listener.Close() })
+	mails = make(chan string, 10)
+	go func() {
+		for greeting := "421 later"; ; greeting = "220 ready" {
+			connection, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			talk := textproto.NewConn(connection)
+			for reply := greeting; talk.PrintfLine("%s", reply) == nil; {
+				command, err := talk.ReadLine()
+				if reply = "250 ok"; command == "DATA" && talk.PrintfLine("354 go on") == nil {
+					mail, _ := io.ReadAll(quotedprintable.NewReader(bufio.NewReader(talk.DotReader())))
+					mails <- string(mail)
+				} else if command == "QUIT" {
+					reply = "221 bye"
+				} else if err != nil {
+					break
+				}
+			}
+			_ = talk.Close()
+		}
+	}()
+	return listener.Addr().String(), mails
+}

@@ -1,0 +1,257 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+
+	"tronco/internal/domain/catalog"
+	"tronco/internal/domain/customers"
+	"tronco/internal/domain/identity"
+	"tronco/internal/domain/insight"
+	"tronco/internal/ui/kit"
+	"tronco/internal/ui/locale"
+	"tronco/internal/value/calendar"
+	"tronco/internal/value/money"
+	"tronco/internal/value/phone"
+	"tronco/internal/workflow/apply"
+)
+
+// priced is the confirmation of a change to a subscription: its month and the next, as they are and as they would be.
+// Both are what tariff makes of the books, before and after the change itself. Code and day point to what the form has read.
+func (c *request) priced(code *string, day *calendar.Day, what func() any) func(act func()) any {
+	return func(act func()) any {
+		month := cmp.Or(*day, c.today).Month()
+		bills := func() (both [2]insight.Bill) {
+			for i := range both {
+				for _, o := range must(insight.Outlooks(c.ctx, c.db, c.actor, c.now, c.slug, []string{*code}, month+calendar.Month(i))) {
+					both[i] = *cmp.Or(o.Bill, &insight.Bill{})
+				}
+			}
+			return both
+		}
+		before := bills()
+		act()
+		after := bills()
+		figure := func(label T, i int) kit.Stat {
+			stat := kit.Stat{Label: label, Value: after[i].Sell, Note: locale.List{month + calendar.Month(i), T("no change")}}
+			if difference := after[i].Sell - before[i].Sell; difference > 0 {
+				stat.Note = locale.List{month + calendar.Month(i), T("%s more").With(difference)}
+			} else if difference < 0 {
+				stat.Note = locale.List{month + calendar.Month(i), T("%s less").With(-difference)}
+			}
+			return stat
+		}
+		return []any{
+			kit.Paragraph{Text: what()}, kit.Stats{figure("That month, pro rata", 0), figure("The month after", 1)},
+			kit.Card{Title: month, Note: T("With the calls so far."), Body: billTable(after[0], month)},
+		}
+	}
+}
+
+func (s subscription) put(values entry) { s.putAs(identity.ManageCustomers, values) }
+
+func (s subscription) putAs(need identity.Permission, values entry) {
+	if s.OwnUse {
+		s.c.put(need, values, inReseller(s.Reseller), apply.Level{Key: "own_use", NameKey: "code", Name: s.Code})
+	} else {
+		s.c.put(need, values, inReseller(s.Reseller), inCustomer(s.Customer), apply.Level{Key: "subscriptions", NameKey: "code", Name: s.Code})
+	}
+}
+
+// change is the form of a change that starts on a day.
+func (s subscription) change(title any, day *calendar.Day, fields []*kit.Field, what func() any, act func()) form {
+	return form{title: title, note: s.label(), groups: kit.Fields(fields...), back: s.url("/terms"), done: T("Saved."), act: act, confirm: s.c.priced(&s.Code, day, what)}
+}
+
+func (s subscription) firstDay() *calendar.Day { return new(max(s.c.today, s.From)) }
+
+func fromField(day *calendar.Day) *kit.Field { return kit.Date("from", "From", day).Required() }
+
+// planField offers the current version of each plan, and returns their names.
+func (c *request) planField(code *string) (*kit.Field, map[string]string) {
+	var options []kit.Option
+	names := map[string]string{}
+	for _, p := range all(c, catalog.PlanList, c.where("current", "true")) {
+		options, names[p.Code] = append(options, kit.Option{Value: p.Code, Label: locale.List{p.Name, monthlyAmount(p.Plan())}, Note: includes(p.Plan())}), p.Name
+	}
+	const mostAsRadios = 6
+	if len(options) == 0 || len(options) > mostAsRadios {
+		return kit.Select("plan", "Plan", code, options...).Required().Wide(), names
+	}
+	return kit.Radios("plan", "Plan", code, options...), names
+}
+
+func changePlan(c *request) form {
+	s := c.subscription()
+	if s.OwnUse {
+		stop(errNoPage)
+	}
+	plan, day := s.Plans[len(s.Plans)-1].Plan, s.firstDay()
+	field, names := c.planField(&plan)
+	return s.change(T("Change the plan"), day, []*kit.Field{field, fromField(day)},
+		func() any { return T("From %s, the plan is %s.").With(*day, names[plan]) }, func() { s.put(entry{"plans": []entry{{"plan": plan, "from": day}}}) })
+}
+
+func changeChannels(c *request) form {
+	var quantity *int32
+	s := c.subscription()
+	for _, row := range s.Channels {
+		quantity = row.Quantity
+	}
+	day := s.firstDay()
+	return s.change(T("Change the channels"), day, []*kit.Field{kit.Quantity("quantity", "Channels", &quantity).Required().Hint("How many calls can be made at once."), fromField(day)},
+		func() any {
+			return T("From %s, it has %s.").With(*day, locale.Count(*quantity, "%s channel", "%s channels"))
+		},
+		func() { s.put(entry{"channels": []entry{{"quantity": quantity, "from": day}}}) })
+}
+
+func accountField(code *string) *kit.Field {
+	return kit.Line("accountcode", "SIP account", code).Hint("The account code that the switch writes on its calls.")
+}
+
+func addAccount(c *request) form {
+	var code string
+	s := c.subscription()
+	day := s.firstDay()
+	return s.change(T("Add a SIP account"), day, []*kit.Field{accountField(&code).Required(), fromField(day)},
+		func() any { return T("From %s, the calls of %s are billed to this subscription.").With(*day, code) },
+		func() { s.put(entry{"sip_accounts": []entry{{"accountcode": code, "from": day}}}) })
+}
+
+func addNumber(c *request) form {
+	var number phone.DID
+	s := c.subscription()
+	day := s.firstDay()
+	return s.change(T("Add a number"), day, []*kit.Field{kit.DID("number", "Number", &number).Required(), fromField(day)},
+		func() any { return T("From %s, it has %s.").With(*day, number) }, func() { s.put(entry{"dids": []entry{{"number": number, "from": day}}}) })
+}
+
+// endRow ends a number or an account, or withdraws any row that has not started.
+func endRow(c *request) form {
+	s := c.subscription()
+	kind, row := s.row()
+	values := entry{"from": row.From}
+	for key, value := range map[string]any{"plan": orNull(row.Plan), "quantity": row.Quantity, "accountcode": orNull(row.AccountCode), "number": orNull(row.Number)} {
+		if _, present := locale.Present(value); present {
+			values[key] = value
+		}
+	}
+	what := kit.Plain(kind.what(row))
+	if row.From > c.today {
+		values["remove"] = true
+		return s.change(T("Remove this scheduled change?"), &row.From, nil,
+			func() any { return T("This will not start on %s: %s.").With(row.From, what) }, func() { s.put(entry{kind.key: []entry{values}}) })
+	}
+	if !kind.hasOwnEnd {
+		stop(errNoPage)
+	}
+	until := cmp.Or(row.Until, c.today+1)
+	values["until"] = &until
+	return s.change(T("End %s").With(what), &until, []*kit.Field{kit.LastDay("until", "Last day", &until).Required()},
+		func() any { return T("The last day of %s is %s.").With(what, until-1) }, func() { s.put(entry{kind.key: []entry{values}}) })
+}
+
+func endSubscription(c *request) form {
+	s := c.subscription()
+	until := cmp.Or(s.Until, max(c.today, s.From).Month().Period().Until)
+	f := s.change(T("End the subscription"), &until, []*kit.Field{kit.LastDay("until", "Last day", &until).Hint("Empty for no end.")}, func() any {
+		if until == 0 {
+			return T("The subscription has no end.")
+		}
+		return T("After %s its calls stop, and its numbers and SIP accounts are freed.").With(until - 1)
+	}, func() { s.put(entry{"until": orNull(until)}) })
+	f.danger = true
+	return f
+}
+
+func limitField(limit **money.Cents) *kit.Field {
+	return kit.Money("credit_limit_cents", "Credit limit", limit).Hint("Covers calls that are not billed yet and unpaid invoices. Empty for none.")
+}
+
+func changeLimit(c *request) form {
+	s := c.subscription()
+	return form{
+		title: T("Change the limit"), note: s.label(), groups: kit.Fields(limitField(&s.CreditLimit)), back: s.url(""), done: T("Saved."),
+		act: func() { s.put(entry{"credit_limit_cents": s.CreditLimit}) },
+	}
+}
+
+// lines is what a new trunk starts with.
+type lines struct {
+	account  string
+	number   phone.DID
+	channels *int32
+}
+
+func (l *lines) group() kit.Group {
+	return kit.Group{Title: T("Lines"), Note: T("Optional. More can be added later."), Fields: []*kit.Field{
+		accountField(&l.account), kit.DID("number", "Number", &l.number), kit.Quantity("quantity", "Channels", &l.channels).Hint("How many calls can be made at once."),
+	}}
+}
+
+func (l *lines) addTo(values entry, from calendar.Day) entry {
+	if l.account != "" {
+		values["sip_accounts"] = []entry{{"accountcode": l.account, "from": from}}
+	}
+	if l.number != "" {
+		values["dids"] = []entry{{"number": l.number, "from": from}}
+	}
+	if l.channels != nil {
+		values["channels"] = []entry{{"quantity": l.channels, "from": from}}
+	}
+	return values
+}
+
+// newTrunk is the form of a subscription that does not exist yet.
+func (s *subscription) newTrunk(title T, back string, groups []kit.Group, what func() any, act func()) form {
+	c := s.c
+	return form{
+		title: title, note: s.CustomerName, groups: groups, back: back, next: func() string { return s.url("") }, done: T("The subscription is added."),
+		confirm: c.priced(&s.Code, &s.From, what),
+		act: func() {
+			requireNew(c, customers.SubscriptionList, "code", s.where())
+			act()
+		},
+	}
+}
+
+func newSubscription(c *request) form {
+	var (
+		k    = c.customer()
+		plan string
+		fee  money.Cents
+		l    lines
+	)
+	s := &subscription{customers.ListedSubscription{
+		Reseller: c.slug, Code: codeFrom(cmp.Or(k.TradeName, k.LegalName)), Customer: k.Document, CustomerName: k.LegalName, Payment: customers.Postpaid, From: c.today,
+	}, c}
+	if k.Subscriptions > 0 {
+		s.Code += fmt.Sprint("-", k.Subscriptions+1)
+	}
+	planField, names := c.planField(&plan)
+	f := s.newTrunk("New subscription", c.url("/customers/%s", k.Document), []kit.Group{
+		{Fields: []*kit.Field{planField, fromField(&s.From), kit.Line("code", "Code", &s.Code).Required().Hint("Names it on invoices and in files.")}},
+		{Fields: []*kit.Field{
+			kit.Radios("payment", "Payment", &s.Payment, payments.options()...), limitField(&s.CreditLimit).When("payment", string(customers.Postpaid)),
+			kit.Money("amount_cents", "Activation fee", &fee).Hint("Billed once, with the first month."),
+		}},
+		l.group(),
+	}, func() any { return T("From %s, the plan is %s.").With(s.From, names[plan]) }, func() {
+		s.put(l.addTo(entry{"payment": s.Payment, "credit_limit_cents": s.CreditLimit, "plans": []entry{{"plan": plan, "from": s.From}}}, s.From))
+		if fee != 0 {
+			must(customers.AddCharge(c.ctx, c.db, c.actor, s.name(), customers.Charge{Day: s.From, Description: locale.Portuguese.Say(T("Activation fee")), Amount: fee}))
+		}
+	})
+	f.before = kit.If(len(names) == 0, kit.Notice{Tone: kit.Warning, Text: T("A subscription needs a plan."), Action: c.button("Build a plan", "/new-plan")})
+	return f
+}
+
+func newOwnUse(c *request) form {
+	var l lines
+	s := &subscription{customers.ListedSubscription{Reseller: c.slug, OwnUse: true, From: c.today}, c}
+	f := s.newTrunk("New trunk for own use", c.url("/subscriptions"), []kit.Group{{Fields: []*kit.Field{kit.Line("code", "Code", &s.Code).Required(), fromField(&s.From)}}, l.group()},
+		func() any { return T("From %s, it is billed to the reseller at cost.").With(s.From) }, func() { s.put(l.addTo(entry{"from": s.From}, s.From)) })
+	f.note = T("The reseller's own calls. They are billed at cost, and count toward its minimum.")
+	return f
+}

@@ -1,0 +1,231 @@
+package web
+
+import (
+	"time"
+
+	"tronco/internal/connector/paymentfile"
+	"tronco/internal/domain/billing"
+	"tronco/internal/domain/credit"
+	"tronco/internal/domain/customers"
+	"tronco/internal/domain/files"
+	"tronco/internal/domain/identity"
+	"tronco/internal/platform/table"
+	"tronco/internal/ui/kit"
+	"tronco/internal/ui/locale"
+	"tronco/internal/value/calendar"
+	"tronco/internal/value/fault"
+	"tronco/internal/value/money"
+)
+
+func (c *request) receiptLayout(withPayer bool) layout[billing.ListedReceipt] {
+	return layout[billing.ListedReceipt]{
+		head: []T{"What", "Payer", "Reseller", "Date", "Invoice", "Amount"}, export: "payments", empty: kit.Empty{Title: "No payments yet"},
+		row: func(r billing.ListedReceipt) []any {
+			var invoice any = ""
+			if r.Number != "" {
+				invoice = c.documentLink(r.Number)
+			}
+			return []any{
+				kit.Noted{Value: of(receiptKinds, r.Kind), Note: locale.List{r.Reference, r.Reason}}, kit.If(withPayer, c.ownerLink(r.Owner, r.CustomerName)),
+				kit.If(withPayer, c.resellerCell(r.Reseller)), calendar.DayOf(r.PaidAt), invoice, r.Amount,
+			}
+		},
+	}
+}
+
+func receiptList(c *request) kit.Page {
+	var (
+		month           calendar.Month
+		kind, reference string
+	)
+	filters := c.filters(c.monthFilter(&month), kit.Select("kind", "Type", &kind, receiptKinds.orAll()...), kit.Line("reference", "Reference", &reference))
+	return kit.Page{
+		Title: T("Payments"), Tabs: c.moneyTabs(), Actions: kit.Buttons{c.button("Import a file", "/receipts/import")},
+		Body: paged(c, filters, billing.NewestReceipts, c.where("month", month.String(), "kind", kind, "reference", reference), c.receiptLayout(true)),
+	}
+}
+
+// paidAt is the instant of a payment that is known only by its day.
+func (c *request) paidAt(day calendar.Day) time.Time {
+	if day == c.today {
+		return c.now.Truncate(time.Second)
+	}
+	return day.Start()
+}
+
+func moneyInFields(amount *money.Cents, day *calendar.Day, reference *string) []kit.Group {
+	return kit.Fields(
+		kit.Money("amount_cents", "Amount", amount).Required(), kit.Date("paid_at", "Paid on", day).Required(),
+		kit.Line("reference", "Reference", reference).Required().Wide().Hint("The bank's or the Pix's own id. The same one is never recorded twice."))
+}
+
+// once refuses what was recorded before, which a person at a form should hear of.
+func once(repeated bool, err error) {
+	if check(err); repeated {
+		stop(fault.New("reference", "is already recorded"))
+	}
+}
+
+func recordPayment(c *request) form {
+	d, day := c.document(), c.today
+	payment := billing.PaymentInput{Number: d.Number, Amount: d.Due - d.Paid}
+	return form{
+		title: T("Record a payment"), note: locale.List{d.Number, d.PayerName}, groups: moneyInFields(&payment.Amount, &day, &payment.Reference),
+		back: c.url("/documents/%s", d.Number), done: T("The payment is recorded."),
+		act: func() {
+			payment.PaidAt = c.paidAt(day)
+			once(billing.RecordPayment(c.ctx, c.db, c.actor, c.now, payment))
+		},
+		confirm: func(act func()) any {
+			act()
+			after := c.document()
+			over := payment.Amount - (after.Paid - d.Paid)
+			return []any{
+				kit.Paragraph{Text: T("%s from %s, paid on %s, goes to %s. It cannot be undone.").With(payment.Amount, d.PayerName, day, d.Number)},
+				kit.Stats{{Label: "To be paid now", Value: d.Due - d.Paid}, {Label: "To be paid afterwards", Value: after.Due - after.Paid}},
+				kit.If(over > 0, kit.Notice{Tone: kit.Warning, Text: T("%s is left over, and becomes the payer's credit.").With(over)}),
+			}
+		},
+	}
+}
+
+func importPayments(c *request) form {
+	var (
+		upload files.Upload
+		result paymentfile.Result
+	)
+	outcome := func() any {
+		return []any{
+			kit.Stats{
+				{Label: "New payments", Value: result.Recorded, Note: result.Amount}, {Label: "Already recorded", Value: result.Duplicate}, {Label: "Refused", Value: result.Rejected},
+			},
+			faultsCard(result.Rejections),
+		}
+	}
+	return form{
+		title: T("Import payments"), back: c.url("/receipts"), maxBytes: maxConfirmedFile,
+		groups: kit.Fields(kit.File("file", "File", &upload, ".csv,.xlsx,.txt").Required().
+			Hint("A CSV or xlsx with the columns invoice, amount_cents, paid_at and reference. Sending it again changes nothing.")),
+		act: func() {
+			spooled := must(table.Spool("the file", upload.Reader()))
+			defer func() { c.Failure = spooled.Close() }()
+			file, err := paymentfile.Read(spooled)
+			if err != nil {
+				stop(fault.New("file", "%s", err))
+			}
+			result = must(file.Record(c.ctx, c.db, c.actor, c.now))
+		},
+		confirm: func(act func()) any {
+			act()
+			return outcome()
+		},
+		result: func() kit.Page {
+			return kit.Page{Title: T("The payments are recorded."), Body: []any{outcome(), kit.Buttons{c.button("Done", "/receipts").Main()}}}
+		},
+	}
+}
+
+func faultsCard(faults fault.List) any {
+	const most = 100
+	return kit.If(len(faults) > 0, kit.Card{Title: T("Rows not imported"), Body: kit.NewTable(faults[:min(most, len(faults))], []T{"Cause", "Line"}, func(f fault.Fault) []any {
+		return []any{locale.List{f.Field, locale.Refusal(f.Message)}, f.Line}
+	})})
+}
+
+// moveMoney is the form of a receipt that names no document. For a wallet, its confirmation has the balance before and after.
+func (s subscription) moveMoney(title T, receipt *billing.Receipt, groups []kit.Group, prepare func(), what func() any) form {
+	c := s.c
+	balance := func() any {
+		if !s.isPrepaid() {
+			return nil
+		}
+		return one(c, credit.Wallets, s.where()).Balance.Cents()
+	}
+	f := form{
+		title: title, note: s.label(), groups: groups, back: s.url("/billing"), done: T("It is recorded."),
+		act: func() {
+			prepare()
+			once(billing.RecordFor(c.ctx, c.db, c.actor, c.now, s.name(), receipt))
+		},
+		confirm: func(act func()) any {
+			before := balance()
+			act()
+			return []any{kit.Paragraph{Text: what()}, kit.Stats{{Label: "Balance now", Value: before}, {Label: "Balance afterwards", Value: balance()}}}
+		},
+	}
+	switch {
+	case s.Code == "":
+		f.back = c.url("/documents")
+	case s.isPrepaid():
+		f.back = s.url("/wallet")
+	}
+	return f
+}
+
+// payer is the subscription that the address names or, with none, the reseller's own account.
+func (c *request) payer() subscription {
+	if c.param("subscription") != "" {
+		return c.subscription()
+	}
+	return subscription{customers.ListedSubscription{Reseller: c.slug, CustomerName: c.reseller().LegalName}, c}
+}
+
+func deposit(c *request) form {
+	s, receipt, day := c.subscription(), &billing.Receipt{Kind: billing.Deposit}, c.today
+	return s.moveMoney("Record a deposit", receipt, moneyInFields(&receipt.Amount, &day, &receipt.Reference), func() { receipt.PaidAt = c.paidAt(day) }, func() any {
+		return T("%s from %s, paid on %s, goes to the wallet. It first pays any invoice that is open.").With(receipt.Amount, s.CustomerName, day)
+	})
+}
+
+func reasonField(reason *string) *kit.Field {
+	return kit.Line("reason", "Reason", reason).Required().Wide().Hint("The customer does not see it.")
+}
+
+func adjustWallet(c *request) form {
+	s, receipt, direction := c.subscription(), &billing.Receipt{Kind: billing.Adjustment}, "give"
+	directions := terms{{"give", "Give credit", "At your own expense."}, {"take", "Take credit away", ""}}
+	if c.portal == carrier {
+		directions = append(directions, term{"resellers", "Give credit at the reseller's expense", "Where the carrier invoices, it comes out of the next payout."})
+	}
+	var size money.Cents
+	return s.moveMoney("Adjust the wallet", receipt, kit.Fields(
+		kit.Radios("direction", "What to do", &direction, directions.options()...), kit.Money("amount_cents", "Amount", &size).Required(), reasonField(&receipt.Reason)),
+		func() {
+			if size < 0 {
+				stop(fault.New("amount_cents", "must be above zero"))
+			}
+			if receipt.Amount, receipt.ByReseller = size, direction == "resellers"; direction == "take" {
+				receipt.Amount = -size
+			}
+		}, func() any {
+			return T("%s: %s. It cannot be undone, only adjusted again.").With(of(directions, direction), size)
+		})
+}
+
+func refund(c *request) form {
+	s, receipt := c.payer(), &billing.Receipt{Kind: billing.Refund}
+	return s.moveMoney("Record a refund", receipt, kit.Fields(kit.Money("amount_cents", "Amount", &receipt.Amount).Required(), reasonField(&receipt.Reason)), func() {}, func() any {
+		return T("This records that %s was paid back to %s. It does not send the money.").With(-receipt.Amount, s.CustomerName)
+	})
+}
+
+func addDebt(c *request) form {
+	s, debt := c.payer(), billing.Debt{}
+	return form{
+		title: T("Add an opening debt"), note: s.label(), back: c.url("/documents"), done: T("It is recorded."),
+		groups: kit.Fields(kit.Money("amount_cents", "Amount", &debt.Amount).Required(), kit.Line("reference", "Reference", &debt.Reference).Required().Hint("Its number in the system that was used before.")),
+		act: func() {
+			debts := entry{"opening_debts": []billing.Debt{debt}}
+			if s.Code == "" {
+				c.put(identity.AdjustMoney, debts, inReseller(c.slug))
+			} else {
+				s.putAs(identity.AdjustMoney, debts)
+			}
+			once(len(c.applied.Changes) == 0, nil)
+		},
+		confirm: func(act func()) any {
+			act()
+			return kit.Paragraph{Text: T("%s will owe %s more, from before billing started. It cannot be undone.").With(s.CustomerName, debt.Amount)}
+		},
+	}
+}
