@@ -73,7 +73,7 @@ func (u Upload) check(purpose Purpose) (contentType string, faults fault.List) {
 		faults.Add("file", "is over the limit of %d MiB", maxImageBytes>>20)
 	case is("image/png", "image/jpeg"):
 		shape, _, err := image.DecodeConfig(u.Reader())
-		faults.Check(err == nil && max(shape.Width, shape.Height) <= maxImageSide, "file", "must be a sound image of at most %d pixels a side", maxImageSide)
+		faults.Check(err == nil && max(shape.Width, shape.Height) <= maxImageSide, "file", "must be a valid image of at most %d pixels a side", maxImageSide)
 	default:
 		faults.Check(is("image/webp", "image/x-icon"), "file", "must be a PNG, a JPEG, a WebP or an ICO")
 	}

@@ -76,6 +76,17 @@ var ContractList = identity.List[ListedContract]{Need: identity.ReadCosts, List:
 	Filters: []listing.Filter{identity.OfReseller},
 }}
 
+// ListedMode is the part of a contract that says nothing of costs.
+type ListedMode struct {
+	Mode tariff.Mode `json:"billing_mode" sql:"t.billing_mode"`
+}
+
+// ModeList lists who invoices under each contract.
+var ModeList = identity.List[ListedMode]{Need: identity.ReadBilling, StaffOnly: true, List: listing.List[ListedMode]{
+	From: ContractList.From, Key: ContractList.Key,
+	Filters: []listing.Filter{identity.OfReseller, {Name: "on", Where: "daterange(t.valid_from, t.valid_until) @> ?::date", Parse: listing.Day}},
+}}
+
 // SellPrices is a reseller's tier table, worked out.
 type SellPrices struct {
 	TierTable

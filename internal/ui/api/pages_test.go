@@ -48,7 +48,7 @@ var wildcard = regexp.MustCompile(`\{(\w+|\$)\}`)
 
 // address fills a pattern in. A name may be for only the patterns that have a part, as in /close.month.
 func address(pattern string, names values) string {
-	path := wildcard.ReplaceAllStringFunc(pattern[strings.Index(pattern, "/"):], func(name string) string {
+	path := wildcard.ReplaceAllStringFunc(strings.Fields(pattern)[1], func(name string) string {
 		name = strings.Trim(name, "{$}")
 		value := names[name]
 		for _, key := range slices.Sorted(maps.Keys(names)) {

@@ -14,10 +14,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"tronco/internal/platform/database"
 )
 
 // Exchange is one request and its reply.
@@ -30,7 +33,8 @@ type Exchange struct {
 	Actor   string
 	Failure error
 
-	status int
+	status     int
+	statements atomic.Int64
 }
 
 type contextKey struct{}
@@ -70,7 +74,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if e.ID == "" || !givenID.MatchString(e.ID) {
 		e.ID = rand.Text()[:16]
 	}
-	e.Request = r.WithContext(context.WithValue(r.Context(), contextKey{}, e))
+	e.Request = r.WithContext(database.Counting(context.WithValue(r.Context(), contextKey{}, e), &e.statements))
 	w.Header().Set("X-Request-Id", e.ID)
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
@@ -92,7 +96,7 @@ func (h *Handler) record(e *Exchange, took time.Duration) {
 	h.seconds.WithLabelValues(e.Request.Pattern, strconv.Itoa(status)).Observe(took.Seconds())
 	fields := []slog.Attr{
 		slog.String("request_id", e.ID), slog.String("route", e.Request.Pattern), slog.Int("status", status),
-		slog.Int64("micros", took.Microseconds()), slog.String("from", e.From.String()), slog.String("actor", e.Actor),
+		slog.Int64("micros", took.Microseconds()), slog.Int64("statements", e.statements.Load()), slog.String("from", e.From.String()), slog.String("actor", e.Actor),
 	}
 	if e.Failure != nil {
 		level, fields = slog.LevelError, append(fields, slog.String("error", e.Failure.Error()))

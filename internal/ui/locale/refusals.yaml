@@ -140,7 +140,7 @@
 "must be a multiple of increment_seconds": ["Deve ser múltiplo do incremento.", "must be a multiple of the step"]
 "must be a set of keys and values": ["Deve ser um conjunto de chaves e valores."]
 "must be a single value": ["Deve ser um único valor."]
-"must be a sound image of at most %d pixels a side": ["Envie uma imagem válida, com no máximo {1} pixels de cada lado.", "must be a valid image of at most {1} pixels a side"]
+"must be a valid image of at most %d pixels a side": ["Envie uma imagem válida, com no máximo {1} pixels de cada lado."]
 "must be above zero": ["Informe um valor maior que zero."]
 "must be after %s; the day in until belongs to the next period": ["O período deve incluir pelo menos o primeiro dia, {1}.", "the period must include at least its first day, {1}"]
 "must be after the subscription starts, on %s": ["A assinatura deve incluir pelo menos o primeiro dia, {1}.", "the subscription must include at least its first day, {1}"]

@@ -53,12 +53,14 @@ func subscriptionCalls(c *request) kit.Page {
 func customerCalls(c *request) kit.Page {
 	var (
 		code    string
+		inForce bool
 		options []kit.Option
 		choice  []*kit.Field
 	)
 	for _, s := range all(c, customers.SubscriptionList, nil) {
-		if options = append(options, kit.Option{Value: s.Code, Label: s.Code}); code == "" || s.Until == 0 && len(options) == 1 {
-			code = s.Code
+		options = append(options, kit.Option{Value: s.Code, Label: s.Code})
+		if !inForce {
+			code, inForce = s.Code, calendar.Period{From: s.From, Until: s.Until}.Contains(c.today)
 		}
 	}
 	if len(options) > 1 {

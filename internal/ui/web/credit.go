@@ -22,7 +22,7 @@ func (c *request) creditPage(body ...any) kit.Page {
 
 func walletList(c *request) kit.Page {
 	var below *money.Cents
-	filters, where := c.filters(kit.Money("below", "Balance under", &below)), c.where()
+	filters, where, collects := c.filters(kit.Money("below", "Balance under", &below)), c.where(), c.collects()
 	if below != nil {
 		where["below_cents"] = fmt.Sprint(int64(*below))
 	}
@@ -30,7 +30,7 @@ func walletList(c *request) kit.Page {
 		head: []T{"Customer", "Reseller", "Balance", ""}, export: "wallets", empty: kit.Empty{Title: "No wallets", Note: "Each prepaid subscription has one."},
 		row: func(w credit.Wallet) []any {
 			add := kit.Link{Label: T("Record a deposit"), URL: c.urlIn(w.Reseller, "/subscriptions/%s/deposit", w.Subscription)}
-			return []any{c.ownerLink(w.Owner, w.CustomerName), c.resellerCell(w.Reseller), w.Balance.Cents(), kit.Buttons{add}}
+			return []any{c.ownerLink(w.Owner, w.CustomerName), c.resellerCell(w.Reseller), w.Balance.Cents(), kit.Buttons{onlyIf(collects, add)}}
 		},
 	}))
 }
@@ -45,7 +45,7 @@ func walletLedger(c *request) kit.Page {
 		stop(errNoPage)
 	}
 	filters := c.filters(c.monthFilter(&month), kit.Select("kind", "Type", &kind, ledgerKinds.orAll()...))
-	return s.page(kit.Buttons{s.button("Record a refund", "/refund"), s.button("Adjust the wallet", "/adjust"), s.button("Record a deposit", "/deposit").Main()},
+	return s.page(kit.Buttons{onlyIf(c.collects(), s.button("Record a refund", "/refund")), s.button("Adjust the wallet", "/adjust"), s.depositButton().Main()},
 		paged(c, filters, credit.Entries, s.where("month", month.String(), "kind", kind), layout[credit.Entry]{
 			head: []T{"What", "When", "Amount", "Balance"}, export: "wallet", empty: kit.Empty{Title: "Nothing has moved yet", Note: "Deposits and calls appear here."},
 			row: func(e credit.Entry) []any {

@@ -184,7 +184,7 @@ func amounts(total money.Cents, parts ...amount) kit.Table {
 
 func subscriptionBilling(c *request) kit.Page {
 	s := c.subscription()
-	return s.page(kit.Buttons{s.button("Add an opening debt", "/debt"), onlyIf(!s.isPrepaid(), s.button("Refund credit", "/refund"))},
+	return s.page(kit.Buttons{s.button("Add an opening debt", "/debt"), onlyIf(!s.isPrepaid() && c.collects(), s.button("Refund credit", "/refund"))},
 		kit.Card{Title: T("Invoices"), Body: paged(c, kit.Filters{}, billing.NewestDocuments, s.where(), layout[billing.ListedDocument]{
 			head: []T{"Number", "Month", "Total", "To be paid", "Status"}, empty: noDocuments,
 			row: func(d billing.ListedDocument) []any {

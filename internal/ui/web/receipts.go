@@ -1,6 +1,7 @@
 package web
 
 import (
+	"slices"
 	"time"
 
 	"tronco/internal/connector/paymentfile"
@@ -9,7 +10,9 @@ import (
 	"tronco/internal/domain/customers"
 	"tronco/internal/domain/files"
 	"tronco/internal/domain/identity"
+	"tronco/internal/domain/pricing"
 	"tronco/internal/platform/table"
+	"tronco/internal/tariff"
 	"tronco/internal/ui/kit"
 	"tronco/internal/ui/locale"
 	"tronco/internal/value/calendar"
@@ -43,6 +46,18 @@ func receiptList(c *request) kit.Page {
 		Title: T("Payments"), Tabs: c.moneyTabs(), Actions: kit.Buttons{c.button("Import a file", "/receipts/import")},
 		Body: paged(c, filters, billing.NewestReceipts, c.where("month", month.String(), "kind", kind, "reference", reference), c.receiptLayout(true)),
 	}
+}
+
+// collects reports whether deposits and refunds are the user's to record. Where the carrier invoices, they are the carrier's.
+func (c *request) collects() bool {
+	if c.portal != reseller || !c.actor.Can(identity.ReadBilling) {
+		return c.portal == carrier
+	}
+	return slices.Contains(first(c, pricing.ModeList, c.where("on", c.today.String()), 1), pricing.ListedMode{Mode: tariff.ResellerInvoices})
+}
+
+func (s subscription) depositButton() kit.Link {
+	return onlyIf(s.isPrepaid() && s.c.collects(), s.button("Record a deposit", "/deposit"))
 }
 
 // paidAt is the instant of a payment that is known only by its day.

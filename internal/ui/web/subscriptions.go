@@ -113,7 +113,7 @@ func (c *request) blockNotices(listed customers.ListedSubscription) (notices []a
 		notice := kit.Notice{Tone: kit.Bad, Text: T("Calls are blocked: %s. Emergency calls always pass.").With(of(blockReasons, reason))}
 		switch control.Reason(reason) {
 		case control.EmptyWallet:
-			notice.Text, notice.Action = T("The wallet is empty, so only included minutes and free calls pass."), s.button("Record a deposit", "/deposit")
+			notice.Text, notice.Action = T("The wallet is empty, so only included minutes and free calls pass."), s.depositButton()
 		case control.CreditLimit:
 			notice.Action = s.button("Change the limit", "/limit")
 		case control.Manual, control.Overdue:
@@ -181,7 +181,7 @@ func subscriptionOverview(c *request) kit.Page {
 		body = append(body, trafficCard(month, must(insight.TrafficOfSubscriptions(c.ctx, c.db, c.actor, c.slug, []string{s.Code}, month))))
 	}
 	return s.page(kit.Buttons{
-		onlyIf(s.isPrepaid(), s.button("Record a deposit", "/deposit")), onlyIf(!s.isPrepaid() && !s.OwnUse, s.button("Change the limit", "/limit")),
+		s.depositButton(), onlyIf(!s.isPrepaid() && !s.OwnUse, s.button("Change the limit", "/limit")),
 		onlyIf(!s.OwnUse, s.button("Change the plan", "/plan")),
 	}, body...)
 }
