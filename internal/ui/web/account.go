@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 	"time"
@@ -93,7 +94,7 @@ func tokenList(c *request) kit.Page {
 			empty: kit.Empty{Title: "No API tokens", Note: "A token can do only what you choose for it, and never more than you can.", Action: create},
 			row: func(t identity.Token) []any {
 				return []any{
-					kit.Noted{Value: t.Name, Note: kit.Code(t.Hint + "…")}, t.User + t.Source, len(t.Scope), t.LastUsedAt, c.expiry(t.ExpiresAt),
+					kit.Noted{Value: cmp.Or[any](kit.If(t.Name != "", t.Name), T("No name")), Note: kit.Code(t.Hint + "…")}, t.User + t.Source, len(t.Scope), t.LastUsedAt, c.expiry(t.ExpiresAt),
 					kit.Buttons{c.button("Revoke", "/tokens/%s", t.ID)},
 				}
 			},
@@ -143,7 +144,7 @@ func newToken(c *request) form {
 func revokeToken(c *request) form {
 	token := one(c, identity.Tokens, given("id", c.param("token")))
 	f := form{
-		title: T("Revoke %s?").With(token.Name), note: T("Whatever uses it stops working at once."), submit: "Revoke", danger: true, back: c.url("/tokens"), done: T("Revoked."),
+		title: T("Revoke %s?").With(cmp.Or(token.Name, token.Hint+"…")), note: T("Whatever uses it stops working at once."), submit: "Revoke", danger: true, back: c.url("/tokens"), done: T("Revoked."),
 		act: func() {
 			if err := identity.Revoke(c.ctx, c.db, c.actor, token.ID); !errors.Is(err, fault.NotFound) {
 				check(err)

@@ -34,7 +34,7 @@ func (c *request) customerLayout() layout[customers.ListedCustomer] {
 		head: []T{"Customer", "CPF or CNPJ", "E-mail", "Subscriptions"}, export: "customers",
 		empty: kit.Empty{Title: "No customers yet", Note: "Add one, and then give it a subscription.", Action: c.button("New customer", "/customers/new")},
 		row: func(k customers.ListedCustomer) []any {
-			return []any{kit.Noted{Value: c.link(k.LegalName, "/customers/%s", k.Document), Note: k.TradeName}, taxid.ID(k.Document), k.Email, k.Subscriptions}
+			return []any{kit.Noted{Value: c.link(k.LegalName, "/customers/%s", k.Document), Note: k.TradeName}, taxid.ID(k.Document), orNull(k.Email), k.Subscriptions}
 		},
 	}
 }

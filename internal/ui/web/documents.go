@@ -98,13 +98,12 @@ func documentList(c *request) kit.Page {
 	return kit.Page{
 		Title: T("Invoices"), Tabs: c.moneyTabs(), Actions: kit.Buttons{c.button("Add an opening debt", "/debt"), c.button("Refund the reseller", "/refund")},
 		Body: paged(c, filters, billing.NewestDocuments, c.where("month", month.String(), "open", open, "type", kind, "customer", string(payer)), layout[billing.ListedDocument]{
-			head: []T{"Number", "Payer", "Reseller", "Month", "Total", "To be paid", "Status"}, export: "invoices", empty: noDocuments,
+			head: []T{"Number", "Payer", "Subscription", "Reseller", "Month", "Total", "To be paid", "Status"}, export: "invoices", empty: noDocuments,
 			row: func(d billing.ListedDocument) []any {
-				var payer any = kit.Noted{Value: d.PayerName, Note: d.Subscription}
-				if c.portal == customer {
-					payer = d.Subscription
+				return []any{
+					kit.Noted{Value: c.documentLink(d.Number), Note: of(documentTypes, d.Type)}, kit.If(c.portal != customer, kit.Noted{Value: d.PayerName, Note: d.Subscription}),
+					kit.If(c.portal == customer, d.Subscription), c.resellerCell(d.Reseller), d.Month, d.Charged, d.Due - d.Paid, documentStatus(d),
 				}
-				return []any{kit.Noted{Value: c.documentLink(d.Number), Note: of(documentTypes, d.Type)}, payer, c.resellerCell(d.Reseller), d.Month, d.Charged, d.Due - d.Paid, documentStatus(d)}
 			},
 		}),
 	}

@@ -35,7 +35,7 @@ func carrierHome(c *request) kit.Page {
 		stats = append(stats,
 			kit.Stat{Label: "Your revenue", Value: present.Revenue, Note: T("Each reseller's cost, or its minimum")},
 			kit.Stat{Label: "Billed to customers", Value: present.Sell, Note: locale.Count(present.Documents, "%s subscription", "%s subscriptions")},
-			kit.Stat{Label: "Resellers' margin", Value: present.Margin(), Note: T("%s of what is billed").With(share(present.Margin(), present.Sell))})
+			kit.Stat{Label: "Resellers' margin", Value: present.Margin(), Note: T("Before any shortfall")})
 		charts = append(charts, yearCard("Revenue by month", year, [2]T{"Your revenue", "Resellers' margin"}, func(t insight.Total) [2]money.Cents {
 			return [2]money.Cents{t.Revenue, t.Margin()}
 		}))

@@ -66,6 +66,9 @@ func leakageStep(r monthly.Review) kit.Task {
 }
 
 func (c *request) changesStep(r monthly.Review) kit.Task {
+	if c.now.Before(r.Month.End()) {
+		return kit.Task{Title: T("Large changes"), Note: T("Bills are compared with the month before once this one is over.")}
+	}
 	if len(r.LargeChanges) == 0 {
 		return kit.Task{Tone: kit.Good, Title: T("No bill is far from the month before")}
 	}

@@ -24,13 +24,9 @@ func (c *request) receiptLayout(withPayer bool) layout[billing.ListedReceipt] {
 	return layout[billing.ListedReceipt]{
 		head: []T{"What", "Payer", "Reseller", "Date", "Invoice", "Amount"}, export: "payments", empty: kit.Empty{Title: "No payments yet"},
 		row: func(r billing.ListedReceipt) []any {
-			var invoice any = ""
-			if r.Number != "" {
-				invoice = c.documentLink(r.Number)
-			}
 			return []any{
 				kit.Noted{Value: of(receiptKinds, r.Kind), Note: locale.List{r.Reference, r.Reason}}, kit.If(withPayer, c.ownerLink(r.Owner, r.CustomerName)),
-				kit.If(withPayer, c.resellerCell(r.Reseller)), calendar.DayOf(r.PaidAt), invoice, r.Amount,
+				kit.If(withPayer, c.resellerCell(r.Reseller)), calendar.DayOf(r.PaidAt), kit.If(r.Number != "", c.documentLink(r.Number)), r.Amount,
 			}
 		},
 	}

@@ -141,7 +141,7 @@ func (c *request) fail(err error) {
 	case status == http.StatusNotFound:
 		page.Title, page.Note = T("Page not found"), T("The address may be mistyped, or what it led to is gone.")
 	default:
-		page.Note = locale.Refusal(faults[0].Message)
+		page.Body = append([]any{kit.Notice{Tone: kit.Bad, Text: locale.Refusal(faults[0].Message)}}, page.Body...)
 	}
 	c.render(status, page)
 }

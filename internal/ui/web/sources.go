@@ -201,6 +201,9 @@ func uploadPage(c *request) kit.Page {
 		return page
 	}
 	verdict := kit.Notice{Tone: kit.Good, Text: locale.Count(o.Read, "%s row was read.", "%s rows were read.")}
+	if o.Rejected > 0 {
+		verdict.Tone = kit.Warning
+	}
 	if o.Failure != "" {
 		verdict = kit.Notice{Tone: kit.Bad, Text: locale.Refusal(o.Failure), Action: c.button("Upload calls", "/uploads/new")}
 	}

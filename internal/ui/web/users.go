@@ -76,12 +76,14 @@ func (c *request) usersPageOf(customerID string) string {
 }
 
 func invite(c *request) form {
+	var whose any
 	in := identity.Invitation{Reseller: c.slug}
 	if c.param("customer") != "" {
-		in.Customer = taxid.ID(c.customer().Document)
+		k := c.customer()
+		in.Customer, whose = taxid.ID(k.Document), k.LegalName
 	}
 	return form{
-		title: T("Invite someone"), submit: "Invite", back: c.usersPageOf(string(in.Customer)), done: c.linkSent(),
+		title: T("Invite someone"), note: whose, submit: "Invite", back: c.usersPageOf(string(in.Customer)), done: c.linkSent(),
 		groups: kit.Fields(kit.Email("email", "E-mail", &in.Email).Required(), kit.Line("name", "Name", &in.Name), rolesField(c.userScope(in.Customer != ""), &in.Roles)),
 		act:    func() { must(identity.Invite(c.ctx, c.db, c.actor, c.now, in)) },
 	}

@@ -46,7 +46,7 @@ func giveLogins(ctx context.Context, db *database.DB, now time.Time) (logins []L
 	// A customer with a wallet and a package has the most to see.
 	customer := subscriptions[0].Customer
 	for _, s := range subscriptions {
-		if s.Payment == customers.Prepaid && strings.HasPrefix(s.PlanName, "Livre") {
+		if s.Payment == customers.Prepaid && s.PlanName == "Escritório" {
 			customer = s.Customer
 		}
 	}
