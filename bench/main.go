@@ -19,7 +19,7 @@ var (
 	rounds  = flag.Int("rounds", 3, "how many times to run every step, each time on a new database")
 	scale   = flag.Float64("scale", 1, "the size of the month, as a multiple of the standard one")
 	seed    = flag.Uint64("seed", 1, "the seed of the invented month")
-	only    = flag.String("only", "", "commands or service, to time only those")
+	only    = flag.String("only", "", "commands, service or pages, to time only those")
 	seconds = flag.Int("seconds", 10, "how long each load runs")
 	keep    = flag.String("keep", "", "a new folder to leave the files and the last database in")
 )
@@ -48,13 +48,15 @@ func run(ctx context.Context) (err error) {
 		Subscriptions: int(*scale * float64(demo.Standard.Subscriptions)),
 		Calls:         int(*scale * float64(demo.Standard.Calls)),
 	}
-	if *only != "service" {
-		if err := timeCommands(ctx, dir, size); err != nil {
-			return err
+	for _, part := range []struct {
+		name string
+		time func(context.Context, string, demo.Size) error
+	}{{"commands", timeCommands}, {"service", timeService}, {"pages", timePages}} {
+		if *only == "" || *only == part.name {
+			if err := part.time(ctx, dir, size); err != nil {
+				return err
+			}
 		}
-	}
-	if *only != "commands" {
-		return timeService(ctx, dir, size)
 	}
 	return nil
 }

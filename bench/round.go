@@ -35,7 +35,7 @@ func newRound(ctx context.Context, dir string) (r *round, err error) {
 
 func (r *round) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, *program, args...)
-	cmd.Env = append(cmd.Environ(), "TRONCO_DATABASE_URL="+r.url, "TRONCO_DATA_DIR="+r.data)
+	cmd.Env = append(cmd.Environ(), "TRONCO_DATABASE_URL="+r.url, "TRONCO_DATA_DIR="+r.data, "TRONCO_FILES=", "TRONCO_DOMAIN=", "TRONCO_WEBHOOK_NETWORKS=127.0.0.1")
 	return cmd
 }
 

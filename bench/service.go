@@ -34,17 +34,26 @@ type service struct {
 	pid     int
 }
 
-func timeService(ctx context.Context, dir string, size demo.Size) (err error) {
-	s := &service{dir: dir, month: calendar.DayOf(time.Now()).Month()}
-	s.carrier = demo.NewCarrier(*seed, size, s.month-1)
+// newService returns an installation that has been billing for so many months, with none of them closed.
+func newService(ctx context.Context, dir string, size demo.Size, months calendar.Month) (s *service, err error) {
+	s = &service{dir: dir, month: calendar.DayOf(time.Now()).Month()}
+	s.carrier = demo.NewCarrier(*seed, size, s.month-months)
 	if err := writeMonth(dir, s.carrier, s.month); err != nil {
-		return err
+		return nil, err
 	}
 	if s.round, err = newRound(ctx, dir); err != nil {
-		return err
+		return nil, err
 	}
 	s.run(ctx, "migrate")
 	s.run(ctx, "apply", filepath.Join(dir, "setup.yaml"))
+	return s, nil
+}
+
+func timeService(ctx context.Context, dir string, size demo.Size) error {
+	s, err := newService(ctx, dir, size, 1)
+	if err != nil {
+		return err
+	}
 	s.run(ctx, "cycle", "close", (s.month - 1).String())
 	for _, part := range []func(context.Context) error{s.timeImports, s.timeLists, s.timeCalls} {
 		if s.err == nil {
@@ -104,7 +113,7 @@ func (s *service) request(ctx context.Context, method, path, token, contentType 
 	}
 	defer func() { _ = response.Body.Close() }()
 	switch response.StatusCode {
-	case http.StatusOK:
+	case http.StatusOK, http.StatusCreated, http.StatusAccepted, http.StatusNoContent:
 		err := read(response.Body)
 		return time.Since(start), err
 	case http.StatusTooManyRequests:

@@ -9,6 +9,9 @@ CREATE TABLE audit.audit_log (
     action      text NOT NULL CHECK (action IN ('insert', 'update', 'delete')),
     subject     text NOT NULL,
     row_id      bigint NOT NULL,
+    -- What a person calls the row, and the subscription that it is of. An update's own columns may say neither.
+    label       text,
+    subscription_id integer,
     -- An update keeps only the columns that it changed.
     before      jsonb,
     after       jsonb,
@@ -37,9 +40,11 @@ BEGIN
             RETURN NULL;
         END IF;
     END IF;
-    INSERT INTO audit.audit_log (reseller_id, action, subject, row_id, before, after)
+    INSERT INTO audit.audit_log (reseller_id, action, subject, row_id, label, subscription_id, before, after)
     VALUES ((whole ->> coalesce(TG_ARGV[0], 'reseller_id'))::integer, lower(TG_OP), TG_TABLE_SCHEMA || '.' || TG_TABLE_NAME,
             coalesce(whole ->> 'id', whole ->> 'subscription_id', whole ->> 'reseller_id', '0')::bigint,
+            coalesce(whole ->> 'legal_name', whole ->> 'code', whole ->> 'email', whole ->> 'name', whole ->> 'host', whole ->> 'accountcode', whole ->> 'description'),
+            (whole ->> 'subscription_id')::integer,
             was, CASE TG_OP WHEN 'INSERT' THEN jsonb_strip_nulls(now) ELSE now END);
     RETURN NULL;
 END $$;

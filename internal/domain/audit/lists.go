@@ -17,6 +17,7 @@ type Record struct {
 	Action   string         `json:"action" sql:"t.action" enum:"insert,update,delete"`
 	Subject  string         `json:"subject" sql:"t.subject" doc:"The table."`
 	Row      int64          `json:"row" sql:"t.row_id"`
+	Label    string         `json:"label,omitzero" sql:"concat_ws(' · ', (SELECT s.code FROM customers.subscriptions s WHERE s.reseller_id = t.reseller_id AND s.id = t.subscription_id), t.label)" doc:"The row's subscription and its own name, where it has them."`
 	Before   listing.Object `json:"before,omitzero" sql:"t.before" doc:"Of an update, only the columns that it changed."`
 	After    listing.Object `json:"after,omitzero" sql:"t.after"`
 }

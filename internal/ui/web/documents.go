@@ -72,8 +72,8 @@ func (c *request) documentLink(number string) kit.Link {
 var noDocuments = kit.Empty{Title: "No invoices yet", Note: "They are issued when a month is closed."}
 
 func (c *request) briefDocuments(documents []billing.ListedDocument) kit.Table {
-	return kit.NewTable(documents, []T{"Number", "Month", "Total", "Status"}, func(d billing.ListedDocument) []any {
-		return []any{c.documentLink(d.Number), d.Month, d.Charged, documentStatus(d)}
+	return kit.NewTable(documents, []T{"Number", "Total", "Status"}, func(d billing.ListedDocument) []any {
+		return []any{kit.Noted{Value: c.documentLink(d.Number), Note: d.Month}, d.Charged, documentStatus(d)}
 	}).Or(noDocuments)
 }
 

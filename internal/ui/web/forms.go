@@ -167,8 +167,8 @@ func (c *request) submit(f form, view *kit.Form) {
 		check(c.db.Transact(c.ctx, c.actor.Scope, func(tx *database.DB) error {
 			return tx.Rehearse(c.ctx, func() error { return c.on(func() { outcome = []any{f.confirm(f.act), c.applied.notices()} })(tx) })
 		}))
-		c.render(http.StatusOK, kit.Page{Title: f.title, Note: T("Nothing has changed yet. This is what will happen."), Body: []any{
-			kit.Confirmation{Form: view, Body: outcome, Key: rand.Text()},
+		c.render(http.StatusOK, kit.Page{Title: f.title, Note: f.note, Body: []any{
+			kit.Confirmation{Form: view, Body: []any{kit.Notice{Text: T("Nothing has changed yet. This is what will happen.")}, outcome}, Key: rand.Text()},
 		}})
 		return
 	case f.confirm != nil:

@@ -91,13 +91,13 @@ func assignAccount(c *request) form {
 	c.filters(account, from)
 	finder := c.filters(kit.Line("q", "Find the subscription", &text), kit.Hidden("accountcode", &code), kit.Hidden("from", new(day.String())))
 	const most = 6
-	for _, s := range first(c, customers.SubscriptionList.Ordered(true), given("q", text), most) {
+	for _, s := range first(c, customers.SubscriptionList.Ordered(true), given("q", text, "on", day.String()), most) {
 		name := customers.Name{Reseller: s.Reseller, Subscription: s.Code}.String()
 		options, byName[name] = append(options, kit.Option{Value: name, Label: s.CustomerName, Note: locale.List{name, calendar.Period{From: s.From, Until: s.Until}}}), s
 	}
 	return form{
 		title: T("Assign %s to a subscription").With(code), back: c.url("/held"), done: T("The account is assigned, and its held calls are rated."),
-		before: []any{finder, kit.If(options == nil, kit.Empty{Title: "Nothing was found"})},
+		before: []any{finder, kit.If(options == nil, kit.Empty{Title: "Nothing was found", Note: "Only subscriptions that were in force on the day of the first held call can take it."})},
 		groups: kit.Fields(kit.Radios("subscription", "Subscription", &chosen, options...), account, from),
 		act: func() {
 			s, found := byName[chosen]

@@ -63,7 +63,7 @@ func auditLog(c *request) kit.Page {
 		head: []T{"What", "When", "Who", "Reseller", "Details"}, export: "audit", empty: kit.Empty{Title: "Nothing has changed yet"},
 		row: func(r audit.Record) []any {
 			return []any{
-				kit.Noted{Value: of(auditSubjects, r.Subject), Note: of(actions, r.Action)}, r.At, kit.Noted{Value: r.Actor, Note: r.Via}, c.resellerCell(r.Reseller),
+				kit.Noted{Value: of(auditSubjects, r.Subject), Note: locale.List{of(actions, r.Action), r.Label}}, r.At, kit.Noted{Value: r.Actor, Note: r.Via}, c.resellerCell(r.Reseller),
 				kit.Code(c.details(r.Before, r.After)),
 			}
 		},

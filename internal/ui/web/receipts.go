@@ -39,7 +39,7 @@ func receiptList(c *request) kit.Page {
 	)
 	filters := c.filters(c.monthFilter(&month), kit.Select("kind", "Type", &kind, receiptKinds.orAll()...), kit.Line("reference", "Reference", &reference))
 	return kit.Page{
-		Title: T("Payments"), Tabs: c.moneyTabs(), Actions: kit.Buttons{c.button("Import a file", "/receipts/import")},
+		Title: T("Payments"), Tabs: c.moneyTabs(), Actions: kit.Buttons{onlyIf(c.collects(), c.button("Import a file", "/receipts/import"))},
 		Body: paged(c, filters, billing.NewestReceipts, c.where("month", month.String(), "kind", kind, "reference", reference), c.receiptLayout(true)),
 	}
 }

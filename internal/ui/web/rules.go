@@ -44,7 +44,8 @@ func lastDay(until calendar.Day) calendar.Day { return max(0, until-1) }
 func (c *request) repriced(what func() any) func(act func()) any {
 	return func(act func()) any {
 		act()
-		return []any{kit.Paragraph{Text: what()}, kit.Paragraph{Text: locale.Count(c.applied.Calls.Changed, "%s stored call will be priced again.", "%s stored calls will be priced again.")}}
+		changed := c.applied.Calls.Changed
+		return []any{kit.Paragraph{Text: what()}, kit.If(changed > 0, kit.Paragraph{Text: locale.Count(changed, "%s stored call will be priced again.", "%s stored calls will be priced again.")})}
 	}
 }
 
