@@ -47,13 +47,19 @@ type Outlook struct {
 	Credit       control.Credit `json:"credit"`
 }
 
-// Outlooks returns those of some of a reseller's subscriptions, by code, with the bill of a month. Whoever may change a
-// subscription sees its bill, since that is the price of the change. Only those who read billing see a balance or a debt.
-func Outlooks(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, slug string, codes []string, month calendar.Month) ([]Outlook, error) {
-	return identity.Read(ctx, db, actor, identity.ReadCustomers, func(ctx context.Context, tx *database.DB) (outlooks []Outlook, err error) {
+// Overview is some subscriptions' outlooks and, for whoever reads calls, their traffic together.
+type Overview struct {
+	Outlooks []Outlook
+	Traffic  Traffic
+}
+
+// OverviewOf takes some of a reseller's subscriptions, by code, and a month. Whoever may change a subscription sees
+// its bill, since that is the price of the change. Only those who read billing see a balance or a debt.
+func OverviewOf(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, slug string, codes []string, month calendar.Month) (Overview, error) {
+	return identity.Read(ctx, db, actor, identity.ReadCustomers, func(ctx context.Context, tx *database.DB) (v Overview, err error) {
 		found, err := store.New(tx).Subscriptions(ctx, slug, codes)
 		if err != nil || len(found) == 0 {
-			return nil, err
+			return v, err
 		}
 		refs := make([]customers.Ref, len(found))
 		for i, row := range found {
@@ -63,7 +69,7 @@ func Outlooks(ctx context.Context, db *database.DB, actor identity.Actor, now ti
 			priced  []rating.PricedMonth
 			credits []control.Credit
 		)
-		if err := tx.AsCarrier(ctx, func(tx *database.DB) error {
+		if err := tx.LookUpAsCarrier(ctx, func(tx *database.DB) error {
 			terms, err := rating.LoadTermsOf(ctx, tx, refs[0].ResellerID)
 			if err != nil {
 				return err
@@ -71,10 +77,15 @@ func Outlooks(ctx context.Context, db *database.DB, actor identity.Actor, now ti
 			if priced, err = terms.Price(ctx, tx, month, refs); err != nil {
 				return err
 			}
-			credits, err = control.Credits(ctx, tx, terms, now, refs)
+			if credits, err = control.Credits(ctx, tx, terms, now, refs); err != nil || !actor.Can(identity.ReadCalls) {
+				return err
+			}
+			_, ids := customers.Columns(refs)
+			figures, err := readTraffic(ctx, tx, refs[0].ResellerID, ids, month)
+			v.Traffic = figures.Traffic
 			return err
 		}); err != nil {
-			return nil, err
+			return v, err
 		}
 		for i, row := range found {
 			o, hidden := Outlook{Subscription: row.Code, Credit: credits[i]}, row.OwnUse && !actor.Can(identity.ReadCosts)
@@ -84,19 +95,19 @@ func Outlooks(ctx context.Context, db *database.DB, actor identity.Actor, now ti
 			if hidden || !actor.Can(identity.ReadBilling) {
 				o.Credit = control.Credit{Calls: o.Credit.Calls, Channels: o.Credit.Channels, Franchise: o.Credit.Franchise}
 			}
-			outlooks = append(outlooks, o)
+			v.Outlooks = append(v.Outlooks, o)
 		}
-		return outlooks, nil
+		return v, nil
 	})
 }
 
-// OutlookOf is Outlooks for one subscription.
+// OutlookOf returns one subscription's outlook.
 func OutlookOf(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, name customers.Name, month calendar.Month) (Outlook, error) {
-	outlooks, err := Outlooks(ctx, db, actor, now, name.Reseller, []string{name.Subscription}, month)
-	if len(outlooks) == 0 {
+	v, err := OverviewOf(ctx, db, actor, now, name.Reseller, []string{name.Subscription}, month)
+	if len(v.Outlooks) == 0 {
 		return Outlook{}, cmp.Or(err, fault.NotFound.New("there is no such subscription"))
 	}
-	return outlooks[0], nil
+	return v.Outlooks[0], nil
 }
 
 // Quote is what a plan would bill for a month of some use, if it were saved now.

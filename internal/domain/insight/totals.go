@@ -72,22 +72,6 @@ func TrafficOf(ctx context.Context, db *database.DB, actor identity.Actor, slug 
 	})
 }
 
-// TrafficOfSubscriptions is TrafficOf for some of a reseller's subscriptions, and is up to date.
-func TrafficOfSubscriptions(ctx context.Context, db *database.DB, actor identity.Actor, slug string, codes []string, month calendar.Month) (Traffic, error) {
-	return identity.Read(ctx, db, actor, identity.ReadCalls, func(ctx context.Context, tx *database.DB) (Traffic, error) {
-		found, err := store.New(tx).Subscriptions(ctx, slug, codes)
-		if err != nil || len(found) == 0 {
-			return newTraffic(month), err
-		}
-		ids := make([]int32, len(found))
-		for i, row := range found {
-			ids[i] = row.ID
-		}
-		figures, err := readTraffic(ctx, tx, found[0].ResellerID, ids, month)
-		return figures.Traffic, err
-	})
-}
-
 func readTraffic(ctx context.Context, tx *database.DB, resellerID int32, subscriptions []int32, month calendar.Month) (Month, error) {
 	m := Month{Traffic: newTraffic(month)}
 	rows, err := store.New(tx).Traffic(ctx, resellerID, subscriptions, month.First(), month.Period().Until)

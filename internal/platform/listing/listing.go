@@ -67,10 +67,6 @@ func Columns[T any](labels []string) (columns []Column) {
 	return columns
 }
 
-// Whatever its figures say of tables that were just filled, the planner must walk the index and stop at the page's end.
-const walkTheIndex = `SELECT set_config(name, 'off', true)
-	FROM unnest('{enable_seqscan,enable_bitmapscan,enable_sort,enable_hashjoin,enable_mergejoin}'::text[]) name`
-
 var errCursor = fault.New("cursor", "is not one that this list gave for these filters")
 
 // Page reads a page.
@@ -80,7 +76,7 @@ func (l List[T]) Page(ctx context.Context, tx *database.DB, r Request) (page Pag
 	if err != nil {
 		return page, err
 	}
-	if _, err := tx.Exec(ctx, walkTheIndex); err != nil {
+	if err := tx.WalkIndexes(ctx); err != nil {
 		return page, err
 	}
 	var key string

@@ -23,7 +23,7 @@ func (c *request) priced(code *string, day *calendar.Day, what func() any) func(
 		month := cmp.Or(*day, c.today).Month()
 		bills := func() (both [2]insight.Bill) {
 			for i := range both {
-				for _, o := range must(insight.Outlooks(c.ctx, c.db, c.actor, c.now, c.slug, []string{*code}, month+calendar.Month(i))) {
+				for _, o := range c.overview(month+calendar.Month(i), *code).Outlooks {
 					both[i] = *cmp.Or(o.Bill, &insight.Bill{})
 				}
 			}
@@ -82,7 +82,7 @@ func (c *request) planField(code *string) (*kit.Field, map[string]string) {
 }
 
 func changePlan(c *request) form {
-	s := c.subscription()
+	s := c.subscriptionWithRows()
 	if s.OwnUse {
 		stop(errNoPage)
 	}
@@ -94,7 +94,7 @@ func changePlan(c *request) form {
 
 func changeChannels(c *request) form {
 	var quantity *int32
-	s := c.subscription()
+	s := c.subscriptionWithRows()
 	for _, row := range s.Channels {
 		quantity = row.Quantity
 	}
@@ -129,7 +129,7 @@ func addNumber(c *request) form {
 
 // endRow ends a number or an account, or withdraws any row that has not started.
 func endRow(c *request) form {
-	s := c.subscription()
+	s := c.subscriptionWithRows()
 	kind, row := s.row()
 	values := entry{"from": row.From}
 	for key, value := range map[string]any{"plan": orNull(row.Plan), "quantity": row.Quantity, "accountcode": orNull(row.AccountCode), "number": orNull(row.Number)} {

@@ -260,8 +260,5 @@ func requireNew[R any](c *request, list identity.List[R], field string, where ma
 }
 
 func (c *request) reseller() tenancy.ListedReseller {
-	if c.within != nil {
-		return *c.within
-	}
 	return must(tenancy.ResellerList.One(c.ctx, c.db, c.actor, "reseller", given("slug", c.slug)))
 }

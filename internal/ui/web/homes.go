@@ -165,7 +165,8 @@ func customerHome(c *request) kit.Page {
 	for _, s := range subscriptions {
 		codes, page.Title = append(codes, s.Code), s.CustomerName
 	}
-	for _, outlook := range must(insight.Outlooks(c.ctx, c.db, c.actor, c.now, c.slug, codes, month)) {
+	overview := c.overview(month, codes...)
+	for _, outlook := range overview.Outlooks {
 		s := subscriptions[slices.Index(codes, outlook.Subscription)]
 		page.Body = append(page.Body, kit.Card{
 			Title: s.PlanName, Note: locale.List{s.Code, of(payments, s.Payment)}, Actions: kit.Buttons{c.button("Details", "/subscriptions/%s", s.Code)},
@@ -176,7 +177,7 @@ func customerHome(c *request) kit.Page {
 	if codes == nil {
 		page.Note, page.Body = nil, []any{kit.Empty{Title: "You have no active subscription", Note: "Once you have one, its balance, minutes and calls appear here."}}
 	} else {
-		cards = append(cards, trafficCard(month, must(insight.TrafficOfSubscriptions(c.ctx, c.db, c.actor, c.slug, codes, month)), c.button("See the calls", "/calls")))
+		cards = append(cards, trafficCard(month, overview.Traffic, c.button("See the calls", "/calls")))
 	}
 	if c.actor.Can(identity.ReadBilling) {
 		cards = append(cards, kit.Card{Title: T("Latest invoices"), Actions: kit.Buttons{c.button("See all", "/documents")}, Body: c.briefDocuments(first(c, billing.NewestDocuments, nil, glance))})

@@ -40,13 +40,27 @@ func first[R any](c *request, list identity.List[R], where map[string]string, mo
 	return must(list.Page(c.ctx, c.db, c.actor, listing.Request{Filters: where, Limit: most})).Items
 }
 
-// one returns the record that a page's address names. An address that could name none is as missing as any other.
+// one returns the record that a page's address names.
 func one[R any](c *request, list identity.List[R], where map[string]string) R {
 	row, err := list.One(c.ctx, c.db, c.actor, "record", where)
-	if _, malformed := errors.AsType[fault.List](err); malformed {
-		err = errNoPage
+	return must(row, missing(err))
+}
+
+// brief is one without the record's details, which take longer to plan than a page takes to make.
+func brief[R any](c *request, list identity.List[R], where map[string]string) R {
+	page, err := list.Page(c.ctx, c.db, c.actor, listing.Request{Filters: where, Limit: 1})
+	if check(missing(err)); len(page.Items) == 0 {
+		stop(errNoPage)
 	}
-	return must(row, err)
+	return page.Items[0]
+}
+
+// An address that could name no record is as missing as any other.
+func missing(err error) error {
+	if _, malformed := errors.AsType[fault.List](err); malformed {
+		return errNoPage
+	}
+	return err
 }
 
 // filters reads the page's address into the fields' variables.

@@ -64,7 +64,7 @@ func (r *route) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
 	c := w.(*request)
 	check(r.allows(c.actor))
 	if slug := c.param("reseller"); slug != "" {
-		c.within = new(one(c, tenancy.ResellerList, given("slug", slug)))
+		c.within = new(brief(c, tenancy.ResellerList, given("slug", slug)))
 		c.slug = c.within.Slug
 	}
 	r.serve(c)

@@ -22,6 +22,11 @@ type subscription struct {
 }
 
 func (c *request) subscription() subscription {
+	return subscription{brief(c, customers.SubscriptionList, c.where("subscription", c.param("subscription"))), c}
+}
+
+// subscriptionWithRows also has its plans, channels, accounts and numbers.
+func (c *request) subscriptionWithRows() subscription {
 	return subscription{one(c, customers.SubscriptionList, c.where("subscription", c.param("subscription"))), c}
 }
 
@@ -170,15 +175,20 @@ func remaining(label T, left, whole int64) *kit.Meter {
 	return meter
 }
 
+func (c *request) overview(month calendar.Month, codes ...string) insight.Overview {
+	return must(insight.OverviewOf(c.ctx, c.db, c.actor, c.now, c.slug, codes, month))
+}
+
 func subscriptionOverview(c *request) kit.Page {
 	s, month := c.subscription(), c.today.Month()
-	outlook := must(insight.OutlookOf(c.ctx, c.db, c.actor, c.now, s.name(), month))
+	overview := c.overview(month, s.Code)
+	outlook := overview.Outlooks[0]
 	body := []any{c.blockNotices(s.ListedSubscription), outlookStats(outlook)}
 	if outlook.Bill != nil {
 		body = append(body, kit.Card{Title: T("This month so far"), Note: soFar.With(month), Body: billTable(*outlook.Bill, month)})
 	}
 	if c.actor.Can(identity.ReadCalls) {
-		body = append(body, trafficCard(month, must(insight.TrafficOfSubscriptions(c.ctx, c.db, c.actor, c.slug, []string{s.Code}, month))))
+		body = append(body, trafficCard(month, overview.Traffic))
 	}
 	return s.page(kit.Buttons{
 		s.depositButton(), onlyIf(!s.isPrepaid() && !s.OwnUse, s.button("Change the limit", "/limit")),
@@ -202,7 +212,7 @@ func (s subscription) history(kind rowKind, empty T) kit.History {
 }
 
 func subscriptionTerms(c *request) kit.Page {
-	s := c.subscription()
+	s := c.subscriptionWithRows()
 	card := func(title T, kind rowKind, empty T, action kit.Link) kit.Card {
 		return kit.Card{Title: title, Actions: kit.Buttons{action}, Body: s.history(kind, empty)}
 	}
