@@ -13,17 +13,18 @@ type Listeners struct{ Main, Metrics string }
 
 func (s *session) serveCommand() *cobra.Command {
 	var listeners Listeners
-	cmd := command("serve", "Answer the API and switches, and run the jobs, until interrupted", 0, 0, s.connected(func(ctx context.Context, _ []string) error {
+	cmd := command("serve", "Serve the portals, the API and switches, and run the jobs, until interrupted", 0, 0, s.connected(func(ctx context.Context, _ []string) error {
 		if err := s.DB.CheckSchema(ctx); err != nil {
 			return err
 		}
 		return s.Serve(ctx, s.Environment, s.DB, listeners)
 	}))
-	cmd.Long = `Answer the API and switches, and run the jobs, until interrupted. It speaks plain HTTP, so put a TLS proxy
+	cmd.Long = `Serve the portals, the API and switches, and run the jobs, until interrupted. It speaks plain HTTP, so put a TLS proxy
 in front of it. Several servers can share one database. The log is JSON, on standard error.
 
-  TRONCO_DOMAIN            the hosts are admin.DOMAIN and SLUG.DOMAIN (default localhost)
+  TRONCO_DOMAIN            the hosts are admin.DOMAIN, SLUG.DOMAIN and cliente.DOMAIN (default localhost)
   TRONCO_SECRET_KEY        seals stored secrets (default: the file secret.key in TRONCO_DATA_DIR)
+  TRONCO_FILES             a folder or an s3:// bucket for uploads (default: files in TRONCO_DATA_DIR)
   TRONCO_TRUSTED_PROXIES   networks whose X-Forwarded-For is believed (default loopback)
   TRONCO_SMTP_URL          smtp://user:password@host:587, with TRONCO_MAIL_FROM
   TRONCO_WEBHOOK_NETWORKS  private networks that webhooks may reach (default none)`
