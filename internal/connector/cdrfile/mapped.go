@@ -86,7 +86,7 @@ func (m *mapped) readHeader(header table.Header) bool {
 		}
 	}
 	if at.number == table.Missing && at.serviceType == table.Missing && len(m.numbers) > 1 {
-		missing = append(missing, strings.Join(m.numbers, " or "))
+		missing = append(missing, strings.Join(m.numbers, "/"))
 	}
 	for _, wanted := range m.conditions {
 		at.conditions = append(at.conditions, find(wanted.column))

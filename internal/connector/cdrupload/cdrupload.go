@@ -47,6 +47,18 @@ func Import(ctx context.Context, db *database.DB, bytes files.Store, actor ident
 	return errors.Join(refreshErr, rating.NoteUpload(ctx, db, actor, upload))
 }
 
+// GiveUp ends an upload whose import keeps failing.
+func GiveUp(ctx context.Context, db *database.DB, actor identity.Actor, id int32) error {
+	upload, err := rating.Uploads.One(ctx, db, actor, "upload", map[string]string{"id": fmt.Sprint(id)})
+	if err != nil || upload.Outcome != nil {
+		return err
+	}
+	upload.Outcome = &rating.Outcome{Failure: errGivenUp.Error()}
+	return rating.NoteUpload(ctx, db, actor, upload)
+}
+
+var errGivenUp = fault.New("", "the server could not finish this import, and its jobs say why; upload the file again")
+
 func read(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, upload rating.Upload, file *table.File) (outcome rating.Outcome, err error) {
 	source, err := rating.FindSource(ctx, db, actor, upload.Source)
 	if err != nil {

@@ -9,9 +9,11 @@ import (
 	"tronco/internal/domain/billing/store"
 	"tronco/internal/domain/credit"
 	"tronco/internal/domain/customers"
+	"tronco/internal/domain/identity"
 	"tronco/internal/domain/rating"
 	"tronco/internal/platform/database"
 	"tronco/internal/tariff"
+	"tronco/internal/value/money"
 )
 
 // account is a tariff.Account with what the database has of it, so that only changes are written.
@@ -163,4 +165,23 @@ func (all accounts) save(ctx context.Context, tx *database.DB) error {
 		return err
 	}
 	return store.New(tx).SaveCheckpoints(ctx, points)
+}
+
+// CreditLeft returns what a postpaid subscription, or a reseller itself, has paid beyond its documents.
+func CreditLeft(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, name customers.Name) (money.Cents, error) {
+	return identity.Read(ctx, db, actor, identity.ReadBilling, func(ctx context.Context, tx *database.DB) (left money.Cents, err error) {
+		ref, _, err := customers.Find(ctx, tx, name)
+		if err != nil {
+			return 0, err
+		}
+		err = tx.LookUpAsCarrier(ctx, func(tx *database.DB) error {
+			all, err := loadAccounts(ctx, tx, &rating.Terms{}, additions{ref: {earliest: now}}) // terms only say who has a wallet
+			if err == nil {
+				all[ref].settle()
+				left = all[ref].left.Total()
+			}
+			return err
+		})
+		return left, err
+	})
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"tronco/internal/domain/identity/store"
@@ -13,7 +12,11 @@ import (
 	"tronco/internal/value/fault"
 )
 
-const handOverLife = 2 * time.Minute
+const (
+	handOverLife = 2 * time.Minute
+	// refusalTime is longer than checking the most passwords that an address can have, so it does not tell how many there were.
+	refusalTime = 750 * time.Millisecond
+)
 
 // HandOver turns a new session into a code that only Claim takes. A cookie cannot be set for another host, so the code travels instead.
 func HandOver(ctx context.Context, db *database.DB, now time.Time, session Secret) (code string, err error) {
@@ -57,35 +60,42 @@ func LogInAsCustomer(ctx context.Context, db *database.DB, key *sealing.Key, vis
 	if faults := login.check(); faults != nil {
 		return nil, faults
 	}
+	refusalDue := time.After(refusalTime)
 	err = visit.guessing(ctx, db, anyReseller, login.Email, func() error {
 		rows, err := customersCredentials(ctx, db, login.Email)
 		if err != nil {
 			return err
 		}
-		if rows = slices.DeleteFunc(rows, func(row store.CustomersCredentialsRow) bool { return row.PasswordHash == "" }); len(rows) == 0 {
-			rows = make([]store.CustomersCredentialsRow, 1)
-		}
-		refusal := errWrongLogin
+		// Those with a second factor go first. Unless one of them takes the code, the guess is wrong whatever the others say.
+		codeRefused := false
 		for _, row := range rows {
 			own := store.CredentialsRow{ID: row.ID, Email: row.Email, HasTotp: row.HasTotp, PasswordHash: row.PasswordHash, SealedTotp: row.SealedTotp}
-			switch session, err := login.open(ctx, db, key, visit, row.ResellerID, own); {
-			case errors.Is(err, fault.NeedsCode):
-				refusal = err
-			case errors.Is(err, fault.Unauthenticated):
-			case err != nil:
+			if matches, err := passwordMatches(ctx, login.Password, own.PasswordHash); err != nil {
 				return err
-			default:
-				code, err := HandOver(ctx, db, visit.At, session)
-				if passages = append(passages, Passage{row.Slug, row.ResellerName, code}); err != nil {
-					return err
-				}
+			} else if !matches || !own.HasTotp && codeRefused && passages == nil {
+				continue
+			}
+			session, err := login.admit(ctx, db, key, visit, row.ResellerID, own)
+			if errors.Is(err, errWrongLogin) {
+				codeRefused = true
+				continue
+			}
+			if err != nil {
+				return err
+			}
+			code, err := HandOver(ctx, db, visit.At, session)
+			if passages = append(passages, Passage{row.Slug, row.ResellerName, code}); err != nil {
+				return err
 			}
 		}
 		if passages == nil {
-			return refusal
+			return errWrongLogin
 		}
 		return nil
 	})
+	if errors.Is(err, errWrongLogin) {
+		<-refusalDue
+	}
 	return passages, err
 }
 

@@ -61,7 +61,7 @@ WHERE u.reseller_id = @reseller_id AND NOT u.disabled AND (u.email = @email OR u
 SELECT u.reseller_id, r.slug, coalesce(s.brand ->> 'name', r.legal_name)::text AS reseller_name, u.id, u.email, u.has_totp, k.password_hash, k.sealed_totp
 FROM identity.users u JOIN identity.credentials k ON k.reseller_id = u.reseller_id AND k.user_id = u.id
 JOIN tenancy.resellers r ON r.id = u.reseller_id AND r.deleted_at IS NULL JOIN tenancy.reseller_settings s ON s.reseller_id = r.id
-WHERE u.email = $1 AND u.customer_id IS NOT NULL AND NOT u.disabled ORDER BY u.has_password DESC, u.id LIMIT 10;
+WHERE u.email = $1 AND u.customer_id IS NOT NULL AND NOT u.disabled ORDER BY u.has_totp DESC, u.has_password DESC, u.id LIMIT 10;
 
 -- name: WantLink :exec
 UPDATE identity.credentials k SET link_wanted = true FROM identity.users u

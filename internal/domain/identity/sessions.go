@@ -52,6 +52,11 @@ func (l *Login) open(ctx context.Context, db *database.DB, key *sealing.Key, vis
 	if matches, err := passwordMatches(ctx, l.Password, own.PasswordHash); !matches {
 		return session, cmp.Or(err, errWrongLogin)
 	}
+	return l.admit(ctx, db, key, visit, resellerID, own)
+}
+
+// admit opens a session for a right password, if its code is right too.
+func (l *Login) admit(ctx context.Context, db *database.DB, key *sealing.Key, visit Visit, resellerID int32, own store.CredentialsRow) (session Secret, err error) {
 	if own.HasTotp && l.Code == "" {
 		return session, fault.NeedsCode.New("send the one-time code too")
 	}

@@ -45,8 +45,8 @@ type DB struct {
 	pgx.Tx
 	pool *pgxpool.Pool
 	// scope is that of the transaction.
-	scope        Scope
-	walksIndexes bool
+	scope                  Scope
+	readOnly, walksIndexes bool
 }
 
 // defaultConnections is for a URL with no pool_max_conns. The driver's own, one for each core, would let a few waiting writers starve a server.
@@ -108,7 +108,7 @@ func (db *DB) transact(ctx context.Context, begin, settings string, scope Scope,
 		return explain(db.within(ctx, scope, work))
 	}
 	return explain(pgx.BeginTxFunc(ctx, db.pool, pgx.TxOptions{BeginQuery: begin + "; " + scope.statement() + settings}, func(tx pgx.Tx) error {
-		return work(&DB{Tx: tx, pool: db.pool, scope: scope})
+		return work(&DB{Tx: tx, pool: db.pool, scope: scope, readOnly: begin == beginReading})
 	}))
 }
 
@@ -130,7 +130,7 @@ func (db *DB) between(ctx context.Context, scope Scope, enter, leave string, wor
 	if _, err := db.Exec(ctx, enter); err != nil {
 		return err
 	}
-	failure := work(&DB{Tx: db.Tx, pool: db.pool, scope: scope})
+	failure := work(&DB{Tx: db.Tx, pool: db.pool, scope: scope, readOnly: db.readOnly})
 	_, err := db.Exec(ctx, leave)
 	return cmp.Or(failure, err)
 }
@@ -150,34 +150,12 @@ func (db *DB) AsReseller(ctx context.Context, resellerID int32, work func(tx *DB
 	return db.within(ctx, scope, work)
 }
 
-// LookUpAsCarrier is AsCarrier for reads of a few rows by their keys. Their plans are kept, since making one takes longer than running it.
-func (db *DB) LookUpAsCarrier(ctx context.Context, work func(tx *DB) error) error {
-	const plans = `, set_config('plan_cache_mode', '%s', true)`
-	scope := db.scope
-	scope.Role = Carrier
-	return db.between(ctx, scope, scope.statement()+fmt.Sprintf(plans, "force_generic_plan")+onlyIndexes, db.scope.statement()+fmt.Sprintf(plans, "auto"), work)
-}
-
-const onlyIndexes = `, set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
-	set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true)`
-
-// WalkIndexes has the rest of the transaction read in an index's order, whatever the planner's figures say of tables that were just filled.
-func (db *DB) WalkIndexes(ctx context.Context) error {
-	if db.walksIndexes {
-		return nil
-	}
-	_, err := db.Exec(ctx, `SELECT set_config('enable_sort', 'off', true)`+onlyIndexes)
-	db.walksIndexes = err == nil
-	return err
-}
-
 // Rehearse runs part of a transaction, and then takes back all that it did.
 func (db *DB) Rehearse(ctx context.Context, work func() error) error {
 	savepoint, err := db.Begin(ctx)
 	if err != nil {
 		return err
 	}
-	defer func() { db.walksIndexes = false }() // settings are taken back too
 	return cmp.Or(work(), savepoint.Rollback(ctx))
 }
 

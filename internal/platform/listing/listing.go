@@ -71,12 +71,17 @@ var errCursor = fault.New("cursor", "is not one that this list gave for these fi
 
 // Page reads a page.
 func (l List[T]) Page(ctx context.Context, tx *database.DB, r Request) (page Page[T], err error) {
+	err = tx.WalkIndexes(ctx, func() error {
+		page, err = l.read(ctx, tx, r)
+		return err
+	})
+	return page, err
+}
+
+func (l List[T]) read(ctx context.Context, tx *database.DB, r Request) (page Page[T], err error) {
 	columns := Columns[T](r.Labels)
 	sql, args, err := l.statement(r, columns)
 	if err != nil {
-		return page, err
-	}
-	if err := tx.WalkIndexes(ctx); err != nil {
 		return page, err
 	}
 	var key string

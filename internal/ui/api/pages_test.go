@@ -30,7 +30,7 @@ func newPageScene(t *testing.T) *pageScene {
 	s.admin, s.owner = s.server.Portal("pages@example.com", ""), s.server.Portal("pages@aurora.example", "aurora")
 	s.baker = s.server.Portal("pages@padaria.example", "aurora", "--customer", "EXPADARI000107")
 	s.Apply(`resellers: [{slug: aurora, contracts: [{from: 2027-09-01, price_version: 2026-01-01, tier: T1, commitment_cents: 99900, billing_mode: vc1_invoices}]}]`)
-	s.admin.Open("/new-package").Send("name", "Walk").Shows("Saved")
+	s.admin.Open("/new-package").Send("name", "Walk", "price_cents", "10").Shows("Saved")
 	s.admin.Open("/prices/new").Send("effective_from", "2027-10-01").Shows("The draft is saved")
 	s.admin.Open("/prices/new").Send("effective_from", "2027-11-01").Shows("The draft is saved")
 	conflict := "id,accountcode,call_start_time,duration,callee\n9000001,7500002@sip.aurora.example,2027-06-10 10:00:00,60," + Mobile
@@ -71,7 +71,7 @@ func address(pattern string, names values) string {
 func filledIn(page Page) url.Values {
 	sent, unique := page.Values(), fmt.Sprintf("walk%x", crc32.ChecksumIEEE([]byte(page.Path)))
 	answers := values{
-		"amount_cents": "50", "percent": "5", "quantity": "7", "email": unique + "@example.com", "document": "11.444.777/0001-61", "number": "11 3000-9999",
+		"amount_cents": "50", "price_cents": "10", "percent": "5", "quantity": "7", "email": unique + "@example.com", "document": "11.444.777/0001-61", "number": "11 3000-9999",
 		"host": unique + ".example", "postal_code": "01001-000", "state": "SP", "password": Password, "new_password": Password, "prefix": "+551191",
 	}
 	for _, control := range page.Find("input") {

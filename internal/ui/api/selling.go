@@ -83,7 +83,7 @@ func (a *api) drafts() {
 		})
 	add(a, route{pattern: "POST /resellers/{reseller}/plans/{plan}/moves", id: "move-plan", summary: "Move subscriptions on a plan's older versions to its current one", need: identity.ManagePlans},
 		func(ctx context.Context, c *request, in *moving) (whole[apply.Moved], error) {
-			moved, err := apply.MovePlan(ctx, c.db, c.actor, in.Reseller, in.Plan, in.Body, apply.Options{DryRun: in.DryRun, Now: c.now})
+			moved, _, err := apply.MovePlan(ctx, c.db, c.actor, in.Reseller, in.Plan, in.Body, apply.Options{DryRun: in.DryRun, Now: c.now})
 			return whole[apply.Moved]{moved}, err
 		})
 }

@@ -2,6 +2,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -145,5 +146,10 @@ func (s Services) deliver(ctx context.Context, job *river.Job[notify.DeliveryJob
 }
 
 func (s Services) importUpload(ctx context.Context, job *river.Job[rating.UploadJob]) error {
-	return cdrupload.Import(ctx, s.DB, s.Files, actor, s.Now(), job.Args.Upload)
+	const attempts = 3 // someone is waiting
+	err := cdrupload.Import(ctx, s.DB, s.Files, actor, s.Now(), job.Args.Upload)
+	if err == nil || job.Attempt < attempts {
+		return err
+	}
+	return cmp.Or(cdrupload.GiveUp(ctx, s.DB, actor, job.Args.Upload), river.JobCancel(err))
 }

@@ -187,10 +187,10 @@ func Words(name string, label Text, into *[]string) *Field {
 
 type scaled interface{ ~int32 | ~int64 }
 
-// number binds a value that is held times ten to the decimals. With a pointer to a pointer, empty differs from zero.
-func number[N scaled, P *N | **N](name string, label Text, into P, decimals, shown int) *Field {
+// number binds a value that is held times ten to the decimals, and may be typed with its unit. With a pointer to a pointer, empty differs from zero.
+func number[N scaled, P *N | **N](name string, label Text, into P, decimals, shown int, unit string) *Field {
 	parse := func(l locale.Language, text string) (N, any) {
-		value, err := money.ParseTyped(text, decimals, l == locale.Portuguese)
+		value, err := money.ParseTyped(strings.Replace(strings.ToUpper(text), unit, "", 1), decimals, l == locale.Portuguese)
 		switch {
 		case errors.Is(err, money.ErrAmbiguous):
 			return 0, Text("This could be read in two ways. Write it without a thousands separator, as in %s.").With(l.Decimal(15, 1, 1))
@@ -226,22 +226,22 @@ func inReais(f *Field) *Field {
 
 // Money is an amount in reais.
 func Money[P *money.Cents | **money.Cents](name string, label Text, into P) *Field {
-	return inReais(number[money.Cents](name, label, into, 2, 2))
+	return inReais(number[money.Cents](name, label, into, 2, 2, "R$"))
 }
 
 // Rate is the price of a minute, in reais.
 func Rate[P *money.Rate | **money.Rate](name string, label Text, into P) *Field {
-	return inReais(number[money.Rate](name, label, into, 6, 2))
+	return inReais(number[money.Rate](name, label, into, 6, 2, "R$"))
 }
 
 // Percent is a percentage.
 func Percent(name string, label Text, into *money.Percent) *Field {
-	return number[money.Percent](name, label, into, 4, 0).Unit("%")
+	return number[money.Percent](name, label, into, 4, 0, "%").Unit("%")
 }
 
 // Quantity is a whole number.
 func Quantity[P *int32 | **int32](name string, label Text, into P) *Field {
-	return number[int32](name, label, into, 0, 0).Set("inputmode", "numeric")
+	return number[int32](name, label, into, 0, 0, "").Set("inputmode", "numeric")
 }
 
 func day(name string, label Text, into *calendar.Day, after calendar.Day) *Field {

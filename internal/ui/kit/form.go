@@ -37,6 +37,8 @@ type Form struct {
 	Automatic bool
 
 	problems []any
+	// stored is what the variables had before Read.
+	stored url.Values
 }
 
 func (f *Form) fields() (all []*Field) {
@@ -51,6 +53,8 @@ func (f *Form) HasFields() bool { return len(f.fields()) > 0 }
 
 // Read sets the fields' variables from what was sent, and reports whether all of it could be read.
 func (f *Form) Read(l locale.Language, values url.Values, uploads map[string]Upload) bool {
+	f.stored = f.original(l)
+	f.keepUntouched(values)
 	for _, field := range f.fields() {
 		if field.file != nil {
 			field.takeFile(values, uploads[field.name])
@@ -59,6 +63,38 @@ func (f *Form) Read(l locale.Language, values url.Values, uploads map[string]Upl
 		}
 	}
 	return !f.failed()
+}
+
+// original returns what the fields held before anything was typed.
+func (f *Form) original(l locale.Language) url.Values {
+	if f.stored != nil {
+		return f.stored
+	}
+	values := url.Values{}
+	for _, field := range f.fields() {
+		if !field.secret && field.file == nil && field.control != "hidden" {
+			values[field.name] = field.spell(l)
+		}
+	}
+	return values
+}
+
+const originalKey = "_original"
+
+// keepUntouched gives each field that was left as it was shown its present value, so that an old tab does not undo what others have changed since.
+func (f *Form) keepUntouched(sent url.Values) {
+	shown, err := url.ParseQuery(sent.Get(originalKey))
+	if err != nil || !sent.Has(originalKey) {
+		return
+	}
+	text := func(values []string) string {
+		return strings.ReplaceAll(strings.Join(slices.Sorted(slices.Values(values)), "\n"), "\r", "")
+	}
+	for name, present := range f.stored {
+		if text(sent[name]) == text(shown[name]) {
+			sent[name] = present
+		}
+	}
 }
 
 // Understood reports whether all that was typed could be read, even if some is still missing.

@@ -78,9 +78,13 @@ func (l Language) translate(t Text) string {
 
 func (l Language) phrase(p Phrase) string {
 	format, values := l.translate(p.Text), make([]any, len(p.Values))
+	after := strings.Split(format, "%s")
 	for i, value := range p.Values {
 		if values[i] = l.inSentence(value); i == 0 && strings.HasPrefix(format, "%s") {
 			values[i] = l.Say(value)
+		}
+		if strings.HasPrefix(after[min(i+1, len(after)-1)], ".") { // Ltda. ends a sentence with its own stop
+			values[i] = strings.TrimSuffix(values[i].(string), ".")
 		}
 	}
 	return fmt.Sprintf(format, values...)

@@ -103,6 +103,9 @@ func (l Language) number(value any) (string, bool) {
 	case Minutes:
 		return l.Decimal(money.MulDiv(int64(v), 10, 60), 1, 0) + "\u00a0min", true
 	case Bytes:
+		if v >= 1e6 {
+			return l.Decimal(int64(v)/1e5, 1, 0) + "\u00a0MB", true
+		}
 		return l.Decimal(int64(v+999)/1000, 0, 0) + "\u00a0kB", true
 	case int, int32, int64:
 		return l.Decimal(reflect.ValueOf(v).Int(), 0, 0), true

@@ -2,6 +2,8 @@ package web
 
 import (
 	"cmp"
+	"net/url"
+	"strings"
 
 	"tronco/internal/domain/files"
 	"tronco/internal/domain/identity"
@@ -79,6 +81,9 @@ func editBrand(c *request) form {
 			}},
 		},
 		act: func() {
+			if b.SupportURL != "" && !strings.Contains(b.SupportURL, ":") {
+				b.SupportURL = "https://" + b.SupportURL
+			}
 			c.putSettings(entry{"brand": entry{
 				"name": b.Name, "colour": orNull(b.Colour), "menu_colour": orNull(b.MenuColour),
 				"support_email": b.SupportEmail, "support_phone": b.SupportPhone, "support_url": b.SupportURL,
@@ -154,7 +159,12 @@ func claimDomain(c *request) form {
 	return form{
 		title: T("Add a domain"), submit: "Continue", back: c.url("/brand"), next: func() string { return c.url("/domains/%s/verify", host) },
 		groups: kit.Fields(kit.Line("host", "Domain", &host).Required().Wide().Hint("Such as portal.yourbrand.com.br.")),
-		act:    func() { host = must(c.Site.ClaimDomain(c.ctx, c.db, c.actor, c.slug, host)).Host },
+		act: func() {
+			if pasted, err := url.Parse(host); err == nil && pasted.Host != "" {
+				host = pasted.Host
+			}
+			host = must(c.Site.ClaimDomain(c.ctx, c.db, c.actor, c.slug, host)).Host
+		},
 	}
 }
 

@@ -80,7 +80,7 @@ func traffic(c *request) kit.Page {
 		month = c.today.Month()
 	}
 	if c.exporting() != "" {
-		return kit.Page{Body: paged(c, filters, rating.CallList, c.where("month", month.String()), c.callLayout(true))}
+		return kit.Page{Body: paged(c, filters, rating.CallList, c.where("month", month.String(), "destination", c.query("destination")), c.callLayout(true))}
 	}
 	t := must(insight.TrafficOf(c.ctx, c.db, c.actor, c.slug, month))
 	if sum(t.Calls) > 0 {

@@ -54,7 +54,7 @@ func applySetup(c *request) form {
 			changes, actions := c.applied.Changes, terms{{"add", "Add", ""}, {"change", "Change", ""}, {"remove", "Remove", ""}}
 			return []any{
 				kit.Paragraph{Text: locale.Count(len(changes), "%s change", "%s changes")},
-				kit.NewTable(changes[:min(most, len(changes))], []T{"What", "What to do"}, func(k apply.Change) []any {
+				kit.NewTable(changes[:min(most, len(changes))], []T{"Record", "Action"}, func(k apply.Change) []any {
 					return []any{kit.Noted{Value: kit.Code(k.String()), Note: k.Details}, of(actions, k.Action)}
 				}).Or(kit.Empty{Title: "The file changes nothing"}),
 			}

@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"tronco/internal/domain/catalog"
+	"tronco/internal/domain/control"
 	"tronco/internal/domain/customers"
 	"tronco/internal/domain/identity"
-	"tronco/internal/domain/insight"
 	"tronco/internal/ui/kit"
 	"tronco/internal/ui/locale"
 	"tronco/internal/value/calendar"
@@ -15,38 +15,6 @@ import (
 	"tronco/internal/value/phone"
 	"tronco/internal/workflow/apply"
 )
-
-// priced is the confirmation of a change to a subscription: its month and the next, as they are and as they would be.
-// Both are what tariff makes of the books, before and after the change itself. Code and day point to what the form has read.
-func (c *request) priced(code *string, day *calendar.Day, what func() any) func(act func()) any {
-	return func(act func()) any {
-		month := cmp.Or(*day, c.today).Month()
-		bills := func() (both [2]insight.Bill) {
-			for i := range both {
-				for _, o := range c.overview(month+calendar.Month(i), *code).Outlooks {
-					both[i] = *cmp.Or(o.Bill, &insight.Bill{})
-				}
-			}
-			return both
-		}
-		before := bills()
-		act()
-		after := bills()
-		figure := func(label T, i int) kit.Stat {
-			stat := kit.Stat{Label: label, Value: after[i].Sell, Note: locale.List{month + calendar.Month(i), T("no change")}}
-			if difference := after[i].Sell - before[i].Sell; difference > 0 {
-				stat.Note = locale.List{month + calendar.Month(i), T("%s more").With(difference)}
-			} else if difference < 0 {
-				stat.Note = locale.List{month + calendar.Month(i), T("%s less").With(-difference)}
-			}
-			return stat
-		}
-		return []any{
-			kit.Paragraph{Text: what()}, kit.Stats{figure("That month, pro rata", 0), figure("The month after", 1)},
-			kit.Card{Title: month, Note: T("With the calls so far."), Body: billTable(after[0], month)},
-		}
-	}
-}
 
 func (s subscription) put(values entry) { s.putAs(identity.ManageCustomers, values) }
 
@@ -60,7 +28,14 @@ func (s subscription) putAs(need identity.Permission, values entry) {
 
 // change is the form of a change that starts on a day.
 func (s subscription) change(title any, day *calendar.Day, fields []*kit.Field, what func() any, act func()) form {
-	return form{title: title, note: s.label(), groups: kit.Fields(fields...), back: s.url("/terms"), done: T("Saved."), act: act, confirm: s.c.priced(&s.Code, day, what)}
+	return form{title: title, note: s.label(), groups: kit.Fields(fields...), back: s.url("/terms"), done: T("Saved."), act: act, confirm: s.c.priced(&s.Code, what, day)}
+}
+
+// moveEnd is the form of a change to something's last day. Its preview starts with the old last day or the new one, whichever is first.
+func (s subscription) moveEnd(title any, was calendar.Day, until *calendar.Day, field *kit.Field, what func() any, act func()) form {
+	f := s.change(title, until, []*kit.Field{field}, what, act)
+	f.confirm = func(act func()) any { return s.c.priced(&s.Code, what, new(lastDay(was)), new(lastDay(*until)))(act) }
+	return f
 }
 
 func (s subscription) firstDay() *calendar.Day { return new(max(s.c.today, s.From)) }
@@ -68,11 +43,11 @@ func (s subscription) firstDay() *calendar.Day { return new(max(s.c.today, s.Fro
 func fromField(day *calendar.Day) *kit.Field { return kit.Date("from", "From", day).Required() }
 
 // planField offers the current version of each plan, and returns their names.
-func (c *request) planField(code *string) (*kit.Field, map[string]string) {
+func (c *request) planField(code *string) (*kit.Field, map[string]any) {
 	var options []kit.Option
-	names := map[string]string{}
+	names := map[string]any{}
 	for _, p := range all(c, catalog.PlanList, c.where("current", "true")) {
-		options, names[p.Code] = append(options, kit.Option{Value: p.Code, Label: locale.List{p.Name, monthlyAmount(p.Plan())}, Note: includes(p.Plan())}), p.Name
+		options, names[p.Code] = append(options, kit.Option{Value: p.Code, Label: locale.List{p.Name, monthlyAmount(p.Plan())}, Note: includes(p.Plan())}), T("%s, version %s").With(p.Name, p.Version)
 	}
 	const mostAsRadios = 6
 	if len(options) == 0 || len(options) > mostAsRadios {
@@ -88,8 +63,12 @@ func changePlan(c *request) form {
 	}
 	plan, day := s.Plans[len(s.Plans)-1].Plan, s.firstDay()
 	field, names := c.planField(&plan)
-	return s.change(T("Change the plan"), day, []*kit.Field{field, fromField(day)},
-		func() any { return T("From %s, the plan is %s.").With(*day, names[plan]) }, func() { s.put(entry{"plans": []entry{{"plan": plan, "from": day}}}) })
+	return s.change(T("Change the plan"), day, []*kit.Field{field, fromField(day)}, func() any {
+		if *day < s.From {
+			return T("From %s, the plan is %s. The subscription will then start on that day, and not on %s.").With(*day, names[plan], s.From)
+		}
+		return T("From %s, the plan is %s.").With(*day, names[plan])
+	}, func() { s.put(entry{"plans": []entry{{"plan": plan, "from": day}}}) })
 }
 
 func changeChannels(c *request) form {
@@ -148,14 +127,14 @@ func endRow(c *request) form {
 	}
 	until := cmp.Or(row.Until, c.today+1)
 	values["until"] = &until
-	return s.change(T("End %s").With(what), &until, []*kit.Field{kit.LastDay("until", "Last day", &until).Required()},
+	return s.moveEnd(T("End %s").With(what), row.Until, &until, kit.LastDay("until", "Last day", &until).Required(),
 		func() any { return T("The last day of %s is %s.").With(what, until-1) }, func() { s.put(entry{kind.key: []entry{values}}) })
 }
 
 func endSubscription(c *request) form {
 	s := c.subscription()
 	until := cmp.Or(s.Until, max(c.today, s.From).Month().Period().Until)
-	f := s.change(T("End the subscription"), &until, []*kit.Field{kit.LastDay("until", "Last day", &until).Hint("Empty for no end.")}, func() any {
+	f := s.moveEnd(T("End the subscription"), s.Until, &until, kit.LastDay("until", "Last day", &until).Hint("Empty for no end."), func() any {
 		if until == 0 {
 			return T("The subscription has no end.")
 		}
@@ -174,6 +153,35 @@ func changeLimit(c *request) form {
 	return form{
 		title: T("Change the limit"), note: s.label(), groups: kit.Fields(limitField(&s.CreditLimit)), back: s.url(""), done: T("Saved."),
 		act: func() { s.put(entry{"credit_limit_cents": s.CreditLimit}) },
+		confirm: func(act func()) any {
+			if act(); s.CreditLimit == nil {
+				return kit.Paragraph{Text: T("%s will have no credit limit.").With(s.CustomerName)}
+			}
+			return limitPreview(c.overview(c.today.Month(), s.Code).Outlooks[0].Credit, *s.CreditLimit)
+		},
+	}
+}
+
+// limitPreview sets a new limit or cap beside what is owed under it, if the user may see that.
+func limitPreview(credit control.Credit, limit money.Cents) any {
+	return []any{
+		kit.Stats{{Label: "Limit", Value: limit}, {Label: "Owed now", Value: inCents(credit.Owed)}},
+		kit.If(credit.Owed != nil && credit.Owed.Cents() >= limit, kit.Notice{Tone: kit.Warning, Text: T("What is owed has already reached this limit, so calls may stop at once.")}),
+	}
+}
+
+func changePayment(c *request) form {
+	s := c.subscription()
+	return form{
+		title: T("Change how it pays"), note: s.label(), back: s.url(""), done: T("Saved."),
+		groups: kit.Fields(kit.Radios("payment", "Payment", &s.Payment, payments.options()...).Hint("It can change only while the subscription has no calls, documents or money.")),
+		act: func() {
+			values := entry{"payment": s.Payment}
+			if s.isPrepaid() {
+				values["credit_limit_cents"] = nil
+			}
+			s.put(values)
+		},
 	}
 }
 
@@ -208,7 +216,7 @@ func (s *subscription) newTrunk(title T, back string, groups []kit.Group, what f
 	c := s.c
 	return form{
 		title: title, note: s.CustomerName, groups: groups, back: back, next: func() string { return s.url("") }, done: T("The subscription is added."),
-		confirm: c.priced(&s.Code, &s.From, what),
+		confirm: c.priced(&s.Code, what, &s.From),
 		act: func() {
 			requireNew(c, customers.SubscriptionList, "code", s.where())
 			act()

@@ -73,17 +73,19 @@ func contractOf(k pricing.ListedContract) contractInput {
 }
 
 func addContract(c *request) form {
+	var was any
 	book, in := c.book(pricing.TierList), contractInput{from: c.today, mode: tariff.CarrierInvoices}
 	for _, latest := range first(c, pricing.ContractList.Ordered(true), c.where(), 1) {
 		in = contractOf(latest)
 		in.from = c.today.Month().Period().Until
+		was = kit.Card{Title: T("The latest contract until now"), Body: new(contractOf(latest)).summary(book)}
 	}
 	return form{
 		title: T("New contract"), note: T("It starts on the first of a month, and ends the one before. One that starts on the same day as another replaces it."),
 		groups: kit.Fields(in.fields(book)...), back: c.url("/settings"), done: T("Saved."),
 		act: func() { c.put(identity.ManageResellers, entry{"contracts": in.entry(book)}, inReseller(c.slug)) },
 		confirm: func(act func()) any {
-			return []any{c.repriced(func() any { return T("%s will be billed under this contract.").With(c.within.LegalName) })(act), in.summary(book)}
+			return []any{c.repriced(func() any { return T("%s will be billed under this contract.").With(c.within.LegalName) })(act), in.summary(book), was}
 		},
 	}
 }

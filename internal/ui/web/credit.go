@@ -49,8 +49,8 @@ func walletLedger(c *request) kit.Page {
 		paged(c, filters, credit.Entries, s.where("month", month.String(), "kind", kind), layout[credit.Entry]{
 			head: []T{"What", "When", "Amount", "Balance"}, export: "wallet", empty: kit.Empty{Title: "Nothing has moved yet", Note: "Deposits and calls appear here."},
 			row: func(e credit.Entry) []any {
-				note := locale.List{e.Reference, e.CallStartedAt, kit.If(e.Unrecovered > 0, T("%s was not covered").With(e.Unrecovered))}
-				return []any{kit.Noted{Value: of(ledgerKinds, e.Kind), Note: note}, e.CreatedAt, e.Amount, e.BalanceAfter}
+				note := locale.List{ownReference(e.Kind, e.Reference), e.CallStartedAt, kit.If(e.Unrecovered > 0, T("%s was not covered").With(e.Unrecovered))}
+				return []any{kit.Noted{Value: of(ledgerKinds, e.Kind), Note: note}, e.CreatedAt, e.Amount, e.BalanceAfter.Cents()}
 			},
 		}))
 }

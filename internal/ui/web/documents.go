@@ -26,9 +26,9 @@ func working(l billing.ShownLine) any {
 		case l.Quantity == 0:
 			return T("included in the plan")
 		case l.Quantity%l.Per == 0:
-			return T("%s at %s").With(l.Quantity/l.Per, l.UnitPrice)
+			return T("%s × %s").With(l.Quantity/l.Per, l.UnitPrice)
 		}
-		return T("%s/%s of a month at %s").With(l.Quantity, l.Per, l.UnitPrice)
+		return T("%s days' worth, at %s for %s days").With(l.Quantity, l.UnitPrice, l.Per)
 	default:
 		return nil
 	}
@@ -183,7 +183,12 @@ func amounts(total money.Cents, parts ...amount) kit.Table {
 
 func subscriptionBilling(c *request) kit.Page {
 	s := c.subscription()
-	return s.page(kit.Buttons{s.button("Add an opening debt", "/debt"), onlyIf(!s.isPrepaid() && c.collects(), s.button("Refund credit", "/refund"))},
+	var credit money.Cents
+	if !s.isPrepaid() {
+		credit = s.creditLeft()
+	}
+	return s.page(kit.Buttons{s.button("Add an opening debt", "/debt"), onlyIf(credit > 0 && c.collects(), s.button("Refund credit", "/refund"))},
+		kit.If(credit > 0, kit.Notice{Tone: kit.Good, Text: T("There is %s of credit, which will pay the next invoices.").With(credit)}),
 		kit.Card{Title: T("Invoices"), Body: paged(c, kit.Filters{}, billing.NewestDocuments, s.where(), layout[billing.ListedDocument]{
 			head: []T{"Number", "Month", "Total", "To be paid", "Status"}, empty: noDocuments,
 			row: func(d billing.ListedDocument) []any {
@@ -235,7 +240,7 @@ func payoutPage(c *request) kit.Page {
 				amount{T("Shortfall"), T("Those invoices and own use cost %s, under the minimum of %s.").With(counted.Cost, counted.Minimum), -p.Shortfall},
 				amount{T("Adjustments for earlier months"), T("Invoices that were paid late, and the shortfall that they give back."), p.Adjustment},
 				amount{T("Credit that the reseller gave to wallets"), nil, -p.Granted})},
-			kit.Card{Title: T("The invoices that it counts"), Body: paged(c, kit.Filters{}, billing.DocumentList, c.where("payout", month.String()), layout[billing.ListedDocument]{
+			kit.Card{Title: T("The invoices that it counts"), Note: T("What an invoice bills for an earlier month is under adjustments above, and not under margin."), Body: paged(c, kit.Filters{}, billing.DocumentList, c.where("payout", month.String()), layout[billing.ListedDocument]{
 				head: []T{"Number", "Payer", "Month", "Paid on", "Total", "Cost", "Margin"}, export: "payout", empty: kit.Empty{Title: "No invoice was paid in time for this payout"},
 				row: func(d billing.ListedDocument) []any {
 					var (

@@ -72,7 +72,7 @@ func endDiscount(c *request) form {
 	s := c.subscription()
 	d := one(c, customers.Discounts, s.where("id", c.param("discount")))
 	until := cmp.Or(d.Until, max(c.today+1, d.From))
-	return s.change(T("End %s").With(d.Description), &until, []*kit.Field{kit.LastDay("until", "Last day", &until).Required().Hint("A day before its start removes it.")},
+	return s.moveEnd(T("End %s").With(d.Description), d.Until, &until, kit.LastDay("until", "Last day", &until).Required().Hint("A day before its start removes it."),
 		func() any { return T("The last day of %s is %s.").With(d.Description, until-1) },
 		func() { check(customers.EndDiscount(c.ctx, c.db, c.actor, s.name(), d.ID, until)) })
 }

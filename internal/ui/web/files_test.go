@@ -50,6 +50,16 @@ func TestAFileIsCheckedByItsBytesAndServedOnlyToItsOwners(t *testing.T) {
 	owner.Open("/files/licence").Says(404)
 }
 
+func TestAnUploadThatCannotBeImportedSaysSo(t *testing.T) {
+	t.Parallel()
+	tronco, server := serveAcme(t)
+	tronco.SQL("ALTER TABLE rating.cdr_imports ADD CHECK (false)")
+	admin := server.Portal("admin@example.com", "")
+	upload := admin.Open("/uploads/new").Send("file", "id,accountcode,call_start_time,duration,callee\n1,shop,2027-05-03 10:00:00,60,"+Landline).Shows()
+	tronco.Eventually("the last attempt", func() bool { return strings.Contains(admin.Open(upload.Path).Text(), "could not finish this import") })
+	admin.Open("/jobs").Shows("import_upload")
+}
+
 func freePort(t *testing.T) int {
 	t.Helper()
 	listener := must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))

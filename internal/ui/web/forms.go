@@ -2,23 +2,14 @@ package web
 
 import (
 	"cmp"
-	"crypto/rand"
-	"crypto/sha256"
 	"errors"
 	"net/http"
 	"time"
 
 	"tronco/internal/domain/control"
-	"tronco/internal/domain/identity"
 	"tronco/internal/domain/insight"
-	"tronco/internal/domain/replies"
-	"tronco/internal/domain/tenancy"
-	"tronco/internal/platform/database"
-	"tronco/internal/platform/listing"
 	"tronco/internal/ui/kit"
-	"tronco/internal/ui/locale"
 	"tronco/internal/value/fault"
-	"tronco/internal/workflow/apply"
 )
 
 // form is a page that changes something. Its fields are bound to variables, which its functions read.
@@ -37,7 +28,7 @@ type form struct {
 	// act runs in one transaction, unless the form is alone.
 	act   func()
 	alone bool
-	// confirm says what act will do. It calls act and reads the outcome, and all of that is then taken back.
+	// confirm says what act will do. It calls act and reads the outcome: once to be taken back, and again when that is confirmed.
 	confirm func(act func()) any
 	done    any
 	// result, if set, is shown in place of going on. It is for what is shown once, or is not stored.
@@ -48,8 +39,8 @@ type form struct {
 
 const (
 	maxFormBytes = 1 << 20
-	// A confirmation carries its file as text, in memory.
-	maxConfirmedFile = 16 << 20
+	// A confirmation carries its file as base64, and net/http takes 10 MB of such values.
+	maxConfirmedFile = 6 << 20
 	uploadTimeout    = 30 * time.Minute
 )
 
@@ -86,7 +77,7 @@ func (c *request) serveForm(build func(*request) form) {
 		}
 		view.Refuse(faults)
 	}
-	view.Live = f.preview(view.Understood())
+	view.Live = f.showLive(view.Understood())
 	c.render(status, f.page(view))
 }
 
@@ -96,13 +87,13 @@ func (f form) view(withLive bool) *kit.Form {
 		view.Submit = T("Review")
 	}
 	if withLive {
-		view.Live = f.preview(true)
+		view.Live = f.showLive(true)
 	}
 	return view
 }
 
-// preview runs live on values that may be half typed.
-func (f form) preview(understood bool) (shown any) {
+// showLive runs live on values that may be half typed.
+func (f form) showLive(understood bool) (shown any) {
 	if f.live == nil {
 		return nil
 	}
@@ -130,7 +121,7 @@ func (c *request) receive(maxBytes int64) (map[string]kit.Upload, error) {
 		_ = http.NewResponseController(c).SetReadDeadline(time.Now().Add(uploadTimeout)) // only a test's recorder has no deadline
 	}
 	c.Request.Body = http.MaxBytesReader(c, c.Request.Body, 2*maxBytes) // a file that a confirmation carries is longer than it was
-	switch err := cmp.Or(c.Request.ParseForm(), c.Request.ParseMultipartForm(2*maxConfirmedFile)); {
+	switch err := cmp.Or(c.Request.ParseForm(), c.Request.ParseMultipartForm(maxFormBytes)); {
 	case errors.Is(err, http.ErrNotMultipart):
 		return nil, nil
 	case err != nil:
@@ -163,20 +154,13 @@ func (c *request) submit(f form, view *kit.Form) {
 	key, repeated := c.Request.PostForm.Get(kit.ConfirmKey), false
 	switch {
 	case f.confirm != nil && key == "":
-		var outcome any
-		check(c.db.Transact(c.ctx, c.actor.Scope, func(tx *database.DB) error {
-			return tx.Rehearse(c.ctx, func() error { return c.on(func() { outcome = []any{f.confirm(f.act), c.applied.notices()} })(tx) })
-		}))
-		c.render(http.StatusOK, kit.Page{Title: f.title, Note: f.note, Body: []any{
-			kit.Confirmation{Form: view, Body: []any{kit.Notice{Text: T("Nothing has changed yet. This is what will happen.")}, outcome}, Key: rand.Text()},
-		}})
+		c.rehearse(f, view)
 		return
 	case f.confirm != nil:
-		hash := sha256.Sum256([]byte(c.Request.URL.Path + "?" + c.Request.PostForm.Encode()))
-		var err error
-		_, repeated, err = replies.Once(c.ctx, c.db, c.Key, replies.Request{Actor: c.actor, At: c.now, Key: key, Hash: hash[:]},
-			func(tx *database.DB) ([]byte, error) { return nil, c.on(f.act)(tx) })
-		check(err)
+		var done bool
+		if done, repeated = c.confirm(f, view, key); !done {
+			return
+		}
 	case f.alone:
 		f.act()
 	default:
@@ -208,57 +192,8 @@ func (c *request) catchUp() error {
 	if c.within != nil {
 		resellerID = c.within.ID
 	}
-	if err := control.Review(c.ctx, c.db, c.now); err != nil || resellerID == 0 && !c.applied.movedAll {
+	if err := control.Review(c.ctx, c.db, c.now); err != nil || resellerID == 0 && !c.applied.changedBooks {
 		return err
 	}
 	return insight.Refresh(c.ctx, c.db, c.now, resellerID)
-}
-
-// entry is a part of the setup file. A key that it leaves out is kept, and nil clears one.
-type entry = map[string]any
-
-// orNull is a value that is cleared when it is empty.
-func orNull[V comparable](value V) *V { return database.NullIfZero(value) }
-
-type applied struct {
-	apply.Result
-	// movedAll tells that the change may have moved any reseller's figures.
-	movedAll bool
-}
-
-// put changes the setup at a place, by the same rules as a file.
-func (c *request) put(need identity.Permission, value any, path ...apply.Level) {
-	result := must(apply.Part{Need: need, Path: path}.Put(c.ctx, c.db, c.actor, value, apply.Options{Literal: true, Overwrite: true, Now: c.now}))
-	c.applied = applied{*result, true}
-}
-
-func inReseller(slug string) apply.Level {
-	return apply.Level{Key: "resellers", NameKey: "slug", Name: slug}
-}
-
-func (a applied) notices() (all []any) {
-	if a.Calls.Released > 0 {
-		all = append(all, kit.Notice{Tone: kit.Good, Text: locale.Count(a.Calls.Released, "%s held call will be rated.", "%s held calls will be rated.")})
-	}
-	if a.Calls.Reassigned > 0 {
-		all = append(all, kit.Notice{Tone: kit.Warning, Text: locale.Count(a.Calls.Reassigned, "%s stored call will move to another subscription, or be held.", "%s stored calls will move to another subscription, or be held.")})
-	}
-	if a.Calls.RevisedMonths > 0 {
-		all = append(all, kit.Notice{Tone: kit.Warning, Text: T("This touches a closed month. What was issued stays, and the next close bills the difference.")})
-	}
-	for _, warning := range a.Warnings {
-		all = append(all, kit.Notice{Tone: kit.Warning, Text: locale.Refusal(warning.Message)})
-	}
-	return all
-}
-
-// requireNew refuses a name that is taken. The setup would take it for a change of that record.
-func requireNew[R any](c *request, list identity.List[R], field string, where map[string]string) {
-	if page := must(list.Page(c.ctx, c.db, c.actor, listing.Request{Filters: where, Limit: 1})); len(page.Items) > 0 {
-		stop(fault.New(field, "is already in use"))
-	}
-}
-
-func (c *request) reseller() tenancy.ListedReseller {
-	return must(tenancy.ResellerList.One(c.ctx, c.db, c.actor, "reseller", given("slug", c.slug)))
 }

@@ -91,7 +91,7 @@ func assignAccount(c *request) form {
 	c.filters(account, from)
 	finder := c.filters(kit.Line("q", "Find the subscription", &text), kit.Hidden("accountcode", &code), kit.Hidden("from", new(day.String())))
 	const most = 6
-	for _, s := range first(c, customers.SubscriptionList.Ordered(true), given("q", text, "on", day.String()), most) {
+	for _, s := range first(c, customers.SubscriptionList.Ordered(true), given(append(byNameOrDocument(text), "on", day.String())...), most) {
 		name := customers.Name{Reseller: s.Reseller, Subscription: s.Code}.String()
 		options, byName[name] = append(options, kit.Option{Value: name, Label: s.CustomerName, Note: locale.List{name, calendar.Period{From: s.From, Until: s.Until}}}), s
 	}
@@ -110,7 +110,7 @@ func assignAccount(c *request) form {
 			s := byName[chosen]
 			c.slug = s.Reseller
 			defer func() { c.slug = "" }()
-			return c.priced(&s.Code, &day, func() any { return T("From %s, the calls of %s are billed to %s.").With(day, code, s.CustomerName) })(act)
+			return c.priced(&s.Code, func() any { return T("From %s, the calls of %s are billed to %s.").With(day, code, s.CustomerName) }, &day)(act)
 		},
 	}
 }
@@ -145,7 +145,11 @@ func settleConflicts(c *request) form {
 		act: func() { settled = must(rating.Resolve(c.ctx, c.db, c.actor, r)) },
 		confirm: func(act func()) any {
 			act()
-			return kit.Paragraph{Text: locale.List{locale.Count(settled, "%s conflict", "%s conflicts"), of(choices, r.Keep)}}
+			c.promise(settled)
+			return []any{
+				kit.Paragraph{Text: locale.List{locale.Count(settled, "%s conflict", "%s conflicts"), of(choices, r.Keep)}},
+				kit.If(r.Keep != rating.KeepFirst, kit.Notice{Tone: kit.Warning, Text: T("This changes what is billed. For a month that is closed, the next close bills or credits the difference.")}),
+			}
 		},
 	}
 }

@@ -86,6 +86,9 @@ func resellerHome(c *request) kit.Page {
 			{Label: "Margin", Value: present.Margin(), Note: T("%s of what is billed").With(share(present.Margin(), present.Sell))},
 			{Label: "Billed to customers", Value: present.Sell, Note: locale.Count(present.Documents, "%s subscription", "%s subscriptions")}, minimumStat(present),
 		}
+		if shortfall := present.Revenue - present.Cost - present.OwnCost; shortfall > 0 {
+			stats[0].Note = T("%s after the shortfall so far").With(present.Margin() - shortfall)
+		}
 		charts = kit.Columns{yearCard("Revenue and margin", year, [2]T{"Billed to customers", "Margin"}, func(t insight.Total) [2]money.Cents {
 			return [2]money.Cents{t.Sell, t.Margin()}
 		})}

@@ -2,18 +2,12 @@ package web
 
 import (
 	"errors"
-	"fmt"
-	"strings"
-	"time"
 
 	"tronco/internal/domain/identity"
 	"tronco/internal/platform/listing"
-	"tronco/internal/platform/table"
 	"tronco/internal/ui/kit"
-	"tronco/internal/ui/locale"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/fault"
-	"tronco/internal/value/money"
 )
 
 const (
@@ -105,73 +99,6 @@ func paged[R any](c *request, filters kit.Filters, list identity.List[R], where 
 		return []any{shown}
 	}
 	return []any{filters, shown}
-}
-
-// exporting returns the format that the address asks for, or nothing.
-func (c *request) exporting() string {
-	if format := c.query("format"); format == "csv" || format == "xlsx" {
-		return format
-	}
-	return ""
-}
-
-func (c *request) exportButtons() kit.Buttons {
-	return kit.Buttons{{Label: T("Export to Excel"), URL: c.here("format", "xlsx")}, {Label: T("Export to CSV"), URL: c.here("format", "csv")}}
-}
-
-func export[R any](c *request, list identity.List[R], where map[string]string, l layout[R], format string) error {
-	return c.LongReads.Run(c.ctx, c.actor, func() error {
-		return c.Export(l.export, format, func(writer func() table.Writer) error {
-			var columns []int
-			write := func(to table.Writer, cell func(at int) any) error {
-				values := make([]table.Value, len(columns))
-				for i, at := range columns {
-					values[i] = c.exported(cell(at))
-				}
-				return to.Write(values)
-			}
-			return list.Each(c.ctx, c.db, c.actor, where, func(rows []R) (err error) {
-				to := writer()
-				if columns == nil {
-					for at, cell := range l.row(*new(R)) {
-						if cell != nil && l.head[at] != "" {
-							columns = append(columns, at)
-						}
-					}
-					err = write(to, func(at int) any { return l.head[at] })
-				}
-				for i := 0; i < len(rows) && err == nil; i++ {
-					cells := l.row(rows[i])
-					err = write(to, func(at int) any { return cells[at] })
-				}
-				return err
-			})
-		})
-	})
-}
-
-// exported gives amounts in reais and lengths in seconds, as numbers that a spreadsheet can add up.
-func (c *request) exported(cell any) table.Value {
-	number := func(scaled int64, decimals int) table.Value {
-		return table.Value{Text: strings.ReplaceAll(locale.English.Decimal(scaled, decimals, min(2, decimals)), ",", ""), Number: true}
-	}
-	if noted, ok := cell.(kit.Noted); ok {
-		cell = locale.List{kit.Plain(noted.Value), kit.Plain(noted.Note)}
-	}
-	value, _ := locale.Present(kit.Plain(cell))
-	switch v := value.(type) {
-	case money.Cents:
-		return number(int64(v), 2)
-	case money.Micros:
-		return number(int64(v), 6)
-	case locale.Seconds, int32, int64:
-		return table.Value{Text: fmt.Sprint(v), Number: true}
-	case time.Time:
-		return table.Value{Text: v.In(calendar.SaoPaulo).Format(time.DateTime)}
-	case calendar.Day, calendar.Month:
-		return table.Value{Text: fmt.Sprint(v)}
-	}
-	return table.Value{Text: c.language.Say(value)}
 }
 
 // cost is a cell that exists only for those who see costs.

@@ -29,6 +29,23 @@ func TestADepositIsConfirmedFirstAndRecordedOnce(t *testing.T) {
 	tronco.Equal(tronco.Balance("shop"), 124956)
 }
 
+func TestAnOverpaymentIsWarnedOfAndShowsAsCredit(t *testing.T) {
+	t.Parallel()
+	tronco, server := serveAcme(t, Subscription("shop", "pooled"))
+	tronco.Close("2026-09")
+	admin := server.Portal("admin@example.com", "")
+	form := admin.Open("/documents/INV-000001/pay")
+	form.Send("reference", "one", "paid_at", "2027-06-16").Says(422, "cannot be in the future")
+	one, two := form.Send("reference", "one"), form.Send("reference", "two")
+	one.Confirm()
+	two = two.Send("_confirm", two.ConfirmKey()).Says(409, "R$ 10.00 is left over")
+	two.Send("_confirm", two.ConfirmKey()).Shows("The payment is recorded")
+
+	tronco.Equal(admin.Open("/receipts?format=csv&reference=two").Body, "What,What · Details,Payer,Payer · Details,Reseller,Date,Invoice,Amount\nPayment,two,Cliente Ltda.,shop,acme,2027-06-15,INV-000001,10.00")
+	admin.Open("/resellers/acme/subscriptions/shop/billing").Shows("R$ 10.00 of credit").Follow("Refund credit").
+		Send("amount_cents", "4", "reason", "Paid twice").Shows("paid back to Cliente Ltda. It", "Balance afterwards R$ 6.00").Confirm().Shows("R$ 6.00 of credit")
+}
+
 func TestAResellerIsOfferedOnlyTheMoneyThatItCollects(t *testing.T) {
 	t.Parallel()
 	tronco, server := serveAcme(t, Subscription("shop", "metered", Prepaid("first", 1000)))
@@ -102,7 +119,7 @@ func TestADraftIsTheCarriersOwnUntilItIsPublished(t *testing.T) {
 	owner.Open("/tiers/edit").Shows().Hides("2028")
 	tronco.Fails("2028-01-01", "apply", tronco.File(`resellers: [{slug: acme, tier_table: {price_version: 2028-01-01}}]`))
 
-	draft.Follow("Publish").Send().Shows("The prices are published")
+	admin.Open(draft.Path + "/publish").Send().Confirm().Shows("The prices are published")
 	owner.Open("/tiers/edit").Shows("2028")
 	admin.Open("/prices/2028-01-01/edit").Says(404)
 	admin.Open("/prices/new").Send("effective_from", "2028-01-01").Says(422, "already published")

@@ -48,7 +48,7 @@ func TestAWholeMonthInABrowser(t *testing.T) {
 	b.fill("Legal name", "Operadora S.A.", "CNPJ", "11444777000161")
 	b.click("Save", "Price book", "New draft")
 	b.fill("In force from", "2027-01-01", "Tier", "T1", "Number, a month", "3", "Channel, a month", "R$ 6", "Landline, a minute", "0,06", "Mobile, a minute", "0.12")
-	b.click("Save the draft", "Publish", "Publish")
+	b.click("Save the draft", "Publish", "Confirm")
 	b.sees("The prices are published.", "Current")
 
 	b.click("Sources", "New source")

@@ -23,7 +23,7 @@ func monthReview(c *request) kit.Page {
 		return page
 	}
 	page.Body = []any{kit.Card{Title: T("Review of %s").With(r.Month), Note: T("None of these stops a close. Whatever comes later is billed with the next one."), Body: kit.Tasks{
-		c.missingDaysStep(r), c.heldStep(r), leakageStep(r), c.changesStep(r), c.totalsStep(r), c.approvalStep(r),
+		c.missingDaysStep(r), c.heldStep(r), c.leakageStep(r), c.changesStep(r), c.totalsStep(r), c.approvalStep(r),
 	}}}
 	if closed := first(c, rating.CycleList, nil, pageSize); len(closed) > 0 {
 		page.Body = append(page.Body, kit.Card{Title: T("Closed months"), Body: kit.NewTable(closed, []T{"Month", "Closed on", "Held calls", "Calls with no price"}, func(y rating.Cycle) []any {
@@ -55,13 +55,14 @@ func (c *request) heldStep(r monthly.Review) kit.Task {
 	return kit.Task{Tone: kit.Warning, Title: locale.Count(r.HeldCalls, "%s call is held", "%s calls are held"), Note: T("They are not billed until the cause is fixed."), Action: c.button("Fix", "/held")}
 }
 
-func leakageStep(r monthly.Review) kit.Task {
+func (c *request) leakageStep(r monthly.Review) kit.Task {
 	if r.LeakedCalls == 0 {
 		return kit.Task{Tone: kit.Good, Title: T("No leakage")}
 	}
 	return kit.Task{
 		Tone: kit.Warning, Title: locale.Count(r.LeakedCalls, "%s call went to a paid destination with no price", "%s calls went to paid destinations with no price"),
-		Note: T("%s that nobody is billed for, such as calls abroad. Bar them on the switch.").With(locale.Minutes(r.LeakedSeconds)),
+		Note:   T("%s that nobody is billed for, such as calls abroad. Bar them on the switch.").With(locale.Minutes(r.LeakedSeconds)),
+		Action: asking(c.button("Export to Excel", "/traffic"), "month", r.Month.String(), "destination", "other", "format", "xlsx"),
 	}
 }
 
@@ -85,12 +86,13 @@ func (c *request) resellersTable(months []insight.Month, most int) kit.Table {
 	var total insight.Month
 	for _, m := range months {
 		total.Documents, total.Sell, total.Cost, total.Minimum = total.Documents+m.Documents, total.Sell+m.Sell, total.Cost+m.TotalCost(), total.Minimum+m.Minimum
+		total.OwnCost += m.OwnCost
 	}
 	slices.SortStableFunc(months, func(a, b insight.Month) int { return cmp.Compare(b.Sell, a.Sell) })
-	table := kit.NewTable(months[:min(most, len(months))], []T{"Reseller", "Documents", "Billed to customers", "Cost", "Minimum"}, func(m insight.Month) []any {
-		return []any{kit.Link{Label: m.ResellerName, URL: c.urlIn(m.Reseller, "/")}, m.Documents, m.Sell, m.TotalCost(), m.Minimum}
+	table := kit.NewTable(months[:min(most, len(months))], []T{"Reseller", "Documents", "Billed to customers", "Own use", "Cost", "Minimum"}, func(m insight.Month) []any {
+		return []any{kit.Link{Label: m.ResellerName, URL: c.urlIn(m.Reseller, "/")}, m.Documents, m.Sell, m.OwnCost, m.TotalCost(), m.Minimum}
 	})
-	table.Total = []any{locale.Count(len(months), "%s reseller", "All %s resellers"), total.Documents, total.Sell, total.Cost, total.Minimum}
+	table.Total = []any{locale.Count(len(months), "%s reseller", "All %s resellers"), total.Documents, total.Sell, total.OwnCost, total.Cost, total.Minimum}
 	return table.Or(kit.Empty{Title: "The figures are being worked out"})
 }
 
@@ -116,16 +118,19 @@ func closeMonth(c *request) form {
 		back: c.url("/months"), next: func() string { return c.url("/months/%s", month) }, done: T("%s is closed.").With(month),
 		act: func() {
 			check(monthly.ApproveAndClose(c.ctx, c.db, c.actor, c.now, month))
-			c.applied.movedAll = true
+			c.applied.changedBooks = true
 		},
 		confirm: func(act func()) any {
 			act()
-			d := must(billing.ReportOf(c.ctx, c.db, c.actor, month, billing.ReportOptions{})).Draft()
+			report := must(billing.ReportOf(c.ctx, c.db, c.actor, month, billing.ReportOptions{}))
+			d := report.Draft()
+			c.promise(d.Documents, d.Charged, d.Wholesale, report.Payouts)
 			return []any{
 				kit.Stats{
-					{Label: "Invoices and statements", Value: d.Charged, Note: locale.Count(d.Documents, "%s document", "%s documents")},
+					{Label: "Invoices and statements", Value: d.Charged, Note: locale.List{locale.Count(d.Documents, "%s document", "%s documents"), T("with own use and adjustments")}},
 					{Label: "Wholesale invoices", Value: d.Wholesale}, {Label: "Payouts", Value: d.Payouts, Note: month - 1},
 				},
+				kit.If(len(report.Payouts) > 0, kit.NewTable(report.Payouts, []T{"Reseller", "Payout", "Status"}, func(p billing.Payout) []any { return []any{p.Reseller, p.Net, payoutStatus(p)} })),
 				kit.If(d.HeldCalls > 0, kit.Notice{Tone: kit.Warning, Text: locale.Count(d.HeldCalls, "%s call is held", "%s calls are held")}),
 				kit.Notice{Tone: kit.Warning, Text: T("What is issued never changes. Late calls and corrections become adjustments in the next close.")},
 			}

@@ -108,13 +108,13 @@ func (in *planInput) groups(isNew bool, tiers []kit.Option) []kit.Group {
 	return []kit.Group{
 		{Fields: []*kit.Field{
 			kit.Line("name", "Name", &in.Name).Required(), code, kit.Radios("kind", "Kind", &in.Kind, planKinds.options()...),
-			packaged(kit.Money("price_cents", "Monthly price", &in.Price)), kit.Money("commitment_cents", "Monthly minimum", &in.Commitment).When("kind", string(tariff.Commitment)),
+			packaged(kit.Money("price_cents", "Monthly price", &in.Price).Required()), kit.Money("commitment_cents", "Monthly minimum", &in.Commitment).When("kind", string(tariff.Commitment)),
 			kit.Select("tier", "Tier", &in.Tier, tiers...).Required().Hint("Prices whatever is not included."),
 		}},
 		{Title: T("Included"), Fields: []*kit.Field{
 			packaged(kit.Quantity("dids", "Numbers", &in.DIDs)), packaged(kit.Quantity("channels", "Channels", &in.Channels)),
-			packaged(kit.Select("minutes", "Minutes", &in.minutes, terms{{"pooled", "Shared by all destinations", ""}, {"apart", "For each destination", ""}}.options()...)),
-			packaged(kit.Select("overage", "When they end", &in.Overage, overages.options()...)),
+			packaged(kit.Select("minutes", "Minutes", &in.minutes, terms{{"pooled", "Shared by all destinations", ""}, {"apart", "For each destination", ""}}.options()...).Wide()),
+			packaged(kit.Select("overage", "When they end", &in.Overage, overages.options()...).Wide()),
 			packaged(kit.Quantity("franchise_minutes.pooled", "Minutes a month", &in.Franchise.Pooled)).When("minutes", "pooled"),
 			packaged(kit.Quantity("franchise_minutes.landline", "Minutes to landlines", &in.Franchise.Landline)).When("minutes", "apart"),
 			packaged(kit.Quantity("franchise_minutes.mobile", "Minutes to mobiles", &in.Franchise.Mobile)).When("minutes", "apart"),
@@ -198,20 +198,21 @@ func movePlan(c *request) form {
 		note:   T("For a yearly increase: change your sell prices, save the plan, and move its subscriptions from the day that it applies."),
 		groups: kit.Fields(kit.Date("from", "From", &move.From).Required(), kit.Check("after_year", "Only those that will have had their prices for twelve months", &move.AfterYear)),
 		act: func() {
-			moved = must(apply.MovePlan(c.ctx, c.db, c.actor, c.slug, current.Code, move, apply.Options{Now: c.now}))
+			rows, result, err := apply.MovePlan(c.ctx, c.db, c.actor, c.slug, current.Code, move, apply.Options{Now: c.now})
+			moved, c.applied = rows, applied{*must(result, err), true}
 		},
 		confirm: func(act func()) any {
 			act()
 			var before, after money.Cents
-			table := kit.NewTable(moved, []T{"Customer", "Version", "Before", "After"}, func(m apply.Moved) []any {
+			table := kit.NewTable(moved, []T{"Customer", "Version", "Month", "Before", "After"}, func(m apply.Moved) []any {
 				before, after = before+m.Before, after+m.After
-				return []any{kit.Noted{Value: m.Customer, Note: m.Subscription}, m.Version, m.Before, m.After}
+				return []any{kit.Noted{Value: m.Customer, Note: m.Subscription}, m.Version, m.Month, m.Before, m.After}
 			}).Or(kit.Empty{Title: "No subscription would move"})
-			table.Total = []any{T("Total"), nil, before, after}
+			table.Total = []any{T("Total"), nil, nil, before, after}
 			return []any{
 				kit.Paragraph{Text: locale.List{locale.Count(len(moved), "%s subscription", "%s subscriptions"), T("from %s").With(move.From)}},
 				kit.Card{Title: T("New prices"), Body: append(kit.Facts{{Label: T("A month"), Value: monthlyAmount(current.Plan())}}, priceFacts(tariff.Prices(current.ListedPrices))...)},
-				kit.Card{Title: T("A whole month, without call charges"), Body: table},
+				kit.Card{Title: T("The first whole month of each, with its calls so far"), Body: table},
 			}
 		},
 	}

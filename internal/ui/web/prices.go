@@ -129,7 +129,7 @@ func priceVersion(c *request) kit.Page {
 		Body: []any{kit.If(len(others) > 0, filters), tierComparison(tiers, published[other])},
 	}
 	if isDraft {
-		page.Actions = kit.Buttons{c.button("Discard", "/prices/%s/discard", day), c.button("Edit", "/prices/%s/edit", day), c.button("Publish", "/prices/%s/publish", day).Main()}
+		page.Actions = kit.Buttons{c.button("Discard", "/prices/%s/discard", day), c.button("Edit", "/prices/%s/edit", day), c.button("Publish", "/prices/%s/publish", day).Main().Posting()}
 	}
 	return page
 }
@@ -222,10 +222,15 @@ func editDraft(c *request) form {
 func publishDraft(c *request) form {
 	day, published := c.dayParam(), c.book(pricing.TierList)
 	return form{
-		title: T("Publish the prices from %s?").With(day), submit: "Publish", back: c.url("/prices/%s", day), done: T("The prices are published."),
-		note:   T("Resellers will see them, and they can never be changed. No contract moves to them by itself."),
-		before: tierComparison(c.draft(day), published[latestBy(published, day)]),
-		act:    func() { check(pricing.PublishDraft(c.ctx, c.db, c.actor, day)) },
+		title: T("Publish the prices from %s?").With(day), back: c.url("/prices/%s", day), done: T("The prices are published."),
+		note: T("Resellers will see them, and they can never be changed. No contract moves to them by itself."),
+		act:  func() { check(pricing.PublishDraft(c.ctx, c.db, c.actor, day)) },
+		confirm: func(act func()) any {
+			act()
+			tiers := c.book(pricing.TierList)[day]
+			c.promise(tiers)
+			return tierComparison(tiers, published[latestBy(published, day)])
+		},
 	}
 }
 

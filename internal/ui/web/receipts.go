@@ -2,6 +2,7 @@ package web
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"tronco/internal/connector/paymentfile"
@@ -25,11 +26,16 @@ func (c *request) receiptLayout(withPayer bool) layout[billing.ListedReceipt] {
 		head: []T{"What", "Payer", "Reseller", "Date", "Invoice", "Amount"}, export: "payments", empty: kit.Empty{Title: "No payments yet"},
 		row: func(r billing.ListedReceipt) []any {
 			return []any{
-				kit.Noted{Value: of(receiptKinds, r.Kind), Note: locale.List{r.Reference, r.Reason}}, kit.If(withPayer, c.ownerLink(r.Owner, r.CustomerName)),
-				kit.If(withPayer, c.resellerCell(r.Reseller)), calendar.DayOf(r.PaidAt), kit.If(r.Number != "", c.documentLink(r.Number)), r.Amount,
+				kit.Noted{Value: of(receiptKinds, r.Kind), Note: locale.List{ownReference(r.Kind, r.Reference), r.Reason}}, kit.If(withPayer, c.ownerLink(r.Owner, r.CustomerName)),
+				kit.If(withPayer, c.resellerCell(r.Reseller)), calendar.DayOf(r.PaidAt), kit.If(withPayer || r.Number != "", c.documentLink(r.Number)), r.Amount,
 			}
 		},
 	}
+}
+
+// ownReference leaves out the reference that billing makes up for an entry that was given none.
+func ownReference[K ~string](kind K, reference string) any {
+	return kit.If(!strings.HasPrefix(reference, string(kind)+"-"), reference)
 }
 
 func receiptList(c *request) kit.Page {
@@ -58,6 +64,9 @@ func (s subscription) depositButton() kit.Link {
 
 // paidAt is the instant of a payment that is known only by its day.
 func (c *request) paidAt(day calendar.Day) time.Time {
+	if day > c.today {
+		stop(fault.New("paid_at", "cannot be in the future"))
+	}
 	if day == c.today {
 		return c.now.Truncate(time.Second)
 	}
@@ -91,6 +100,7 @@ func recordPayment(c *request) form {
 			act()
 			after := c.document()
 			over := payment.Amount - (after.Paid - d.Paid)
+			c.promise(over)
 			return []any{
 				kit.Paragraph{Text: T("%s from %s, paid on %s, goes to %s. It cannot be undone.").With(payment.Amount, d.PayerName, day, d.Number)},
 				kit.Stats{{Label: "To be paid now", Value: d.Due - d.Paid}, {Label: "To be paid afterwards", Value: after.Due - after.Paid}},
@@ -116,7 +126,7 @@ func importPayments(c *request) form {
 	return form{
 		title: T("Import payments"), back: c.url("/receipts"), maxBytes: maxConfirmedFile,
 		groups: kit.Fields(kit.File("file", "File", &upload, ".csv,.xlsx,.txt").Required().
-			Hint("A CSV or xlsx with the columns invoice, amount_cents, paid_at and reference. Sending it again changes nothing.")),
+			Hint("A CSV or xlsx with the columns invoice, amount_cents, paid_at and reference. Amounts are whole cents, so 14990 is R$ 149.90. Sending it again changes nothing.")),
 		act: func() {
 			spooled := must(table.Spool("the file", upload.Reader()))
 			defer func() { c.Failure = spooled.Close() }()
@@ -128,7 +138,11 @@ func importPayments(c *request) form {
 		},
 		confirm: func(act func()) any {
 			act()
-			return outcome()
+			c.promise(result.Recorded, result.Amount)
+			if result.Recorded == 0 {
+				return outcome()
+			}
+			return []any{outcome(), kit.Card{Title: T("Latest payments"), Body: c.receiptLayout(true).table(first(c, billing.NewestReceipts, c.where(), min(int(result.Recorded), pageSize)))}}
 		},
 		result: func() kit.Page {
 			return kit.Page{Title: T("The payments are recorded."), Body: []any{outcome(), kit.Buttons{c.button("Done", "/receipts").Main()}}}
@@ -143,17 +157,21 @@ func faultsCard(faults fault.List) any {
 	})})
 }
 
-// moveMoney is the form of a receipt that names no document. For a wallet, its confirmation has the balance before and after.
+func (s subscription) creditLeft() money.Cents {
+	return must(billing.CreditLeft(s.c.ctx, s.c.db, s.c.actor, s.c.now, s.name()))
+}
+
+// moveMoney is the form of a receipt that names no document. Its confirmation has the wallet's balance, or the credit, before and after.
 func (s subscription) moveMoney(title T, receipt *billing.Receipt, groups []kit.Group, prepare func(), what func() any) form {
 	c := s.c
-	balance := func() any {
+	balance := func() money.Cents {
 		if !s.isPrepaid() {
-			return nil
+			return s.creditLeft()
 		}
 		return one(c, credit.Wallets, s.where()).Balance.Cents()
 	}
 	f := form{
-		title: title, note: s.label(), groups: groups, back: s.url("/billing"), done: T("It is recorded."),
+		title: title, note: s.label(), groups: groups, before: kit.Stats{{Label: "Balance now", Value: balance()}}, back: s.url("/billing"), done: T("It is recorded."),
 		act: func() {
 			prepare()
 			once(billing.RecordFor(c.ctx, c.db, c.actor, c.now, s.name(), receipt))
@@ -192,6 +210,13 @@ func reasonField(reason *string) *kit.Field {
 	return kit.Line("reason", "Reason", reason).Required().Wide().Hint("The customer does not see it.")
 }
 
+// requireAboveZero is for a form that gives the amount its sign itself.
+func requireAboveZero(amount money.Cents) {
+	if amount <= 0 {
+		stop(fault.New("amount_cents", "must be above zero"))
+	}
+}
+
 func adjustWallet(c *request) form {
 	s, receipt, direction := c.subscription(), &billing.Receipt{Kind: billing.Adjustment}, "give"
 	directions := terms{{"give", "Give credit", "At your own expense."}, {"take", "Take credit away", ""}}
@@ -202,9 +227,7 @@ func adjustWallet(c *request) form {
 	return s.moveMoney("Adjust the wallet", receipt, kit.Fields(
 		kit.Radios("direction", "What to do", &direction, directions.options()...), kit.Money("amount_cents", "Amount", &size).Required(), reasonField(&receipt.Reason)),
 		func() {
-			if size < 0 {
-				stop(fault.New("amount_cents", "must be above zero"))
-			}
+			requireAboveZero(size)
 			if receipt.Amount, receipt.ByReseller = size, direction == "resellers"; direction == "take" {
 				receipt.Amount = -size
 			}
@@ -215,7 +238,7 @@ func adjustWallet(c *request) form {
 
 func refund(c *request) form {
 	s, receipt := c.payer(), &billing.Receipt{Kind: billing.Refund}
-	return s.moveMoney("Record a refund", receipt, kit.Fields(kit.Money("amount_cents", "Amount", &receipt.Amount).Required(), reasonField(&receipt.Reason)), func() {}, func() any {
+	return s.moveMoney("Record a refund", receipt, kit.Fields(kit.Money("amount_cents", "Amount", &receipt.Amount).Required(), reasonField(&receipt.Reason)), func() { requireAboveZero(receipt.Amount) }, func() any {
 		return T("This records that %s was paid back to %s. It does not send the money.").With(-receipt.Amount, s.CustomerName)
 	})
 }

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"tronco/internal/domain/control"
+	"tronco/internal/domain/customers"
 	"tronco/internal/domain/files"
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/insight"
@@ -12,6 +14,7 @@ import (
 	"tronco/internal/domain/tenancy"
 	"tronco/internal/tariff"
 	"tronco/internal/ui/kit"
+	"tronco/internal/value/calendar"
 	"tronco/internal/value/taxid"
 )
 
@@ -135,7 +138,10 @@ func (c *request) licenceCard(r tenancy.ListedReseller) kit.Card {
 
 func editReseller(c *request) form {
 	r := c.reseller()
-	document := taxid.ID(r.Document)
+	document, started, hadCap := taxid.ID(r.Document), r.BillingStarts, r.CreditCap != nil
+	start := func(day calendar.Day) any {
+		return cmp.Or[any](kit.If(day != 0, day), T("its first contract's first day"))
+	}
 	return form{
 		title: T("Company"), back: c.url("/settings"), done: T("Saved."),
 		groups: kit.Fields(
@@ -147,12 +153,22 @@ func editReseller(c *request) form {
 				"legal_name": r.LegalName, "document": document, "billing_starts": orNull(r.BillingStarts), "credit_cap_cents": r.CreditCap,
 			}, inReseller(c.slug))
 		},
-		confirm: c.repriced(func() any {
-			if r.CreditCap == nil {
-				return T("%s will have no credit cap.").With(r.LegalName)
+		confirm: func(act func()) any {
+			shown := []any{c.repriced(func() any {
+				if r.BillingStarts == started {
+					return T("The company's details will be saved.")
+				}
+				return T("Billing will start on %s, and not on %s. The months between will be billed or credited.").With(start(r.BillingStarts), start(started))
+			})(act)}
+			switch {
+			case r.CreditCap != nil:
+				credit := must(control.CreditOf(c.ctx, c.db, c.actor, c.now, customers.Name{Reseller: c.slug}))
+				return append(shown, kit.Paragraph{Text: T("All calls of %s will stop once it owes %s.").With(r.LegalName, r.CreditCap)}, limitPreview(credit, *r.CreditCap))
+			case hadCap:
+				return append(shown, kit.Paragraph{Text: T("%s will have no credit cap.").With(r.LegalName)})
 			}
-			return T("All calls of %s will stop once it owes %s.").With(r.LegalName, r.CreditCap)
-		}),
+			return shown
+		},
 	}
 }
 
@@ -181,4 +197,8 @@ func editLicence(c *request) form {
 			c.put(identity.ManageResellers, entry{"stfc_license": licenceEntry(*licence)}, inReseller(c.slug))
 		},
 	}
+}
+
+func (c *request) reseller() tenancy.ListedReseller {
+	return must(tenancy.ResellerList.One(c.ctx, c.db, c.actor, "reseller", given("slug", c.slug)))
 }

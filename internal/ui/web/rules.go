@@ -1,6 +1,8 @@
 package web
 
 import (
+	"fmt"
+
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/pricing"
 	"tronco/internal/domain/rating"
@@ -18,7 +20,9 @@ func ratingRules(c *request) kit.Page {
 	standard := tariff.CadenceOn(nil, c.today)
 	cadences := kit.History{Today: c.today, Empty: kit.Empty{Title: "The standard rounding applies"}}
 	for _, row := range all(c, pricing.CadenceList, nil) {
-		cadences.Entries = append(cadences.Entries, kit.Dated{Period: calendar.Period(row.ListedPeriod), What: cadenceText.With(row.Minimum, row.Increment)})
+		cadences.Entries = append(cadences.Entries, kit.Dated{Period: calendar.Period(row.ListedPeriod), What: cadenceText.With(row.Minimum, row.Increment), Actions: kit.Buttons{
+			asking(c.button("Edit", "/rules/cadence"), "from", row.From.String(), "minimum_seconds", fmt.Sprint(row.Minimum), "increment_seconds", fmt.Sprint(row.Increment)),
+		}})
 	}
 	return kit.Page{Title: T("Price book"), Tabs: c.priceTabs(), Body: []any{
 		kit.Card{
@@ -40,29 +44,49 @@ func ratingRules(c *request) kit.Page {
 
 func lastDay(until calendar.Day) calendar.Day { return max(0, until-1) }
 
-// repriced is the confirmation of a change whose only effect on money is through stored calls.
-func (c *request) repriced(what func() any) func(act func()) any {
-	return func(act func()) any {
-		act()
-		changed := c.applied.Calls.Changed
-		return []any{kit.Paragraph{Text: what()}, kit.If(changed > 0, kit.Paragraph{Text: locale.Count(changed, "%s stored call will be priced again.", "%s stored calls will be priced again.")})}
+// ruleForm adds a cadence or a prefix. If its address names a stored one, it replaces or removes that.
+func (c *request) ruleForm(title T, list string, fields []*kit.Field, row func() entry, what func() any) form {
+	var remove bool
+	c.filters(fields...)
+	stored := row()
+	if stored["remove"] = true; c.query("from") != "" && c.query("held") == "" {
+		fields = append(fields, kit.Check("remove", "Remove this row", &remove))
+	} else {
+		stored = nil
+	}
+	return form{
+		title: title, groups: kit.Fields(fields...), back: c.url("/rules"), done: T("Saved."),
+		act: func() {
+			var rows []entry
+			if wanted := row(); !remove {
+				rows = append(rows, wanted)
+			}
+			if stored != nil && (remove || stored["from"] != rows[0]["from"] || stored["prefix"] != rows[0]["prefix"]) {
+				rows = append(rows, stored)
+			}
+			c.put(identity.ManagePrices, rows, apply.Level{Key: list})
+		},
+		confirm: c.repriced(func() any {
+			if remove {
+				return T("This row will no longer apply.")
+			}
+			return what()
+		}),
 	}
 }
 
-func addCadence(c *request) form {
+func editCadence(c *request) form {
 	cadence, from := tariff.CadenceOn(nil, c.today), c.today.Month().Period().Until
-	return form{
-		title: T("Change the rounding of talk time"), note: T("It applies to every reseller and every customer."), back: c.url("/rules"), done: T("Saved."),
-		groups: kit.Fields(
-			kit.Quantity("minimum_seconds", "Minimum billed time", &cadence.Minimum).Unit("seconds").Required(),
-			kit.Quantity("increment_seconds", "Step", &cadence.Increment).Unit("seconds").Required(), kit.Date("from", "From", &from).Required()),
-		act: func() {
-			c.put(identity.ManagePrices, []apply.Cadence{{Step: apply.Step{From: from}, Cadence: cadence}}, apply.Level{Key: "cadences"})
-		},
-		confirm: c.repriced(func() any {
-			return locale.List{T("From %s").With(from), cadenceText.With(cadence.Minimum, cadence.Increment)}
-		}),
-	}
+	f := c.ruleForm("Change the rounding of talk time", "cadences", []*kit.Field{
+		kit.Quantity("minimum_seconds", "Minimum billed time", &cadence.Minimum).Unit("seconds").Required(),
+		kit.Quantity("increment_seconds", "Step", &cadence.Increment).Unit("seconds").Required(), fromField(&from),
+	}, func() entry {
+		return entry{"from": from, "minimum_seconds": cadence.Minimum, "increment_seconds": cadence.Increment}
+	}, func() any {
+		return locale.List{T("From %s").With(from), cadenceText.With(cadence.Minimum, cadence.Increment)}
+	})
+	f.note = T("It applies to every reseller and every customer.")
+	return f
 }
 
 func editPrefix(c *request) form {
@@ -70,22 +94,16 @@ func editPrefix(c *request) form {
 		prefix, destination string
 		period              = calendar.Period{From: c.today}
 	)
-	fields := []*kit.Field{
+	f := c.ruleForm("Prefix", "prefixes", []*kit.Field{
 		kit.Line("prefix", "Prefix", &prefix).Required().Hint("Such as +551191 or 0300."), kit.Select("destination", "Destination", &destination, destinations.options()...).Required(),
-		kit.Date("from", "From", &period.From).Required(), kit.LastDay("until", "Last day", &period.Until).Hint("Empty for no end."),
-	}
-	c.filters(fields...)
-	back := c.url("/rules")
+		fromField(&period.From), kit.LastDay("until", "Last day", &period.Until).Hint("Empty for no end."),
+	}, func() entry {
+		return entry{"prefix": prefix, "destination": destination, "from": period.From, "until": orNull(period.Until)}
+	}, func() any {
+		return T("Numbers that start with %s will count as: %s, %s.").With(prefix, of(destinations, destination), period)
+	})
 	if held := c.query("held"); held != "" {
-		prefix, back = phone.Parse(held).String(), c.url("/held")
+		prefix, f.back = phone.Parse(held).String(), c.url("/held")
 	}
-	return form{
-		title: T("Prefix"), groups: kit.Fields(fields...), back: back, done: T("Saved."),
-		act: func() {
-			c.put(identity.ManagePrices, []entry{{"prefix": prefix, "destination": destination, "from": period.From, "until": orNull(period.Until)}}, apply.Level{Key: "prefixes"})
-		},
-		confirm: c.repriced(func() any {
-			return T("Numbers that start with %s will count as: %s, %s.").With(prefix, of(destinations, destination), period)
-		}),
-	}
+	return f
 }

@@ -6,6 +6,9 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/pquerna/otp/totp"
 
 	"tronco/internal/app"
 	. "tronco/internal/app/apptest"
@@ -148,6 +151,26 @@ func TestTheGatewaySendsACustomerOnAndRevealsNobody(t *testing.T) {
 
 	tronco.User("ana@cliente.example", "rival", "--customer", customerDocument)
 	logIn().Shows("Acme Ltda.", "Rival S.A.")
+}
+
+func TestTheGatewayAsksForASecondFactorAndCountsWrongCodes(t *testing.T) {
+	t.Parallel()
+	tronco, server := serveAcme(t, Subscription("shop", "metered"))
+	tronco.Apply(rival)
+	tronco.User("ana@cliente.example", "rival", "--customer", customerDocument)
+	enrolling := server.Portal("ana@cliente.example", "acme", "--customer", customerDocument).Open("/app/account/second-factor").Send("password", Password)
+	secret := regexp.MustCompile(`[A-Z2-7]{32}`).FindString(enrolling.Text())
+	code := func() string { return must(totp.GenerateCode(secret, tronco.Clock())) }
+	enrolling.Send("code", code()).Shows()
+	tronco.Wait(time.Minute)
+
+	asked := server.At("cliente").Open("/login").Send("email", "ana@cliente.example", "password", Password).Shows("Enter your code")
+	asked.Send("code", code()).Shows("Acme Ltda.", "Rival S.A.")
+	for range 10 {
+		asked.Send("code", "000000").Says(401)
+	}
+	tronco.Wait(time.Minute)
+	asked.Send("code", code()).Says(429)
 }
 
 func TestStaffActAsAUserUnderBothNames(t *testing.T) {

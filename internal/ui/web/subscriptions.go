@@ -13,6 +13,7 @@ import (
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/money"
 	"tronco/internal/value/phone"
+	"tronco/internal/value/taxid"
 )
 
 // subscription is the one that a page is about.
@@ -84,11 +85,19 @@ func (c *request) subscriptionLayout(withCustomer bool) layout[customers.ListedS
 	}
 }
 
+// byNameOrDocument is the filter of subscriptions for what was typed in a search field.
+func byNameOrDocument(text string) []string {
+	if document, err := taxid.Parse(text); err == nil {
+		return []string{"customer", string(document)}
+	}
+	return []string{"q", text}
+}
+
 func subscriptionList(c *request) kit.Page {
 	var text, payment, show string
 	filters := c.filters(searchFilter(&text), kit.Select("payment", "Payment", &payment, payments.orAll()...),
 		kit.Select("show", "Show", &show, terms{{"on", "In force today", ""}, {"blocked", "Blocked", ""}}.orAll()...))
-	where := c.where("q", text, "payment", payment)
+	where := c.where(append(byNameOrDocument(text), "payment", payment)...)
 	if show != "" {
 		where[show] = map[string]string{"on": c.today.String(), "blocked": "true"}[show]
 	}
@@ -220,7 +229,7 @@ func subscriptionTerms(c *request) kit.Page {
 	if s.Until != 0 {
 		end.Label = T("Change the last day")
 	}
-	return s.page(kit.Buttons{end},
+	return s.page(kit.Buttons{onlyIf(!s.OwnUse, s.button("Change how it pays", "/payment")), end},
 		kit.Columns{
 			kit.If(!s.OwnUse, card("Plan", planRows, "No plan", s.button("Change", "/plan"))), card("Channels", channelRows, "No channels on record", s.button("Change", "/channels")),
 		},

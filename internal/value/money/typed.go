@@ -15,7 +15,7 @@ var (
 )
 
 var (
-	decoration = strings.NewReplacer("R$", "", "r$", "", "%", "", " ", "", "\u00a0", "", "\u202f", "", "\u2212", "-")
+	decoration = strings.NewReplacer(" ", "", "\u00a0", "", "\u202f", "", "\u2212", "-")
 	// Each has the sign, the whole part and the decimals. The first is with a decimal comma.
 	spellings = [...]*regexp.Regexp{
 		regexp.MustCompile(`^(-?)([1-9]\d{0,2}(?:\.\d{3})+|\d*)(?:,(\d*))?$`),
@@ -23,7 +23,7 @@ var (
 	}
 )
 
-// ParseTyped reads a number as people type it, such as 1.234,56, 1234.56 or R$ 10, and returns it times ten to the decimals.
+// ParseTyped reads a number as people type it, such as 1.234,56 or 1234.56, and returns it times ten to the decimals.
 // Only 1.234 and 1,234 can be read both ways. They are read as the person's language has it, unless a slip would go unnoticed.
 func ParseTyped(text string, decimals int, decimalComma bool) (int64, error) {
 	text = decoration.Replace(text)

@@ -12,7 +12,7 @@ import (
 // Action is what was done to a record.
 type Action string
 
-// The actions. Only a dated row is ever removed, when its subscription no longer has those days.
+// The actions. Only a dated row is ever removed: when asked, or when its subscription no longer has those days.
 const (
 	Added   Action = "add"
 	Changed Action = "change"

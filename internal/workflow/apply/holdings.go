@@ -93,6 +93,9 @@ func (h *holdings[V]) merge(a *applier, stored []dated.Row[V], rows []given[V]) 
 	}
 	var kept []given[V]
 	for _, row := range rows {
+		if row.ID == 0 {
+			row.warnIfNothingToRemove(a)
+		}
 		if owner := a.pending.holders[h.owner(row.Value)]; !row.remove && (owner == nil || row.fit(a, owner.now)) {
 			kept = append(kept, row)
 		}

@@ -14,6 +14,7 @@ import (
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/fault"
 	"tronco/internal/value/money"
+	"tronco/internal/value/taxid"
 )
 
 // Move takes the subscriptions that are on older versions of a plan to its current one.
@@ -22,17 +23,22 @@ type Move struct {
 	AfterYear bool         `json:"after_year,omitzero" doc:"Leaves out those that will not have had their version for twelve months."`
 }
 
-// Moved is one subscription of a move, with what the first whole month comes to with the calls that it has so far.
+// Moved is one row of a move, with what its first whole month comes to with the calls so far. A row that has no whole month has its first.
 type Moved struct {
-	Subscription string      `json:"subscription"`
-	Customer     string      `json:"customer"`
-	Version      int32       `json:"version" doc:"The one that it leaves."`
-	Before       money.Cents `json:"before_cents"`
-	After        money.Cents `json:"after_cents"`
+	Subscription string         `json:"subscription"`
+	Customer     string         `json:"customer"`
+	Version      int32          `json:"version" doc:"The one that it leaves."`
+	From         calendar.Day   `json:"from" doc:"Later than the move's, if it was to start on that version later."`
+	Month        calendar.Month `json:"month"`
+	Before       money.Cents    `json:"before_cents"`
+	After        money.Cents    `json:"after_cents"`
+
+	ref      customers.Ref
+	document taxid.ID
 }
 
 // MovePlan makes a move, all or nothing.
-func MovePlan(ctx context.Context, db *database.DB, actor identity.Actor, slug, code string, move Move, options Options) (moved []Moved, err error) {
+func MovePlan(ctx context.Context, db *database.DB, actor identity.Actor, slug, code string, move Move, options Options) (moved []Moved, result *Result, err error) {
 	var faults fault.List
 	faults.Require(move.From != 0, "from")
 	work := func(tx *database.DB) error {
@@ -43,30 +49,17 @@ func MovePlan(ctx context.Context, db *database.DB, actor identity.Actor, slug, 
 		if err := tx.LockBooks(ctx); err != nil {
 			return err
 		}
-		refs, versions, err := move.pick(ctx, tx, resellerID, code)
-		if err != nil {
+		if moved, err = move.pick(ctx, tx, resellerID, code); err != nil {
 			return err
 		}
-		directory, err := customers.LoadDirectory(ctx, tx)
-		if err != nil {
-			return err
-		}
-		month := (move.From - 1).Month() + 1
-		before, err := billsOf(ctx, tx, resellerID, month, refs)
-		if err != nil {
+		if err := priceMoved(ctx, tx, resellerID, moved, func(m *Moved, sell money.Cents) { m.Before = sell }); err != nil {
 			return err
 		}
 		part := Part{Need: identity.ManagePlans, Path: []Level{{"resellers", "slug", slug}, {Key: "customers"}}}
-		if _, err := part.Put(ctx, tx, actor, move.entries(directory, refs, code), Options{Literal: true, Overwrite: true, Now: options.Now}); err != nil {
+		if result, err = part.Put(ctx, tx, actor, entriesOf(moved, code), Options{Literal: true, Overwrite: true, Now: options.Now}); err != nil {
 			return err
 		}
-		after, err := billsOf(ctx, tx, resellerID, month, refs)
-		moved = make([]Moved, len(after))
-		for i := range after {
-			payer := directory.Payer(refs[i])
-			moved[i] = Moved{payer.Subscription, payer.LegalName, versions[i], tariff.Total(before[i].Lines).Sell, tariff.Total(after[i].Lines).Sell}
-		}
-		return err
+		return priceMoved(ctx, tx, resellerID, moved, func(m *Moved, sell money.Cents) { m.After = sell })
 	}
 	err = actor.Do(ctx, db, identity.ManagePlans, faults, func(tx *database.DB) error {
 		if options.DryRun {
@@ -74,53 +67,84 @@ func MovePlan(ctx context.Context, db *database.DB, actor identity.Actor, slug, 
 		}
 		return work(tx)
 	})
-	return moved, err
+	return moved, result, err
 }
 
-// pick returns the subscriptions to move, and the version that each has on the day.
-func (m Move) pick(ctx context.Context, tx *database.DB, resellerID int32, code string) (refs []customers.Ref, numbers []int32, err error) {
+// pick returns the rows that have an older version on the move's day or after it.
+func (m Move) pick(ctx context.Context, tx *database.DB, resellerID int32, code string) ([]Moved, error) {
 	versions, err := catalog.Versions(ctx, tx)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	versions = slices.DeleteFunc(versions, func(v catalog.Version) bool { return v.ResellerID != resellerID || v.Code != code })
 	if len(versions) == 0 {
-		return nil, nil, fault.NotFound.New("there is no such plan")
+		return nil, fault.NotFound.New("there is no such plan")
+	}
+	directory, err := customers.LoadDirectory(ctx, tx)
+	if err != nil {
+		return nil, err
 	}
 	byID, yearBefore := index(versions, func(v catalog.Version) int32 { return v.ID }), calendar.DayOf(m.From.Start().AddDate(-1, 0, 0))
 	rows, err := customers.Plans.All(ctx, tx)
+	moved := []Moved{}
 	for _, row := range rows {
-		if version := byID[row.Value.PlanVersionID]; version != nil && !version.Current && row.Contains(m.From) && (!m.AfterYear || row.From <= yearBefore) {
-			refs, numbers = append(refs, row.Value.Ref), append(numbers, version.Number)
+		version, from := byID[row.Value.PlanVersionID], max(m.From, row.From)
+		if version == nil || version.Current || !row.Contains(from) || m.AfterYear && row.From > yearBefore {
+			continue
 		}
+		month, payer := (from-1).Month()+1, directory.Payer(row.Value.Ref)
+		if row.End() < month.Period().Until {
+			month = from.Month()
+		}
+		moved = append(moved, Moved{
+			Subscription: payer.Subscription, Customer: payer.LegalName, Version: version.Number, From: from, Month: month, ref: row.Value.Ref, document: payer.Document,
+		})
 	}
-	return refs, numbers, err
+	return moved, err
 }
 
-// entries returns the move as a setup file's customers.
-func (m Move) entries(directory *customers.Directory, refs []customers.Ref, code string) []*Customer {
-	entries, byDocument := []*Customer{}, map[string]*Customer{}
-	for _, ref := range refs {
-		payer := directory.Payer(ref)
-		if byDocument[string(payer.Document)] == nil {
-			entry := &Customer{Customer: customers.Customer{Document: payer.Document}}
-			entries, byDocument[string(payer.Document)] = append(entries, entry), entry
+// entriesOf returns a move as a setup file's customers.
+func entriesOf(moved []Moved, code string) []*Customer {
+	entries, byDocument := []*Customer{}, map[taxid.ID]*Customer{}
+	for _, m := range moved {
+		if byDocument[m.document] == nil {
+			byDocument[m.document] = &Customer{Customer: customers.Customer{Document: m.document}}
+			entries = append(entries, byDocument[m.document])
 		}
-		entry := byDocument[string(payer.Document)]
-		entry.Subscriptions = append(entry.Subscriptions, Subscription{
-			Subscription: customers.Subscription{Code: payer.Subscription}, Plans: []OnPlan{{Step{From: m.From}, code}},
-		})
+		own := &byDocument[m.document].Subscriptions
+		at := slices.IndexFunc(*own, func(s Subscription) bool { return s.Code == m.Subscription })
+		if at < 0 {
+			at, *own = len(*own), append(*own, Subscription{Subscription: customers.Subscription{Code: m.Subscription}})
+		}
+		(*own)[at].Plans = append((*own)[at].Plans, OnPlan{Step{From: m.From}, code})
 	}
 	return entries
 }
 
-func billsOf(ctx context.Context, tx *database.DB, resellerID int32, month calendar.Month, refs []customers.Ref) (priced []rating.PricedMonth, err error) {
-	err = tx.AsCarrier(ctx, func(tx *database.DB) error {
+func priceMoved(ctx context.Context, tx *database.DB, resellerID int32, moved []Moved, note func(*Moved, money.Cents)) error {
+	rows, refs := map[calendar.Month][]*Moved{}, map[calendar.Month][]customers.Ref{}
+	for i, m := range moved {
+		rows[m.Month], refs[m.Month] = append(rows[m.Month], &moved[i]), append(refs[m.Month], m.ref)
+	}
+	return tx.AsCarrier(ctx, func(tx *database.DB) error {
 		terms, err := rating.LoadTermsOf(ctx, tx, resellerID)
-		if err == nil {
-			priced, err = terms.Price(ctx, tx, month, refs)
+		if err != nil {
+			return err
 		}
-		return err
+		for month := range rows {
+			distinct := customers.Distinct(slices.Clone(refs[month]))
+			priced, err := terms.Price(ctx, tx, month, distinct)
+			if err != nil {
+				return err
+			}
+			sells := map[customers.Ref]money.Cents{}
+			for i, ref := range distinct {
+				sells[ref] = tariff.Total(priced[i].Lines).Sell
+			}
+			for _, m := range rows[month] {
+				note(m, sells[m.ref])
+			}
+		}
+		return nil
 	})
-	return priced, err
 }

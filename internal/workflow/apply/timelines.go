@@ -98,6 +98,7 @@ func succession[V dated.Value](a *applier, stored []dated.Row[V], rows []given[V
 			}
 		}
 		if at < 0 {
+			row.warnIfNothingToRemove(a)
 			merged = append(merged, row)
 			continue
 		}
@@ -109,6 +110,13 @@ func succession[V dated.Value](a *applier, stored []dated.Row[V], rows []given[V
 	merged = slices.DeleteFunc(merged, func(row given[V]) bool { return row.remove })
 	slices.SortStableFunc(merged, func(x, y given[V]) int { return cmp.Compare(x.From, y.From) })
 	return merged
+}
+
+// warnIfNothingToRemove is for a row that amends none. It is no fault, or a file could not be applied twice.
+func (g *given[V]) warnIfNothingToRemove(a *applier) {
+	if g.remove {
+		a.warn(g.at, "no stored row starts on %s, so none is removed", g.From)
+	}
 }
 
 // keepsStart decides a lone row that says what a stored one does, from a later day. That is either a start corrected or the

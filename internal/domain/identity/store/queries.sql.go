@@ -298,7 +298,7 @@ const customersCredentials = `-- name: CustomersCredentials :many
 SELECT u.reseller_id, r.slug, coalesce(s.brand ->> 'name', r.legal_name)::text AS reseller_name, u.id, u.email, u.has_totp, k.password_hash, k.sealed_totp
 FROM identity.users u JOIN identity.credentials k ON k.reseller_id = u.reseller_id AND k.user_id = u.id
 JOIN tenancy.resellers r ON r.id = u.reseller_id AND r.deleted_at IS NULL JOIN tenancy.reseller_settings s ON s.reseller_id = r.id
-WHERE u.email = $1 AND u.customer_id IS NOT NULL AND NOT u.disabled ORDER BY u.has_password DESC, u.id LIMIT 10
+WHERE u.email = $1 AND u.customer_id IS NOT NULL AND NOT u.disabled ORDER BY u.has_totp DESC, u.has_password DESC, u.id LIMIT 10
 `
 
 type CustomersCredentialsRow struct {
