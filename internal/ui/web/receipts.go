@@ -142,7 +142,7 @@ func importPayments(c *request) form {
 			if result.Recorded == 0 {
 				return outcome()
 			}
-			return []any{outcome(), kit.Card{Title: T("Latest payments"), Body: c.receiptLayout(true).table(first(c, billing.NewestReceipts, c.where(), min(int(result.Recorded), pageSize)))}}
+			return []any{outcome(), kit.Card{Title: T("Latest payments"), Body: c.receiptLayout(true).table(first(c, billing.NewestReceipts, c.where(), min(result.Recorded, pageSize)))}}
 		},
 		result: func() kit.Page {
 			return kit.Page{Title: T("The payments are recorded."), Body: []any{outcome(), kit.Buttons{c.button("Done", "/receipts").Main()}}}
