@@ -1,0 +1,55 @@
+// Package remote has what all calls to outside providers share: a client that notes each one, and the ways in which one can fail.
+package remote
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+)
+
+// Refused is a provider's no. The request did nothing, and would do nothing if it were sent again as it is.
+// After any error but this and Busy, nobody knows whether the request took effect.
+type Refused struct{ Message string }
+
+func (r *Refused) Error() string { return r.Message }
+
+// Busy is a provider's rate limit. The request did nothing.
+type Busy struct{ Wait time.Duration }
+
+func (b *Busy) Error() string { return fmt.Sprintf("the provider asks to wait %s", b.Wait) }
+
+// Call is one request, with nothing secret or personal: no query, header or body.
+type Call struct {
+	Provider, Method, Path string
+	// Status is zero if there was no reply.
+	Status int
+	Took   time.Duration
+}
+
+// Timeout bounds a whole call.
+const Timeout = 30 * time.Second
+
+// Client returns a client that gives note each call, and follows no redirect, which could take a key elsewhere.
+func Client(provider string, timeout time.Duration, note func(context.Context, Call)) *http.Client {
+	return &http.Client{
+		Timeout: timeout, Transport: noting{provider, note},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+}
+
+type noting struct {
+	provider string
+	note     func(context.Context, Call)
+}
+
+func (n noting) RoundTrip(request *http.Request) (*http.Response, error) {
+	start := time.Now()
+	response, err := http.DefaultTransport.RoundTrip(request)
+	call := Call{Provider: n.provider, Method: request.Method, Path: request.URL.Path, Took: time.Since(start)}
+	if err == nil {
+		call.Status = response.StatusCode
+	}
+	n.note(context.WithoutCancel(request.Context()), call)
+	return response, err
+}
