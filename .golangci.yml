@@ -145,6 +145,26 @@ linters:
           list-mode: lax
           deny: [{pkg: tronco/internal/domain}]
           allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/files, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco, tronco/internal/domain/credit, tronco/internal/domain/rating, tronco/internal/domain/billing, tronco/internal/domain/control]
+        collection:
+          files: ["**/internal/domain/collection/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: tronco/internal/domain}]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/files, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco, tronco/internal/domain/credit, tronco/internal/domain/rating, tronco/internal/domain/billing, tronco/internal/domain/control, tronco/internal/domain/collection]
+        fiscal:
+          files: ["**/internal/domain/fiscal/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: tronco/internal/domain}]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/files, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco, tronco/internal/domain/credit, tronco/internal/domain/rating, tronco/internal/domain/billing, tronco/internal/domain/control, tronco/internal/domain/collection, tronco/internal/domain/fiscal]
+        messages:
+          files: ["**/internal/domain/messages/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: tronco/internal/domain}]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/files, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco, tronco/internal/domain/credit, tronco/internal/domain/rating, tronco/internal/domain/billing, tronco/internal/domain/control, tronco/internal/domain/collection, tronco/internal/domain/fiscal, tronco/internal/domain/messages]
+        inbox:
+          files: ["**/internal/domain/inbox/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: tronco/internal/domain}]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/inbox]
         notify:
           files: ["**/internal/domain/notify/**", "!$test"]
           list-mode: lax

@@ -14,8 +14,10 @@ overrides:
       - {column: "*.*.*_micros", go_type: tronco/internal/value/money.Micros}
       - {column: "*.*.*_cents_per_min", go_type: tronco/internal/value/money.Rate}
       - {column: "*.*.*_unit_price", go_type: tronco/internal/value/money.Rate}
-      - {column: "*.*.markup_pct", go_type: tronco/internal/value/money.Percent}
-      - {column: "*.*.discount_pct", go_type: tronco/internal/value/money.Percent}
+      - {column: "*.*.pix", go_type: tronco/internal/value/pix.Receiver}
+      - {column: "tenancy.*.address", go_type: tronco/internal/value/postal.Address}
+      - {column: "*.*.dunning", go_type: tronco/internal/tariff.Dunning}
+      - {column: "*.*.*_pct", go_type: tronco/internal/value/money.Percent}
       - {column: "*.*.brand", go_type: tronco/internal/value/brand.Brand}
       - {column: "*.*.month", go_type: tronco/internal/value/calendar.Month}
       - {column: "*.*.*_month", go_type: tronco/internal/value/calendar.Month}
@@ -32,6 +34,7 @@ overrides:
       - {column: "rating.reservations.destination", go_type: tronco/internal/tariff.Destination}
       - {column: "rating.rated_calls.destination", go_type: tronco/internal/tariff.Destination}
       - {db_type: uuid, go_type: string}
+      - {db_type: uuid, nullable: true, go_type: {type: string, pointer: true}}
       - {db_type: date, go_type: tronco/internal/value/calendar.Day}
       - {db_type: date, nullable: true, go_type: tronco/internal/value/calendar.Day}
       - {db_type: timestamptz, go_type: time.Time}
@@ -89,3 +92,15 @@ sql:
   - <<: *domain
     queries: internal/domain/insight/queries.sql
     gen: {go: {<<: *go, out: internal/domain/insight/store}}
+  - <<: *domain
+    queries: internal/domain/collection/queries.sql
+    gen: {go: {<<: *go, out: internal/domain/collection/store}}
+  - <<: *domain
+    queries: internal/domain/fiscal/queries.sql
+    gen: {go: {<<: *go, out: internal/domain/fiscal/store}}
+  - <<: *domain
+    queries: internal/domain/messages/queries.sql
+    gen: {go: {<<: *go, out: internal/domain/messages/store}}
+  - <<: *domain
+    queries: internal/domain/inbox/queries.sql
+    gen: {go: {<<: *go, out: internal/domain/inbox/store}}

@@ -43,7 +43,7 @@ BEGIN
     INSERT INTO audit.audit_log (reseller_id, action, subject, row_id, label, subscription_id, before, after)
     VALUES ((whole ->> coalesce(TG_ARGV[0], 'reseller_id'))::integer, lower(TG_OP), TG_TABLE_SCHEMA || '.' || TG_TABLE_NAME,
             coalesce(whole ->> 'id', whole ->> 'subscription_id', whole ->> 'reseller_id', '0')::bigint,
-            coalesce(whole ->> 'legal_name', whole ->> 'code', whole ->> 'email', whole ->> 'name', whole ->> 'host', whole ->> 'accountcode', whole ->> 'description'),
+            coalesce(whole ->> 'legal_name', whole ->> 'code', whole ->> 'email', whole ->> 'name', whole ->> 'host', whole ->> 'accountcode', whole ->> 'description', whole ->> 'number'),
             (whole ->> 'subscription_id')::integer,
             was, CASE TG_OP WHEN 'INSERT' THEN jsonb_strip_nulls(now) ELSE now END);
     RETURN NULL;

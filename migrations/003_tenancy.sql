@@ -7,6 +7,8 @@ CREATE TABLE tenancy.carrier (
     document   text NOT NULL CHECK (platform.valid_tax_id(document)),
     -- Whether the monthly run closes a month without waiting for approval.
     auto_close boolean NOT NULL DEFAULT false,
+    pix        jsonb NOT NULL,
+    address    jsonb NOT NULL,
     created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     updated_at timestamptz NOT NULL
 );
@@ -36,6 +38,12 @@ CREATE TABLE tenancy.reseller_settings (
     block_percent   integer NOT NULL CHECK (block_percent >= alert_percent),
     default_overage text NOT NULL CHECK (default_overage IN ('charge', 'block')),
     brand           jsonb NOT NULL,
+    pix             jsonb NOT NULL,
+    dunning         jsonb NOT NULL,
+    address         jsonb NOT NULL,
+    billing_email   text NOT NULL,
+    state_registration text NOT NULL,
+    low_balance_cents  bigint NOT NULL CHECK (low_balance_cents >= 0),
     created_at      timestamptz NOT NULL DEFAULT clock_timestamp(),
     updated_at      timestamptz NOT NULL
 );

@@ -34,6 +34,29 @@ CREATE TABLE pricing.cadences (
 );
 SELECT platform.dated('pricing.cadences');
 
+CREATE TABLE pricing.taxes (
+    id              integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    icms_pct        numeric(7, 4) NOT NULL,
+    pis_pct         numeric(7, 4) NOT NULL,
+    cofins_pct      numeric(7, 4) NOT NULL,
+    fust_pct        numeric(7, 4) NOT NULL,
+    funttel_pct     numeric(7, 4) NOT NULL,
+    ibs_state_pct   numeric(7, 4) NOT NULL,
+    ibs_city_pct    numeric(7, 4) NOT NULL,
+    cbs_pct         numeric(7, 4) NOT NULL,
+    lines_class     text NOT NULL,
+    plan_class      text NOT NULL,
+    calls_class     text NOT NULL,
+    charges_class   text NOT NULL,
+    top_up_class    text NOT NULL,
+    wholesale_class text NOT NULL,
+    valid_from      date NOT NULL,
+    valid_until     date,
+    created_at      timestamptz NOT NULL DEFAULT clock_timestamp(),
+    CHECK (least(icms_pct, pis_pct, cofins_pct, fust_pct, funttel_pct, ibs_state_pct, ibs_city_pct, cbs_pct) >= 0)
+);
+SELECT platform.dated('pricing.taxes');
+
 CREATE TABLE pricing.reseller_contracts (
     reseller_id      integer NOT NULL REFERENCES tenancy.resellers,
     id               integer NOT NULL GENERATED ALWAYS AS IDENTITY,
@@ -116,15 +139,16 @@ CREATE TRIGGER published BEFORE INSERT OR UPDATE ON pricing.reseller_contracts
 CREATE TRIGGER published BEFORE INSERT OR UPDATE ON pricing.tier_tables
     FOR EACH ROW EXECUTE FUNCTION pricing.require_published();
 
-SELECT platform.protect('pricing.price_versions', 'pricing.price_tiers', 'pricing.cadences',
+SELECT platform.protect('pricing.price_versions', 'pricing.price_tiers', 'pricing.cadences', 'pricing.taxes',
     'pricing.reseller_contracts', 'pricing.tier_tables', 'pricing.tier_overrides');
-SELECT audit.watch('pricing.price_versions', 'pricing.price_tiers', 'pricing.cadences',
+SELECT audit.watch('pricing.price_versions', 'pricing.price_tiers', 'pricing.cadences', 'pricing.taxes',
     'pricing.reseller_contracts', 'pricing.tier_tables', 'pricing.tier_overrides');
 
 SELECT platform.allow('reseller', 'pricing.price_versions', 'SELECT', 'published');
 SELECT platform.allow('reseller', 'pricing.price_tiers', 'SELECT',
     'price_version IN (SELECT effective_from FROM pricing.price_versions)');
 SELECT platform.allow('reseller', 'pricing.cadences', 'SELECT', 'true');
+SELECT platform.allow('reseller', 'pricing.taxes', 'SELECT', 'true');
 SELECT platform.allow_reseller('pricing.reseller_contracts');
 SELECT platform.allow_reseller('pricing.tier_tables', 'SELECT, INSERT, UPDATE');
 SELECT platform.allow_reseller('pricing.tier_overrides', 'SELECT, INSERT, UPDATE');

@@ -10,6 +10,7 @@ CREATE TABLE customers.customers (
     legal_name  text NOT NULL CHECK (legal_name <> ''),
     trade_name  text NOT NULL DEFAULT '',
     email       text NOT NULL DEFAULT '',
+    state_registration text NOT NULL DEFAULT '',
     search_text text NOT NULL GENERATED ALWAYS AS (platform.folded(legal_name || ' ' || trade_name)) STORED,
     created_at  timestamptz NOT NULL DEFAULT clock_timestamp(),
     updated_at  timestamptz NOT NULL,

@@ -27,7 +27,7 @@ CREATE TABLE billing.credit_ledger (
     subscription_id      integer NOT NULL,
     call_source_id       integer,
     kind                 text COLLATE "C" NOT NULL
-        CHECK (kind IN ('call', 'reversal', 'close', 'deposit', 'credit', 'adjustment', 'refund')),
+        CHECK (kind IN ('call', 'reversal', 'close', 'deposit', 'credit', 'adjustment', 'refund', 'taken_back')),
     -- The receipt's reference, or the month of a close.
     reference            text NOT NULL,
     PRIMARY KEY (reseller_id, subscription_id, position)
@@ -111,10 +111,23 @@ CREATE TABLE billing.documents (
     due_cents        bigint NOT NULL GENERATED ALWAYS AS (greatest(charged_cents - prepaid_cents, 0)) STORED,
     -- What credit had paid of it when it was issued.
     credit_cents     bigint NOT NULL CHECK (credit_cents >= 0),
-    status           text NOT NULL DEFAULT 'issued' CHECK (status IN ('issued', 'cancelled', 'reissued')),
+    -- The first of the next month, or the day of a reissue. Its tax rates and its due date follow from that.
+    issued_on        date NOT NULL,
+    due_date         date NOT NULL,
+    -- IBS and CBS, which go on top of what is due.
+    tax_cents        bigint NOT NULL CHECK (tax_cents >= 0),
+    -- A reissue takes the place of a document in its account. The lines and the receipts keep the first number.
+    first_number     text COLLATE "C" NOT NULL,
+    first_id         bigint,
     created_at       timestamptz NOT NULL DEFAULT clock_timestamp(),
 
     -- Only the columns below change after issue.
+    status           text NOT NULL DEFAULT 'issued' CHECK (status IN ('issued', 'cancelled', 'reissued')),
+    cancel_reason    text NOT NULL DEFAULT '' CHECK ((cancel_reason = '') = (status = 'issued')),
+    -- What has been paid of the tax, or waived.
+    tax_settled_cents bigint NOT NULL DEFAULT 0 CHECK (tax_settled_cents >= 0),
+    payable_cents    bigint NOT NULL GENERATED ALWAYS AS (
+        greatest(charged_cents - prepaid_cents, 0) - paid_cents + greatest(tax_cents - tax_settled_cents, 0)) STORED,
     paid_cents       bigint NOT NULL CHECK (paid_cents BETWEEN 0 AND greatest(charged_cents - prepaid_cents, 0)),
     paid_at          timestamptz,
     -- What the carrier owes the reseller because money that one holds paid the other's document.
@@ -133,16 +146,18 @@ CREATE TABLE billing.documents (
         ELSE subscription_id IS NULL AND payee = 'carrier'
     END)
 );
--- A close gives each payer at most one live document of a type.
+-- A close gives each payer at most one document of a type.
 CREATE UNIQUE INDEX documents_once_per_close ON billing.documents (reseller_id, month, account, type)
-    WHERE type <> 'opening_debt' AND status = 'issued';
+    WHERE type <> 'opening_debt' AND first_id IS NULL;
 CREATE UNIQUE INDEX documents_opening_debts ON billing.documents (reseller_id, account, reference) WHERE type = 'opening_debt';
 CREATE INDEX documents_of_account ON billing.documents (reseller_id, account, dated_at);
 CREATE INDEX documents_by_issue ON billing.documents (id);
 CREATE INDEX documents_of_reseller ON billing.documents (reseller_id, id);
-CREATE INDEX documents_not_counted ON billing.documents (reseller_id) WHERE type = 'invoice' AND counted_in_month IS NULL;
+CREATE INDEX documents_not_counted ON billing.documents (reseller_id) WHERE type = 'invoice' AND counted_in_month IS NULL AND status <> 'reissued';
 CREATE INDEX documents_credits ON billing.documents (reseller_id, account, dated_at) WHERE charged_cents < 0;
 CREATE INDEX documents_open ON billing.documents (reseller_id, account) WHERE paid_at IS NULL;
+CREATE INDEX documents_payable ON billing.documents (reseller_id, payee, due_date) INCLUDE (payable_cents) WHERE payable_cents > 0;
+CREATE INDEX documents_withdrawn ON billing.documents (id) WHERE status <> 'issued';
 CREATE INDEX documents_crossed ON billing.documents (reseller_id) WHERE crossed_cents <> 0;
 
 -- Each amount is its unit price × its quantity ÷ per, rounded half-up.
@@ -176,7 +191,8 @@ CREATE INDEX ON billing.document_lines (reseller_id, subscription_id, month);
 -- Money in and out --------------------------------------------------------------------------------
 
 -- A payment names a document, a deposit goes to a wallet, and an adjustment or a refund is made by hand.
--- A transfer is the reseller's credit for customers' money that the carrier holds.
+-- A transfer is the reseller's credit for customers' money that the carrier holds. A credit note pays a document with no
+-- money, and its reference is its own number. A reversal takes back a payment or a deposit, as a chargeback does.
 CREATE TABLE billing.receipts (
     reseller_id     integer NOT NULL REFERENCES tenancy.resellers,
     reference       text NOT NULL CHECK (reference <> ''),
@@ -184,9 +200,17 @@ CREATE TABLE billing.receipts (
     public_id       uuid NOT NULL DEFAULT gen_random_uuid(),
     subscription_id integer,
     account         integer NOT NULL GENERATED ALWAYS AS (coalesce(subscription_id, 0)) STORED,
-    kind            text NOT NULL CHECK (kind IN ('payment', 'deposit', 'adjustment', 'refund', 'transfer')),
+    kind            text NOT NULL CHECK (kind IN ('payment', 'deposit', 'adjustment', 'refund', 'transfer', 'credit_note', 'reversal')),
     number          text COLLATE "C",
+    -- Only the amount pays documents or goes to a wallet. The tax, the fine and the interest came with it, and the fee was kept by a provider.
     amount_cents    bigint NOT NULL,
+    tax_cents       bigint NOT NULL,
+    fine_cents      bigint NOT NULL,
+    interest_cents  bigint NOT NULL,
+    fee_cents       bigint NOT NULL CHECK (fee_cents >= 0),
+    -- A deposit that gets a fiscal note.
+    taxed           boolean NOT NULL,
+    reverses        text CHECK ((reverses IS NOT NULL) = (kind = 'reversal')),
     holder          text NOT NULL CHECK (holder IN ('carrier', 'reseller')),
     -- Credit that the reseller granted while the carrier invoiced, which comes out of its payout.
     from_payout     boolean NOT NULL,
@@ -199,8 +223,11 @@ CREATE TABLE billing.receipts (
     UNIQUE (reseller_id, public_id),
     FOREIGN KEY (reseller_id, subscription_id) REFERENCES customers.subscriptions,
     FOREIGN KEY (reseller_id, account, number) REFERENCES billing.documents (reseller_id, account, number),
+    FOREIGN KEY (reseller_id, reverses) REFERENCES billing.receipts,
     CONSTRAINT receipts_fit_their_kind CHECK (CASE kind
-        WHEN 'payment' THEN amount_cents > 0 AND number IS NOT NULL
+        WHEN 'payment' THEN least(amount_cents, tax_cents, fine_cents, interest_cents) >= 0 AND amount_cents + tax_cents + fine_cents + interest_cents > 0 AND number IS NOT NULL
+        WHEN 'credit_note' THEN amount_cents > 0 AND number IS NOT NULL AND reason <> ''
+        WHEN 'reversal' THEN greatest(amount_cents, tax_cents, fine_cents, interest_cents) <= 0 AND reason <> ''
         WHEN 'deposit' THEN amount_cents > 0 AND subscription_id IS NOT NULL
         WHEN 'adjustment' THEN amount_cents <> 0 AND reason <> '' AND subscription_id IS NOT NULL
         WHEN 'refund' THEN amount_cents < 0 AND reason <> ''
@@ -210,6 +237,9 @@ CREATE TABLE billing.receipts (
 CREATE INDEX receipts_of_account ON billing.receipts (reseller_id, account, dated_at);
 CREATE INDEX receipts_by_entry ON billing.receipts (id);
 CREATE INDEX receipts_of_reseller ON billing.receipts (reseller_id, id);
+CREATE INDEX receipts_correcting ON billing.receipts (kind, reseller_id, account) WHERE kind IN ('credit_note', 'reversal');
+CREATE INDEX receipts_by_day ON billing.receipts (paid_at);
+CREATE INDEX receipts_taxed ON billing.receipts (id) WHERE taxed;
 CREATE INDEX receipts_from_payout ON billing.receipts (reseller_id) WHERE from_payout;
 
 -- The latest moment at which an account had nothing open, and the money that it then had.
@@ -258,16 +288,50 @@ CREATE TABLE billing.payouts (
     adjustment_cents bigint NOT NULL,
     granted_cents    bigint NOT NULL CHECK (granted_cents >= 0),
     net_cents        bigint NOT NULL CHECK (net_cents = margin_cents - shortfall_cents + adjustment_cents - granted_cents),
-    status           text NOT NULL CHECK (status IN ('pending_commission_invoice', 'settled_zero', 'netted_to_invoice')),
+    status           text NOT NULL CHECK (status IN ('pending_commission_invoice', 'commission_invoice_received', 'approved', 'transferred',
+        'settled_zero', 'netted_to_invoice')),
+    -- The reseller's own invoice for its commission, and why finance sent the last one back.
+    commission_number text NOT NULL DEFAULT '',
+    commission_file  uuid,
+    objection        text NOT NULL DEFAULT '',
+    transfer_reference text NOT NULL DEFAULT '',
+    transferred_on   date,
     -- The invoice to the reseller, where the net is below zero.
     number           text COLLATE "C" CHECK ((number IS NOT NULL) = (net_cents < 0)),
     created_at       timestamptz NOT NULL DEFAULT clock_timestamp(),
     PRIMARY KEY (reseller_id, month),
     UNIQUE (reseller_id, public_id),
-    FOREIGN KEY (reseller_id, number) REFERENCES billing.documents
+    FOREIGN KEY (reseller_id, number) REFERENCES billing.documents,
+    CONSTRAINT payouts_fit_their_status CHECK ((status = 'settled_zero') = (net_cents = 0) AND (status = 'netted_to_invoice') = (net_cents < 0)
+        AND (status IN ('commission_invoice_received', 'approved', 'transferred')) = (commission_file IS NOT NULL)
+        AND (status = 'transferred') = (transferred_on IS NOT NULL))
 );
 
 CREATE INDEX ON billing.payouts (month, reseller_id);
+
+-- Each invoice's and credit note's part in a payout, by the month that it is for. One whose payment was taken back comes again, turned round.
+CREATE TABLE billing.payout_lines (
+    reseller_id     integer NOT NULL,
+    payout_month    date NOT NULL,
+    number          text COLLATE "C" NOT NULL,
+    month           date NOT NULL,
+    subscription_id integer NOT NULL,
+    sell_cents      bigint NOT NULL,
+    cost_cents      bigint NOT NULL,
+    taken_back      boolean NOT NULL,
+    PRIMARY KEY (reseller_id, payout_month, number, month)
+);
+CREATE INDEX payout_lines_of_credit_notes ON billing.payout_lines (number) WHERE number LIKE 'CRN-%';
+
+-- What each close billed, by the month and the plan that it is for. Own use has no plan.
+CREATE TABLE billing.revenue (
+    month       date NOT NULL,
+    reseller_id integer NOT NULL REFERENCES tenancy.resellers,
+    plan_id     integer NOT NULL,
+    sell_cents  bigint NOT NULL,
+    cost_cents  bigint NOT NULL,
+    PRIMARY KEY (month, reseller_id, plan_id)
+);
 
 -- The phases of each month's run that are done.
 CREATE TABLE billing.cycle_runs (
@@ -281,6 +345,23 @@ CREATE TABLE billing.cycle_runs (
 );
 
 -- +goose StatementBegin
+-- Who pays an account, and how to reach them. A reseller's own use, like its account 0, is the reseller's.
+CREATE FUNCTION billing.payer(reseller integer, account integer) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT jsonb_build_object('reseller', r.slug, 'subscription', s.code,
+            'since', coalesce(s.valid_from, (SELECT min(k.valid_from) FROM pricing.reseller_contracts k WHERE k.reseller_id = r.id)))
+        || CASE WHEN c.kind = 'end_customer' THEN jsonb_build_object(
+            'name', c.legal_name, 'document', c.document, 'state_registration', c.state_registration, 'email', coalesce(nullif(f.email, ''), c.email), 'phone', f.phone,
+            'address', (SELECT to_jsonb(a) FROM customers.addresses a WHERE a.reseller_id = c.reseller_id AND a.customer_id = c.id ORDER BY a.kind LIMIT 1))
+        ELSE jsonb_build_object(
+            'name', r.legal_name, 'document', r.document, 'state_registration', g.state_registration, 'email', g.billing_email, 'address', g.address, 'is_reseller', true) END
+        FROM tenancy.resellers r JOIN tenancy.reseller_settings g ON g.reseller_id = r.id
+        LEFT JOIN customers.subscriptions s ON s.reseller_id = r.id AND s.id = account
+        LEFT JOIN customers.customers c ON c.reseller_id = s.reseller_id AND c.id = s.customer_id
+        LEFT JOIN customers.contacts f ON f.reseller_id = c.reseller_id AND f.customer_id = c.id AND f.role = 'financial'
+        WHERE r.id = reseller);
+END $$;
+
 CREATE FUNCTION billing.keep_history_together() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     IF EXISTS (SELECT FROM rating.usage_records WHERE reseller_id = OLD.reseller_id AND subscription_id = OLD.id)
@@ -298,22 +379,25 @@ CREATE TRIGGER history BEFORE UPDATE ON customers.subscriptions FOR EACH ROW
 
 SELECT platform.protect('billing.credit_wallets', 'billing.credit_ledger', 'billing.number_series', 'billing.documents',
     'billing.document_lines', 'billing.receipts', 'billing.checkpoints', 'billing.standings',
-    'billing.wholesale_invoices', 'billing.payouts', 'billing.cycle_runs');
+    'billing.wholesale_invoices', 'billing.payouts', 'billing.payout_lines', 'billing.revenue', 'billing.cycle_runs');
 SELECT platform.append_only(entries) FROM unnest('{billing.credit_ledger,billing.document_lines,billing.receipts,
-    billing.standings,billing.wholesale_invoices,billing.cycle_runs}'::regclass[]) entries;
-SELECT platform.append_only('billing.documents', '{paid_cents,paid_at,crossed_cents,counted_in_month,account,due_cents}');
-SELECT platform.append_only('billing.payouts', '{status}');
+    billing.standings,billing.wholesale_invoices,billing.payout_lines,billing.cycle_runs}'::regclass[]) entries;
+SELECT platform.append_only('billing.documents', '{status,cancel_reason,tax_settled_cents,payable_cents,paid_cents,paid_at,crossed_cents,counted_in_month,account,due_cents}');
+SELECT platform.append_only('billing.payouts', '{status,commission_number,commission_file,objection,transfer_reference,transferred_on}');
 
 SELECT audit.watch('billing.receipts', 'billing.payouts');
 CREATE TRIGGER audit AFTER INSERT ON billing.cycle_runs
     FOR EACH ROW WHEN (NEW.phase = 'approval') EXECUTE FUNCTION audit.record();
 CREATE TRIGGER audit AFTER INSERT ON billing.documents
-    FOR EACH ROW WHEN (NEW.type = 'opening_debt') EXECUTE FUNCTION audit.record();
+    FOR EACH ROW WHEN (NEW.type = 'opening_debt' OR NEW.first_id IS NOT NULL) EXECUTE FUNCTION audit.record();
+CREATE TRIGGER audit_cancelling AFTER UPDATE OF status ON billing.documents FOR EACH ROW EXECUTE FUNCTION audit.record();
+CREATE TRIGGER stays_cancelled BEFORE UPDATE OF status, cancel_reason ON billing.documents
+    FOR EACH ROW WHEN (OLD.status <> 'issued') EXECUTE FUNCTION platform.refuse('a cancelled document stays so');
 
 SELECT platform.allow_reseller(own) FROM unnest('{billing.credit_wallets,billing.credit_ledger,billing.documents,
-    billing.document_lines,billing.receipts,billing.standings,billing.wholesale_invoices,billing.payouts}'::regclass[]) own;
+    billing.document_lines,billing.receipts,billing.standings,billing.wholesale_invoices,billing.payouts,billing.payout_lines,billing.revenue}'::regclass[]) own;
 SELECT platform.allow_subscriber('billing.credit_wallets');
 SELECT platform.allow_subscriber('billing.credit_ledger');
-SELECT platform.allow_subscriber('billing.documents', '{cost_cents,crossed_cents,counted_in_month}');
+SELECT platform.allow_subscriber('billing.documents', '{cost_cents,crossed_cents,counted_in_month,cancel_reason}');
 SELECT platform.allow_subscriber('billing.document_lines', '{cost_cents,cost_quantity,cost_unit_price}');
-SELECT platform.allow_subscriber('billing.receipts', '{holder,from_payout,reason}');
+SELECT platform.allow_subscriber('billing.receipts', '{holder,from_payout,reason,fee_cents}');

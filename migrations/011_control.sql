@@ -11,6 +11,8 @@ CREATE TABLE control.blocks (
     note            text NOT NULL DEFAULT '',
     -- Who asked for the block. A reseller cannot lift the carrier's.
     by_carrier      boolean NOT NULL DEFAULT false,
+    -- Set by dunning, so only the documents in control.suspensions keep it.
+    by_dunning      boolean NOT NULL DEFAULT false,
     blocked_by      text NOT NULL DEFAULT platform.actor(),
     created_at      timestamptz NOT NULL DEFAULT clock_timestamp(),
     lifted_by       text,
@@ -37,7 +39,17 @@ CREATE TABLE control.limit_alerts (
 );
 CREATE UNIQUE INDEX limit_alerts_raised ON control.limit_alerts (reseller_id, account) WHERE cleared_at IS NULL;
 
-SELECT platform.protect('control.blocks', 'control.limit_alerts');
+-- Each formal notice that has led to a block. It does so once, so a block that a person lifts stays lifted.
+CREATE TABLE control.suspensions (
+    reseller_id integer NOT NULL,
+    number      text COLLATE "C" NOT NULL,
+    notice_id   bigint NOT NULL,
+    created_at  timestamptz NOT NULL DEFAULT clock_timestamp(),
+    PRIMARY KEY (reseller_id, number, notice_id),
+    FOREIGN KEY (reseller_id, number) REFERENCES billing.documents
+);
+
+SELECT platform.protect('control.blocks', 'control.limit_alerts', 'control.suspensions');
 SELECT platform.append_only('control.blocks', '{lifted_by,lifted_at,account}');
 SELECT platform.append_only('control.limit_alerts', '{cleared_at,account}');
 CREATE TRIGGER audit AFTER INSERT OR UPDATE ON control.blocks

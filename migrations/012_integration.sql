@@ -14,10 +14,13 @@ CREATE TABLE integration.events (
     type            text NOT NULL,
     data            jsonb NOT NULL,
     published       boolean NOT NULL DEFAULT false,
+    -- Whether any messages that it calls for have been written.
+    told            boolean NOT NULL DEFAULT false,
     created_at      timestamptz NOT NULL DEFAULT clock_timestamp()
 );
 CREATE INDEX ON integration.events (reseller_id, id);
 CREATE INDEX ON integration.events (id) WHERE NOT published;
+CREATE INDEX ON integration.events (id) WHERE NOT told;
 
 CREATE TABLE integration.event_types (
     type        text PRIMARY KEY,
@@ -65,6 +68,32 @@ CREATE TABLE integration.replies (
 );
 CREATE INDEX ON integration.replies (expires_at);
 
+-- What providers and in-house systems have sent. Each is stored once, answered, and then worked by a job.
+CREATE TABLE integration.inbox (
+    id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    source      text NOT NULL CHECK (source IN ('asaas', 'focusnfe', 'signed')),
+    key         text NOT NULL,
+    -- The provider's charge, our note, or the type of a signed message.
+    subject     text NOT NULL,
+    body        bytea NOT NULL,
+    status      text NOT NULL DEFAULT 'pending' CHECK (status IN ('pending', 'done', 'refused')),
+    problem     text NOT NULL DEFAULT '',
+    next_try_at timestamptz NOT NULL DEFAULT 'epoch',
+    created_at  timestamptz NOT NULL DEFAULT clock_timestamp(),
+    UNIQUE (source, key)
+);
+CREATE INDEX ON integration.inbox (source, id) WHERE status = 'pending';
+
+CREATE TABLE integration.connector_calls (
+    id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    provider   text NOT NULL,
+    method     text NOT NULL,
+    path       text NOT NULL,
+    status     integer NOT NULL,
+    millis     bigint NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT clock_timestamp()
+);
+
 -- +goose StatementBegin
 -- Arguments: the type, its fields, and the column of the reseller.
 CREATE FUNCTION integration.record_event() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = '' AS $$
@@ -96,13 +125,17 @@ SELECT integration.announce('limit.alert', 'What is owed has come near a credit 
 SELECT integration.announce('call.unreported', 'An authorised call was never ended, and no record of it has come',
     'rating.reservations', 'UPDATE OF state', '{accountcode,number,started_at,granted_seconds}', $$NEW.state = 'unreported'$$);
 SELECT integration.announce('document.issued', 'An invoice or a statement was issued',
-    'billing.documents', 'INSERT', '{number,type,month,charged_cents,due_cents,paid_cents}');
+    'billing.documents', 'INSERT', '{number,type,month,charged_cents,due_cents,paid_cents,payable_cents,due_date}');
 SELECT integration.announce('document.paid', 'A document is paid in full',
-    'billing.documents', 'UPDATE OF paid_at', '{number,type,month,due_cents,paid_at}', 'OLD.paid_at IS NULL AND NEW.paid_at IS NOT NULL');
-SELECT integration.announce('receipt.recorded', 'A payment, deposit, adjustment or refund was recorded',
-    'billing.receipts', 'INSERT', '{reference,kind,number,amount_cents,paid_at}');
+    'billing.documents', 'UPDATE OF paid_at', '{number,type,month,due_cents,paid_at}', $$OLD.paid_at IS NULL AND NEW.paid_at IS NOT NULL AND NEW.status = 'issued'$$);
+SELECT integration.announce('document.cancelled', 'A document was cancelled, or replaced by a reissue',
+    'billing.documents', 'UPDATE OF status', '{number,type,month,status}');
+SELECT integration.announce('receipt.recorded', 'A payment, deposit, adjustment, refund, credit note or reversal was recorded',
+    'billing.receipts', 'INSERT', '{reference,kind,number,amount_cents,tax_cents,fine_cents,interest_cents,paid_at}');
 SELECT integration.announce('payout.settled', 'A close worked out a payout',
     'billing.payouts', 'INSERT', '{month,net_cents,status}');
+SELECT integration.announce('payout.advanced', 'A payout''s commission invoice came, was approved or was sent back, or its transfer was recorded',
+    'billing.payouts', 'UPDATE OF status', '{month,net_cents,status}');
 SELECT integration.announce('reseller.suspension_changed', 'A reseller was suspended, or restored',
     'tenancy.resellers', 'UPDATE OF suspended', '{suspended}', 'OLD.suspended <> NEW.suspended', 'id');
 SELECT integration.announce('cycle.drafted', 'The monthly run has its draft totals (carrier only)',
@@ -112,8 +145,11 @@ SELECT integration.announce('cycle.closed', 'A month was closed (carrier only)',
 SELECT integration.announce('file.failed', 'A file of a watched folder could not be read (carrier only)',
     'rating.watched_files', 'INSERT OR UPDATE', '{name,failure}', $$NEW.failure <> ''$$);
 
-SELECT platform.protect('integration.events', 'integration.event_types', 'integration.webhooks', 'integration.deliveries', 'integration.replies');
-SELECT platform.append_only('integration.events', '{published}');
+SELECT platform.protect('integration.events', 'integration.event_types', 'integration.webhooks', 'integration.deliveries', 'integration.replies',
+    'integration.inbox', 'integration.connector_calls');
+SELECT platform.append_only('integration.inbox', '{status,problem,next_try_at}');
+SELECT platform.append_only('integration.connector_calls');
+SELECT platform.append_only('integration.events', '{published,told}');
 SELECT audit.watch('integration.webhooks');
 
 SELECT platform.allow('reseller', 'integration.event_types', 'SELECT', 'true');

@@ -7,7 +7,7 @@ CREATE TABLE files.objects (
     id           integer NOT NULL GENERATED ALWAYS AS IDENTITY,
     public_id    uuid NOT NULL UNIQUE DEFAULT gen_random_uuid(),
     tenant_id    integer GENERATED ALWAYS AS (nullif(reseller_id, 0)) STORED REFERENCES tenancy.resellers,
-    purpose      text NOT NULL CHECK (purpose IN ('logo', 'favicon', 'licence', 'calls')),
+    purpose      text NOT NULL CHECK (purpose IN ('logo', 'favicon', 'licence', 'calls', 'commission_invoice', 'fiscal_note')),
     name         text NOT NULL,
     content_type text NOT NULL,
     size         bigint NOT NULL CHECK (size > 0),
@@ -17,7 +17,7 @@ CREATE TABLE files.objects (
     PRIMARY KEY (reseller_id, id),
     CONSTRAINT objects_calls_are_the_carriers CHECK ((purpose = 'calls') = (reseller_id = 0))
 );
-CREATE UNIQUE INDEX objects_one_of_each ON files.objects (reseller_id, purpose) WHERE NOT removed AND purpose <> 'calls';
+CREATE UNIQUE INDEX objects_one_of_each ON files.objects (reseller_id, purpose) WHERE NOT removed AND purpose IN ('logo', 'favicon', 'licence');
 
 -- A file of calls that was uploaded, for a job to import.
 CREATE TABLE rating.uploads (
@@ -34,7 +34,7 @@ CREATE TABLE rating.uploads (
 );
 
 SELECT platform.protect('files.objects', 'rating.uploads');
-CREATE TRIGGER audit AFTER INSERT OR UPDATE ON files.objects FOR EACH ROW WHEN (NEW.purpose <> 'calls') EXECUTE FUNCTION audit.record();
+CREATE TRIGGER audit AFTER INSERT OR UPDATE ON files.objects FOR EACH ROW WHEN (NEW.purpose NOT IN ('calls', 'fiscal_note')) EXECUTE FUNCTION audit.record();
 SELECT platform.allow_reseller('files.objects', 'SELECT, INSERT, UPDATE (removed)');
 
 -- Resellers that have given a licence's number or its document, and wait for the carrier to check it.

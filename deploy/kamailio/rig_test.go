@@ -22,6 +22,7 @@ import (
 	"tronco/internal/app"
 	. "tronco/internal/app/apptest"
 	"tronco/internal/platform/dbtest"
+	"tronco/internal/platform/programtest"
 	"tronco/internal/value/money"
 )
 
@@ -104,7 +105,7 @@ func newRig(t *testing.T, cents, channels int, moreConfig ...string) *rig {
 // program finds a program. Debian keeps Kamailio in a folder that only root's PATH has.
 func program(tb testing.TB, name string) string {
 	tb.Helper()
-	return Program(tb, name, "/usr/sbin/"+name)
+	return programtest.Program(tb, name, "/usr/sbin/"+name)
 }
 
 var portsTried atomic.Int32

@@ -30,7 +30,8 @@ type Settings struct {
 	SMTPURL, MailFrom               string
 	TrustedProxies, WebhookNetworks string
 	// DNS is nil for the system's.
-	DNS tenancy.Resolver
+	DNS       tenancy.Resolver
+	Providers Providers
 }
 
 // SettingsFromEnvironment reads the TRONCO_ variables.
@@ -43,6 +44,7 @@ func SettingsFromEnvironment() Settings {
 		Domain: os.Getenv("TRONCO_DOMAIN"), SecretKey: os.Getenv("TRONCO_SECRET_KEY"), Files: os.Getenv("TRONCO_FILES"),
 		SMTPURL: os.Getenv("TRONCO_SMTP_URL"), MailFrom: os.Getenv("TRONCO_MAIL_FROM"),
 		TrustedProxies: cmp.Or(os.Getenv("TRONCO_TRUSTED_PROXIES"), "127.0.0.0/8 ::1"), WebhookNetworks: os.Getenv("TRONCO_WEBHOOK_NETWORKS"),
+		Providers: providersFromEnvironment(),
 	}
 }
 

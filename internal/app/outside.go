@@ -27,6 +27,9 @@ type outside struct {
 }
 
 func (s Settings) outside(ctx context.Context) (o outside, err error) {
+	if err := s.Providers.check(); err != nil {
+		return o, err
+	}
 	if o.key, err = s.key(); err != nil {
 		return o, err
 	}

@@ -21,6 +21,7 @@ import (
 	"tronco/internal/ui/api"
 	"tronco/internal/ui/cli"
 	"tronco/internal/ui/exchange"
+	"tronco/internal/ui/inbox"
 	"tronco/internal/ui/jobs"
 	"tronco/internal/ui/web"
 	"tronco/internal/workflow/switchboard"
@@ -56,14 +57,16 @@ func (s Settings) Serve(ctx context.Context, env cli.Environment, db *database.D
 	metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	longReads, rates := exchange.NewLongReads(), &exchange.Rates{}
 	board, mux := switchboard.New(callsDB, env.Now), http.NewServeMux()
+	hasPayments := s.Providers.AsaasKey != ""
 	api.Register(mux, api.Services{
 		DB: db, TokenDB: tokenDB, Key: outside.key, Site: s.Site(), Now: env.Now, DNS: outside.dns, Webhooks: outside.webhooks, Switchboard: board, Metrics: metrics,
-		Files: outside.files, LongReads: longReads, Rates: rates,
+		Files: outside.files, LongReads: longReads, Rates: rates, HasPayments: hasPayments,
 	})
 	web.Register(mux, web.Services{
 		DB: db, Key: outside.key, Site: s.Site(), Now: env.Now, DNS: outside.dns, Webhooks: outside.webhooks,
-		Files: outside.files, LongReads: longReads, Rates: rates, HasMail: outside.mail != nil,
+		Files: outside.files, LongReads: longReads, Rates: rates, HasMail: outside.mail != nil, HasPayments: hasPayments,
 	})
+	inbox.Register(mux, tokenDB, inbox.Secrets{Asaas: s.Providers.AsaasWebhookToken, FocusNFe: s.Providers.FocusWebhookToken, Signed: s.Providers.InboxSecret})
 	registerHealth(mux, tokenDB)
 
 	// The switchboard outlasts the listeners, since their last requests need it.
@@ -84,7 +87,10 @@ func (s Settings) Serve(ctx context.Context, env cli.Environment, db *database.D
 	}
 	running.Go(func() error {
 		jobsLog := slog.New(slog.NewJSONHandler(env.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-		return jobs.Services{DB: db, Key: outside.key, Site: s.Site(), Now: env.Now, Webhooks: outside.webhooks, Mail: outside.mail, Files: outside.files, Log: jobsLog}.Run(ctx)
+		return jobs.Services{
+			DB: db, Key: outside.key, Site: s.Site(), Now: env.Now, Webhooks: outside.webhooks, Mail: outside.mail, Files: outside.files, Log: jobsLog,
+			Providers: s.Providers.connect(db, jobsLog),
+		}.Run(ctx)
 	})
 	if err := running.Wait(); !errors.Is(err, context.Canceled) && err != nil {
 		return err

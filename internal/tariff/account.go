@@ -88,6 +88,25 @@ type Receipt struct {
 	For string
 	// Granted credit goes to the wallet without paying what is open.
 	Granted bool
+	// Reverses is the Reference of the receipt that this one takes some or all of back.
+	Reference, Reverses string
+}
+
+// netted returns the receipts as if what was taken back had never come.
+func netted(receipts []Receipt) (net []Receipt) {
+	takenBack := map[string]money.Cents{}
+	for _, receipt := range receipts {
+		if receipt.Reverses != "" {
+			takenBack[receipt.Reverses] -= receipt.Amount
+		}
+	}
+	for _, receipt := range receipts {
+		if receipt.Reverses == "" {
+			receipt.Amount -= takenBack[receipt.Reference]
+			net = append(net, receipt)
+		}
+	}
+	return net
 }
 
 // Checkpoint is a moment at which every earlier bill was paid. Nothing before it needs reading again.
@@ -103,6 +122,8 @@ type Account struct {
 	// Bills are in order of issue.
 	Bills    []*Bill
 	Receipts []Receipt
+	// Overdrawn is money that was spent and then taken back, as Settle found it. Whatever comes in pays it.
+	Overdrawn money.Cents
 }
 
 // Settle plays the account in order of date, whatever the order in which things were entered, and
@@ -110,7 +131,7 @@ type Account struct {
 func (a *Account) Settle() (left Funds, latest Checkpoint) {
 	bills := slices.Clone(a.Bills)
 	slices.SortStableFunc(bills, func(x, y *Bill) int { return x.At.Compare(y.At) })
-	receipts := slices.Clone(a.Receipts)
+	receipts := netted(a.Receipts)
 	slices.SortStableFunc(receipts, func(x, y Receipt) int {
 		return cmp.Or(x.At.Compare(y.At), cmp.Compare(y.For, x.For), cmp.Compare(x.Amount, y.Amount))
 	})
@@ -133,6 +154,12 @@ func (a *Account) Settle() (left Funds, latest Checkpoint) {
 		books.issue(bills[:together])
 		bills = bills[together:]
 	}
+	a.Overdrawn = 0
+	for _, bill := range books.open {
+		if bill.isWithdrawal() {
+			a.Overdrawn += bill.Due() - bill.Paid
+		}
+	}
 	return books.funds, latest
 }
 
@@ -150,7 +177,10 @@ func (s *settlement) issue(bills []*Bill) {
 		if bill.Unissued && s.hasWallet {
 			bill.Prepaid = max(0, min(bill.Charged, s.funds.Total()))
 		}
-		bill.cross(s.funds.take(bill.Prepaid))
+		taken := s.funds.take(bill.Prepaid)
+		if bill.cross(taken); taken.Total() < bill.Prepaid { // the deposit that paid it has been taken back
+			s.charge(&Bill{At: bill.At, Payee: bill.Payee, Charged: bill.Prepaid - taken.Total()})
+		}
 	}
 	for _, bill := range bills {
 		s.charge(bill)

@@ -99,11 +99,15 @@ func WholesaleFor(closing calendar.Month, before, after Standings) (invoice Whol
 // PayoutStatus is what a payout's net calls for.
 type PayoutStatus string
 
-// The states in which a close leaves a payout.
+// The states in which a close leaves a payout, and those that the first goes on through.
 const (
 	PendingCommissionInvoice PayoutStatus = "pending_commission_invoice"
 	SettledZero              PayoutStatus = "settled_zero"
 	NettedToInvoice          PayoutStatus = "netted_to_invoice"
+
+	CommissionInvoiceReceived PayoutStatus = "commission_invoice_received"
+	ApprovedPayout            PayoutStatus = "approved"
+	TransferredPayout         PayoutStatus = "transferred"
 )
 
 // Payout is a reseller's margin for a month in which the carrier invoiced its customers.
@@ -145,33 +149,49 @@ func PayoutFor(closing calendar.Month, before, after Standings, granted money.Ce
 	return payout, exists || payout.Adjustment != 0 || granted != 0
 }
 
-// Invoice is a customer's or own-use invoice as a payout sees it.
+// Invoice is a customer's or own-use invoice, or a credit note, as a payout sees it.
 type Invoice struct {
 	Number         string
 	SubscriptionID int32
 	OwnUse         bool
 	PaidAt         time.Time
 	Lines          []Line
+	// Corrects is the invoice that a credit note is for.
+	Corrects string
+	// Counted tells that an earlier close has counted it.
+	Counted bool
 }
 
-// Counted returns the invoices that count toward the payout at a close. The invoices given are
-// those of earlier closes that have not counted yet, in order of issue.
-func Counted(closing calendar.Month, waiting []Invoice) []Invoice {
-	var counted []Invoice
-	cutoff := closing.End()
-	unpaidMonths := map[int32][]calendar.Month{}
-	for _, invoice := range waiting {
-		correctsUnpaid := slices.ContainsFunc(invoice.Lines, func(line Line) bool {
+// CreditNote returns a credit note as a payout sees it: a line of its invoice's month that has no cost.
+func CreditNote(number string, of Invoice, at time.Time, month calendar.Month, amount money.Cents) Invoice {
+	return Invoice{Number: number, SubscriptionID: of.SubscriptionID, Corrects: of.Number, PaidAt: at, Lines: []Line{plainLine(CreditNoteLine, month, Amounts{Sell: -amount})}}
+}
+
+// Recount returns the invoices that count toward the payout from a close on, and those that no longer do, whose lines it turns below zero.
+// The invoices given are of earlier closes, in order of issue and before any credit note. One that has counted may be left out unless its payment was taken back.
+func Recount(closing calendar.Month, invoices []Invoice) (changed []Invoice) {
+	cutoff, unpaid, unpaidMonths := closing.End(), map[string]bool{}, map[int32][]calendar.Month{}
+	for _, invoice := range invoices {
+		correctsUnpaid := unpaid[invoice.Corrects] || slices.ContainsFunc(invoice.Lines, func(line Line) bool {
 			return line.Kind == AdjustmentLine && line.Sell < 0 && slices.Contains(unpaidMonths[invoice.SubscriptionID], line.Month)
 		})
-		paid := !invoice.PaidAt.IsZero() && invoice.PaidAt.Before(cutoff)
-		if invoice.OwnUse || paid && !correctsUnpaid {
-			counted = append(counted, invoice)
+		counts := invoice.OwnUse || !invoice.PaidAt.IsZero() && invoice.PaidAt.Before(cutoff) && !correctsUnpaid
+		if !counts {
+			unpaid[invoice.Number] = true
+			for _, line := range invoice.Lines {
+				unpaidMonths[invoice.SubscriptionID] = append(unpaidMonths[invoice.SubscriptionID], line.Month)
+			}
+		}
+		if counts == invoice.Counted {
 			continue
 		}
-		for _, line := range invoice.Lines {
-			unpaidMonths[invoice.SubscriptionID] = append(unpaidMonths[invoice.SubscriptionID], line.Month)
+		if invoice.Counted = counts; !counts {
+			invoice.Lines = slices.Clone(invoice.Lines)
+			for i, line := range invoice.Lines {
+				invoice.Lines[i].Amounts = Amounts{Sell: -line.Sell, Cost: -line.Cost}
+			}
 		}
+		changed = append(changed, invoice)
 	}
-	return counted
+	return changed
 }

@@ -47,7 +47,7 @@ func TestWholesale(t *testing.T) {
 	}
 }
 
-func TestCounted(t *testing.T) {
+func TestRecount(t *testing.T) {
 	cutoff := (september + 2).End()
 	waiting := []Invoice{
 		{Number: "unpaid", SubscriptionID: 1, Lines: lineFor(september, 100, 50)},
@@ -56,7 +56,7 @@ func TestCounted(t *testing.T) {
 		{Number: "paid just before", SubscriptionID: 3, PaidAt: cutoff.Add(-time.Second), Lines: lineFor(september, -10, -5)},
 		{Number: "own use", SubscriptionID: 4, OwnUse: true},
 	}
-	if counted := Counted(september+2, waiting); len(counted) != 2 || counted[0].Number != "paid just before" || counted[1].Number != "own use" {
+	if counted := Recount(september+2, waiting); len(counted) != 2 || counted[0].Number != "paid just before" || counted[1].Number != "own use" {
 		t.Errorf("got %+v", counted)
 	}
 }

@@ -20,6 +20,7 @@ import (
 type account struct {
 	tariff.Account
 	stored     []tariff.Payment // of the first bills, which are those already issued
+	numbers    []string         // that those have now
 	checkpoint tariff.Checkpoint
 	left       tariff.Funds
 }
@@ -91,7 +92,7 @@ func loadAccounts(ctx context.Context, tx *database.DB, terms *rating.Terms, add
 	documents, err := store.New(tx).DocumentsSince(ctx, resellers, ids, since, idle)
 	for i := range documents {
 		a, bill := all[accountOf(&documents[i])], billOf(&documents[i])
-		a.Bills, a.stored = append(a.Bills, bill), append(a.stored, bill.Payment)
+		a.Bills, a.stored, a.numbers = append(a.Bills, bill), append(a.stored, bill.Payment), append(a.numbers, documents[i].Number)
 	}
 	return all, err
 }
@@ -103,13 +104,14 @@ func checkpointOf(row store.BillingCheckpoint) tariff.Checkpoint {
 func receiptOf(row *store.BillingReceipt) tariff.Receipt {
 	return tariff.Receipt{
 		At: row.DatedAt, Amount: row.AmountCents, Holder: row.Holder, For: database.ZeroIfNull(row.Number), Granted: Kind(row.Kind) == Adjustment,
+		Reference: row.Reference, Reverses: database.ZeroIfNull(row.Reverses),
 	}
 }
 
 // receive adds a receipt that is about to be stored.
 func (a *account) receive(row store.AddReceiptsParams) {
 	a.Receipts = append(a.Receipts, receiptOf(&store.BillingReceipt{
-		Kind: row.Kind, Number: row.Number, AmountCents: row.AmountCents, Holder: row.Holder, DatedAt: row.DatedAt,
+		Kind: row.Kind, Number: row.Number, AmountCents: row.AmountCents, Holder: row.Holder, DatedAt: row.DatedAt, Reference: row.Reference, Reverses: row.Reverses,
 	}))
 }
 
@@ -150,7 +152,7 @@ func (all accounts) save(ctx context.Context, tx *database.DB) error {
 		a := all[ref]
 		for i, stored := range a.stored {
 			if bill := a.Bills[i]; !samePayment(bill.Payment, stored) {
-				numbers, paidAt = append(numbers, bill.Number), append(paidAt, bill.PaidAt)
+				numbers, paidAt = append(numbers, a.numbers[i]), append(paidAt, bill.PaidAt)
 				paid, crossed = append(paid, int64(bill.Paid)), append(crossed, int64(bill.Crossed))
 			}
 		}
@@ -167,7 +169,7 @@ func (all accounts) save(ctx context.Context, tx *database.DB) error {
 	return store.New(tx).SaveCheckpoints(ctx, points)
 }
 
-// CreditLeft returns what a postpaid subscription, or a reseller itself, has paid beyond its documents.
+// CreditLeft returns what a postpaid subscription, or a reseller itself, has paid beyond its documents. It is below zero if money that was refunded has also been taken back.
 func CreditLeft(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, name customers.Name) (money.Cents, error) {
 	return identity.Read(ctx, db, actor, identity.ReadBilling, func(ctx context.Context, tx *database.DB) (left money.Cents, err error) {
 		ref, _, err := customers.Find(ctx, tx, name)
@@ -178,7 +180,7 @@ func CreditLeft(ctx context.Context, db *database.DB, actor identity.Actor, now 
 			all, err := loadAccounts(ctx, tx, &rating.Terms{}, additions{ref: {earliest: now}}) // terms only say who has a wallet
 			if err == nil {
 				all[ref].settle()
-				left = all[ref].left.Total()
+				left = all[ref].left.Total() - all[ref].Overdrawn
 			}
 			return err
 		})

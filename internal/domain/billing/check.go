@@ -52,6 +52,8 @@ func Check(ctx context.Context, tx *database.DB, terms *rating.Terms, months *ra
 		c.checkDocuments(books, recomputed[id])
 		c.checkCloses(books)
 		c.checkPayments(books)
+		c.checkReceipts(books)
+		c.checkRevenue(books)
 	}
 	return &c.Checked, nil
 }
@@ -112,6 +114,8 @@ type books struct {
 	history     []store.BillingStanding
 	payouts     []store.BillingPayout
 	amendments  []store.ResellerAmendmentsRow
+	payoutLines []store.PayoutLinesOfResellerRow
+	revenue     []store.RevenueOfResellerRow
 }
 
 func (c *checker) loadBooks(ctx context.Context, resellerID int32) (_ *books, err error) {
@@ -130,10 +134,31 @@ func (c *checker) loadBooks(ctx context.Context, resellerID int32) (_ *books, er
 	if b.checkpoints, err = c.queries.CheckpointsOfReseller(ctx, resellerID); err != nil {
 		return nil, err
 	}
+	if b.payoutLines, err = c.queries.PayoutLinesOfReseller(ctx, resellerID); err != nil {
+		return nil, err
+	}
+	if b.revenue, err = c.queries.RevenueOfReseller(ctx, resellerID); err != nil {
+		return nil, err
+	}
 	rows, err := c.queries.LinesOfReseller(ctx, resellerID)
 	b.lines = linesByNumber(rows)
 	c.Documents += len(b.documents)
+	b.documents = foldReissues(b.documents)
 	return b, err
+}
+
+// foldReissues leaves one row for each document, as its close issued it and with the payments of its last reissue.
+func foldReissues(documents []store.BillingDocument) (folded []store.BillingDocument) {
+	places := map[string]int{}
+	for _, d := range documents {
+		if at, isReissue := places[d.FirstNumber]; isReissue {
+			d.Number, d.CreatedAt = d.FirstNumber, folded[at].CreatedAt
+			folded[at] = d
+		} else {
+			places[d.Number], folded = len(folded), append(folded, d)
+		}
+	}
+	return folded
 }
 
 func only[T any](rows []T, wanted func(T) bool) (kept []T) {

@@ -72,26 +72,59 @@ func (c *checker) checkPrepaid(b *books, cycle rating.Cycle) map[string]*tariff.
 	return bills
 }
 
-func (c *checker) replayStandings(b *books, cycle rating.Cycle, bills map[string]*tariff.Bill, state *replay) tariff.Standings {
-	var (
-		waiting []tariff.Invoice
-		counted []tariff.Line
-	)
+// invoicesAt returns the invoices and the credit notes that there were at a close.
+func (c *checker) invoicesAt(b *books, cycle rating.Cycle, bills map[string]*tariff.Bill, state *replay) (all []tariff.Invoice) {
+	places := map[string]int{}
 	for i := range b.documents {
-		switch d := &b.documents[i]; {
-		case Type(d.Type) == Statement && d.Month == cycle.Month:
-			counted = append(counted, b.lines[d.Number]...)
-		case Type(d.Type) == Invoice && d.Month < cycle.Month && state.countedIn[d.Number] == 0 && bills[d.Number] != nil:
-			waiting = append(waiting, tariff.Invoice{
-				Number: d.Number, SubscriptionID: d.Account, OwnUse: c.terms.Subscription(accountOf(d)).OwnUse,
-				PaidAt: bills[d.Number].PaidAt, Lines: b.lines[d.Number],
+		if d := &b.documents[i]; Type(d.Type) == Invoice && d.Month < cycle.Month && bills[d.Number] != nil {
+			places[d.Number], all = len(all), append(all, tariff.Invoice{
+				Number: d.Number, SubscriptionID: d.Account, OwnUse: c.terms.Subscription(accountOf(d)).OwnUse, PaidAt: bills[d.Number].PaidAt, Lines: b.lines[d.Number],
 			})
 		}
 	}
-	for _, invoice := range tariff.Counted(cycle.Month, waiting) {
-		state.countedIn[invoice.Number] = cycle.Month
-		counted = append(counted, invoice.Lines...)
+	for _, r := range b.receipts {
+		if Kind(r.Kind) != CreditNote || !r.CreatedAt.Before(cycle.ClosedAt) {
+			continue
+		}
+		if at, found := places[*r.Number]; found && !all[at].OwnUse {
+			all = append(all, tariff.CreditNote(r.Reference, all[at], r.DatedAt, lastMonthOf(all[at].Lines), r.AmountCents))
+		}
 	}
+	for i := range all {
+		all[i].Counted = state.countedIn[all[i].Number] != 0
+	}
+	return all
+}
+
+func (c *checker) comparePayoutLines(b *books, month calendar.Month, right map[string]tariff.Amounts) {
+	stored := map[string]tariff.Amounts{}
+	for _, row := range b.payoutLines {
+		if row.PayoutMonth == month {
+			stored[row.Number] = tariff.Amounts{Sell: money.Cents(row.Sell), Cost: money.Cents(row.Cost)}
+		}
+	}
+	for _, number := range keys.Union(stored, right) {
+		if stored[number] != right[number] {
+			c.differs(b.Ref, "the payout of %s has %+v for %s, but the payments give %+v", month, stored[number], number, right[number])
+		}
+	}
+}
+
+func (c *checker) replayStandings(b *books, cycle rating.Cycle, bills map[string]*tariff.Bill, state *replay) tariff.Standings {
+	var counted []tariff.Line
+	for i := range b.documents {
+		if d := &b.documents[i]; Type(d.Type) == Statement && d.Month == cycle.Month {
+			counted = append(counted, b.lines[d.Number]...)
+		}
+	}
+	parts := map[string]tariff.Amounts{}
+	for _, invoice := range tariff.Recount(cycle.Month, c.invoicesAt(b, cycle, bills, state)) {
+		if delete(state.countedIn, invoice.Number); invoice.Counted {
+			state.countedIn[invoice.Number] = cycle.Month
+		}
+		counted, parts[invoice.Number] = append(counted, invoice.Lines...), tariff.Total(invoice.Lines)
+	}
+	c.comparePayoutLines(b, cycle.Month-1, parts)
 
 	stored := standingsAfter(b.history, cycle.Month)[b.ResellerID]
 	after := state.standings.Advance(cycle.Month, c.terms.Reseller(b.ResellerID), counted)

@@ -9,6 +9,7 @@ import (
 
 	"tronco/internal/domain/billing/store"
 	"tronco/internal/domain/customers"
+	"tronco/internal/domain/pricing"
 	"tronco/internal/platform/database"
 	"tronco/internal/tariff"
 	"tronco/internal/value/calendar"
@@ -47,6 +48,44 @@ func (t Type) series() string {
 	}
 }
 
+// IsTaxed reports whether documents of the type are sales of the carrier's, with tax and a fiscal note.
+func (t Type) IsTaxed() bool { return t == Invoice || t == Wholesale || t == Shortfall }
+
+// issuing is what decides a new document's due date and tax.
+type issuing struct {
+	dueDays map[int32]int32
+	taxes   calendar.Timeline[tariff.Taxes]
+}
+
+func loadIssuing(ctx context.Context, tx *database.DB) (i issuing, err error) {
+	rows, err := store.New(tx).DueDays(ctx)
+	if err != nil {
+		return i, err
+	}
+	i.dueDays = map[int32]int32{}
+	for _, row := range rows {
+		i.dueDays[row.ResellerID] = row.DueDay
+	}
+	i.taxes, err = pricing.LoadTaxes(ctx, tx)
+	return i, err
+}
+
+// taxOn returns the tax that goes on top of some amount of a document.
+func (i issuing) taxOn(kind Type, issued calendar.Day, lines []tariff.Line, amount money.Cents) money.Cents {
+	if taxes, found := i.taxes.On(issued); found && kind.IsTaxed() {
+		return taxes.OnTop(tariff.Sales(lines, amount)...)
+	}
+	return 0
+}
+
+// revenue gathers lines for the table that reports read.
+type revenue struct{ store.AddRevenueParams }
+
+func (r *revenue) add(ref customers.Ref, line tariff.Line) {
+	r.Resellers, r.Subscriptions, r.Months = append(r.Resellers, ref.ResellerID), append(r.Subscriptions, ref.SubscriptionID), append(r.Months, line.Month.First())
+	r.Versions, r.Sells, r.Costs = append(r.Versions, line.PlanVersionID), append(r.Sells, int64(line.Sell)), append(r.Costs, int64(line.Cost))
+}
+
 // draft is a document about to be issued.
 type draft struct {
 	customers.Ref
@@ -73,16 +112,24 @@ func number(ctx context.Context, tx *database.DB, drafts []*draft) error {
 		bySeries[d.kind.series()] = append(bySeries[d.kind.series()], d)
 	}
 	for _, prefix := range slices.Sorted(maps.Keys(bySeries)) {
-		count := int64(len(bySeries[prefix]))
-		last, err := store.New(tx).TakeNumbers(ctx, prefix, count)
+		numbers, err := takeNumbers(ctx, tx, prefix, len(bySeries[prefix]))
 		if err != nil {
 			return err
 		}
 		for i, d := range bySeries[prefix] {
-			d.Number = fmt.Sprintf("%s-%06d", prefix, last-count+1+int64(i))
+			d.Number = numbers[i]
 		}
 	}
 	return nil
+}
+
+func takeNumbers(ctx context.Context, tx *database.DB, prefix string, count int) ([]string, error) {
+	last, err := store.New(tx).TakeNumbers(ctx, prefix, int64(count))
+	numbers := make([]string, count)
+	for i := range numbers {
+		numbers[i] = fmt.Sprintf("%s-%06d", prefix, int(last)-count+1+i)
+	}
+	return numbers, err
 }
 
 // storeDrafts stores drafts that have been numbered and settled.
@@ -90,16 +137,23 @@ func storeDrafts(ctx context.Context, tx *database.DB, directory *customers.Dire
 	var (
 		documents []store.AddDocumentsParams
 		lines     []store.AddLinesParams
+		billed    revenue
 	)
+	rules, err := loadIssuing(ctx, tx)
+	if err != nil {
+		return err
+	}
 	for _, d := range drafts {
-		payer := directory.Payer(d.Ref)
+		payer, issued := directory.Payer(d.Ref), (d.month + 1).First()
 		documents = append(documents, store.AddDocumentsParams{
 			ResellerID: d.ResellerID, SubscriptionID: database.NullIfZero(d.SubscriptionID), Number: d.Number, Type: string(d.kind),
 			Payee: d.Payee, Month: d.month, DatedAt: d.At, PayerName: payer.LegalName, PayerDocument: payer.Document, Reference: d.reference,
 			ChargedCents: d.Charged, CostCents: d.cost, PrepaidCents: d.Prepaid,
 			CreditCents: d.Paid, PaidCents: d.Paid, PaidAt: database.NullIfZero(d.PaidAt), CrossedCents: d.Crossed,
+			IssuedOn: issued, DueDate: tariff.DueDate(issued, rules.dueDays[d.ResellerID]), TaxCents: rules.taxOn(d.kind, issued, d.lines, d.Due()), FirstNumber: d.Number,
 		})
 		for i, line := range d.lines {
+			billed.add(d.Ref, line)
 			lines = append(lines, store.AddLinesParams{
 				ResellerID: d.ResellerID, SubscriptionID: d.SubscriptionID, Number: d.Number, Position: int32(i + 1),
 				Kind: line.Kind, Month: line.Month, ValidFrom: line.Period.From, ValidUntil: line.Period.Until,
@@ -115,7 +169,7 @@ func storeDrafts(ctx context.Context, tx *database.DB, directory *customers.Dire
 	if _, err := store.New(tx).AddLines(ctx, lines); err != nil {
 		return fmt.Errorf("storing lines: %w", err)
 	}
-	return nil
+	return store.New(tx).AddRevenue(ctx, billed.AddRevenueParams)
 }
 
 func accountOf(document *store.BillingDocument) customers.Ref {
@@ -124,7 +178,7 @@ func accountOf(document *store.BillingDocument) customers.Ref {
 
 func billOf(document *store.BillingDocument) *tariff.Bill {
 	return &tariff.Bill{
-		Number: document.Number, At: document.DatedAt, Payee: document.Payee, Charged: document.ChargedCents, Prepaid: document.PrepaidCents,
+		Number: document.FirstNumber, At: document.DatedAt, Payee: document.Payee, Charged: document.ChargedCents, Prepaid: document.PrepaidCents,
 		Payment: tariff.Payment{Paid: document.PaidCents, PaidAt: database.ZeroIfNull(document.PaidAt), Crossed: document.CrossedCents},
 	}
 }

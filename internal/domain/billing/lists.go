@@ -16,8 +16,8 @@ import (
 	"tronco/internal/value/money"
 )
 
-// What a reseller owes, for itself or for its own use, is its cost.
-func withoutResellersOwn(actor identity.Actor) string {
+// WithoutResellersOwn narrows a list for those who may not see costs. What a reseller owes, for itself or for its own use, is its cost.
+func WithoutResellersOwn(actor identity.Actor) string {
 	if actor.CustomerID != 0 || actor.Can(identity.ReadCosts) {
 		return ""
 	}
@@ -25,6 +25,20 @@ func withoutResellersOwn(actor identity.Actor) string {
 }
 
 var ofNumber = listing.Filter{Name: "number", Doc: "A document's number.", Where: "t.number = upper(?)"}
+
+// Status is whether a document stands.
+type Status string
+
+// The statuses.
+const (
+	Issued    Status = "issued"
+	Cancelled Status = "cancelled"
+	Reissued  Status = "reissued"
+)
+
+// The lines and the receipts of a document that was reissued are under its first number.
+var ofFirstNumber = listing.Filter{Name: ofNumber.Name, Doc: ofNumber.Doc, Where: `(t.reseller_id, t.subscription_id, t.number) =
+	(SELECT reseller_id, account, first_number FROM billing.documents WHERE number = upper(?))`}
 
 // ListedDocument is a document with how far it is paid.
 type ListedDocument struct {
@@ -41,17 +55,34 @@ type ListedDocument struct {
 	Due           money.Cents    `json:"due_cents" sql:"t.due_cents"`
 	Paid          money.Cents    `json:"paid_cents" sql:"t.paid_cents"`
 	PaidAt        *time.Time     `json:"paid_at,omitzero" sql:"t.paid_at"`
+	Tax           money.Cents    `json:"tax_cents" sql:"t.tax_cents" doc:"IBS and CBS, which go on top of what is due."`
+	Payable       money.Cents    `json:"payable_cents" sql:"t.payable_cents" doc:"What is left to pay, with its tax."`
+	IssuedOn      calendar.Day   `json:"issued_on" sql:"t.issued_on" doc:"The first of the next month, or the day of a reissue."`
+	DueDate       calendar.Day   `json:"due_date" sql:"t.due_date"`
+	Payee         tariff.Party   `json:"payee" sql:"t.payee" enum:"carrier,reseller"`
+	Status        Status         `json:"status" sql:"t.status" enum:"issued,cancelled,reissued"`
+	CancelReason  string         `json:"cancel_reason,omitzero" sql:"t.cancel_reason" only:"staff"`
+	FirstNumber   string         `json:"first_number" sql:"t.first_number" doc:"Its own number, unless it is a reissue."`
+	ResellerID    int32          `json:"-" sql:"t.reseller_id"`
+	Account       int32          `json:"-" sql:"t.account"`
+}
+
+// Ref returns the document's account.
+func (d ListedDocument) Ref() customers.Ref {
+	return customers.Ref{ResellerID: d.ResellerID, SubscriptionID: d.Account}
 }
 
 // DocumentList lists documents, an account at a time.
-var DocumentList = identity.List[ListedDocument]{Need: identity.ReadBilling, Narrow: withoutResellersOwn, List: listing.List[ListedDocument]{
+var DocumentList = identity.List[ListedDocument]{Need: identity.ReadBilling, Narrow: WithoutResellersOwn, List: listing.List[ListedDocument]{
 	From: "billing.documents t" + customers.JoinOwner, Key: []string{"t.reseller_id", "t.account", "t.number"},
 	Filters: []listing.Filter{
 		identity.OfReseller, customers.OfSubscription("t.account"), ofNumber, listing.Equal("month", "t.month", "", listing.Month),
 		listing.OneOf("type", "t.type", string(Invoice), string(Statement), string(Wholesale), string(Shortfall), string(HeldFunds), string(OpeningDebt)),
-		listing.Whether("open", "t.paid_at IS NULL", "Whether something is still to be paid."),
+		listing.Whether("open", "t.payable_cents > 0", "Whether something is still to be paid."),
 		{Name: "customer", Doc: "The payer's CPF or CNPJ, without punctuation.", Where: "t.payer_document = upper(?)"},
-		{Name: "payout", Doc: "The month of the payout that counted it.", Where: "t.counted_in_month = (?::date + interval '1 month')::date", Parse: listing.Month},
+		{Name: "due_before", Doc: "Only those with something to pay, that fell due before this day.", Where: "t.payable_cents > 0 AND t.due_date < ?::date", Parse: listing.Day},
+		{Name: "replaces", Doc: "A number that was reissued.", Where: `t.status <> 'reissued' AND (t.reseller_id, t.account, t.first_number) =
+			(SELECT reseller_id, account, first_number FROM billing.documents WHERE number = upper(?) AND status = 'reissued')`},
 	},
 }}
 
@@ -107,12 +138,11 @@ type ShownLine struct {
 }
 
 // LineList lists documents' lines.
-var LineList = identity.List[ListedLine]{Need: identity.ReadBilling, Narrow: withoutResellersOwn, List: listing.List[ListedLine]{
+var LineList = identity.List[ListedLine]{Need: identity.ReadBilling, Narrow: WithoutResellersOwn, List: listing.List[ListedLine]{
 	From: "billing.document_lines t" + customers.JoinOwner, Key: []string{"t.reseller_id", "t.subscription_id", "t.number", "t.position"},
 	Filters: slices.Concat(customers.OwnerFilters, []listing.Filter{
 		listing.Equal("month", "t.month", "The month that the line is for.", listing.Month),
-		{Name: ofNumber.Name, Doc: ofNumber.Doc, Where: ofNumber.Where + ` AND (t.reseller_id, t.subscription_id) =
-			(SELECT reseller_id, account FROM billing.documents WHERE number = upper(?))`},
+		ofFirstNumber,
 	}),
 }}
 
@@ -121,20 +151,29 @@ type ListedReceipt struct {
 	Reference string `json:"reference" sql:"t.reference"`
 	customers.Owner
 	customers.OfCustomer
-	Kind       Kind        `json:"kind" sql:"t.kind" enum:"payment,deposit,adjustment,refund,transfer"`
+	Kind       Kind        `json:"kind" sql:"t.kind" enum:"payment,deposit,adjustment,refund,transfer,credit_note,reversal"`
 	Number     string      `json:"number,omitzero" sql:"coalesce(t.number, '')" doc:"The document that a payment names."`
 	Amount     money.Cents `json:"amount_cents" sql:"t.amount_cents"`
+	Tax        money.Cents `json:"tax_cents" sql:"t.tax_cents" doc:"Paid on top of the amount or, by a credit note, waived."`
+	Fine       money.Cents `json:"fine_cents" sql:"t.fine_cents"`
+	Interest   money.Cents `json:"interest_cents" sql:"t.interest_cents"`
+	Fee        money.Cents `json:"fee_cents,omitzero" sql:"t.fee_cents" only:"staff" doc:"What a provider kept."`
+	Reverses   string      `json:"reverses,omitzero" sql:"coalesce(t.reverses, '')" doc:"The reference of what a reversal takes back."`
 	PaidAt     time.Time   `json:"paid_at" sql:"t.paid_at"`
 	RecordedAt time.Time   `json:"recorded_at" sql:"t.created_at"`
 	Reason     string      `json:"reason,omitzero" sql:"t.reason" only:"staff"`
 }
 
+// Whole returns the amount with all that came on top of it.
+func (r ListedReceipt) Whole() money.Cents { return r.Amount + r.Tax + r.Fine + r.Interest }
+
 // ReceiptList lists receipts, an account at a time.
-var ReceiptList = identity.List[ListedReceipt]{Need: identity.ReadBilling, Narrow: withoutResellersOwn, List: listing.List[ListedReceipt]{
+var ReceiptList = identity.List[ListedReceipt]{Need: identity.ReadBilling, Narrow: WithoutResellersOwn, List: listing.List[ListedReceipt]{
 	From: "billing.receipts t" + customers.JoinOwner, Key: []string{"t.reseller_id", "t.account", "t.dated_at", "t.id"},
-	Filters: append(listing.During("t.paid_at", ""), identity.OfReseller, customers.OfSubscription("t.account"), ofNumber,
+	Filters: append(listing.During("t.paid_at", ""), identity.OfReseller, customers.OfSubscription("t.account"),
+		listing.Filter{Name: ofNumber.Name, Doc: ofNumber.Doc, Where: strings.Replace(ofFirstNumber.Where, "t.subscription_id", "t.account", 1)},
 		listing.Equal("reference", "t.reference", "", nil),
-		listing.OneOf("kind", "t.kind", string(Payment), string(Deposit), string(Adjustment), string(Refund), string(transfer))),
+		listing.OneOf("kind", "t.kind", string(Payment), string(Deposit), string(Adjustment), string(Refund), string(transfer), string(CreditNote), string(Reversal))),
 }}
 
 // NewestReceipts is ReceiptList with the last recorded first, whoever's they are.
@@ -159,12 +198,3 @@ var StandingList = identity.List[Standing]{Need: identity.ReadCosts, List: listi
 		listing.OneOf("mode", "t.billing_mode", string(tariff.CarrierInvoices), string(tariff.ResellerInvoices)),
 	},
 }}
-
-// PayoutList lists payouts.
-var PayoutList = identity.List[Payout]{Need: identity.ReadCosts, List: listing.List[Payout]{
-	From: "billing.payouts t LEFT JOIN tenancy.resellers r ON r.id = t.reseller_id", Key: []string{"t.reseller_id", "t.month"},
-	Filters: []listing.Filter{identity.OfReseller, listing.Equal("month", "t.month", "", listing.Month)},
-}}
-
-// NewestPayouts is PayoutList with the latest month first.
-var NewestPayouts = PayoutList.Ordered(true, "t.month", "t.reseller_id")

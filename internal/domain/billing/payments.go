@@ -11,6 +11,7 @@ import (
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/rating"
 	"tronco/internal/platform/database"
+	"tronco/internal/tariff"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/fault"
 	"tronco/internal/value/money"
@@ -20,8 +21,11 @@ import (
 type PaymentInput struct {
 	Number string
 	customers.Name
-	Month     calendar.Month
+	Month calendar.Month
+	// Amount is all that was paid, with any tax and what Late has.
 	Amount    money.Cents
+	Late      tariff.LateFees
+	Fee       money.Cents
 	PaidAt    time.Time
 	Reference string
 }
@@ -73,7 +77,7 @@ func RecordPayment(ctx context.Context, db *database.DB, actor identity.Actor, n
 }
 
 func (p PaymentInput) receipt(document *store.BillingDocument) Receipt {
-	return Receipt{Ref: accountOf(document), Kind: Payment, Reference: p.Reference, Amount: p.Amount, PaidAt: p.PaidAt, document: document}
+	return Receipt{Ref: accountOf(document), Kind: Payment, Reference: p.Reference, Amount: p.Amount, Late: p.Late, Fee: p.Fee, PaidAt: p.PaidAt, document: document}
 }
 
 type invoiceIndex struct {

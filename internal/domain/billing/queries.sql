@@ -20,7 +20,8 @@ JOIN billing.documents d ON d.reseller_id = k.reseller_id AND d.account = k.acco
     WHEN k.idle AND NOT EXISTS (SELECT FROM billing.documents c
         WHERE c.reseller_id = k.reseller_id AND c.account = k.account AND c.dated_at >= k.since AND c.charged_cents < 0)
     THEN k.since ELSE 'infinity' END
-ORDER BY d.id;
+WHERE d.status <> 'reissued'
+ORDER BY coalesce(d.first_id, d.id);
 
 -- name: ReceiptsSince :many
 SELECT r.* FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@accounts::integer[]) AS account,
@@ -42,8 +43,54 @@ SELECT r.* FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@re
 JOIN billing.receipts r USING (reseller_id, reference);
 
 -- name: AddReceipts :copyfrom
-INSERT INTO billing.receipts (reseller_id, subscription_id, reference, kind, number, amount_cents, holder, from_payout, reason, paid_at, dated_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11);
+INSERT INTO billing.receipts (reseller_id, subscription_id, reference, kind, number, amount_cents, holder, from_payout, reason, paid_at, dated_at,
+    tax_cents, fine_cents, interest_cents, fee_cents, taxed, reverses)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17);
+
+-- name: InPlace :many
+-- The documents that stand in the place of some first numbers.
+SELECT d.* FROM billing.documents f
+JOIN billing.documents d ON d.reseller_id = f.reseller_id AND d.account = f.account AND d.dated_at = f.dated_at AND d.first_number = f.number
+WHERE f.number = ANY (@numbers::text[]) AND d.status <> 'reissued';
+
+-- name: SettleTaxes :exec
+UPDATE billing.documents d SET tax_settled_cents = k.settled
+FROM (SELECT unnest(@numbers::text[]) AS number, unnest(@settled::bigint[]) AS settled) k WHERE d.number = k.number;
+
+-- name: Corrections :many
+SELECT * FROM billing.receipts WHERE kind = $1 AND kind IN ('credit_note', 'reversal') AND reseller_id = $2 AND account = $3;
+
+-- name: LinesOf :many
+SELECT * FROM billing.document_lines WHERE reseller_id = $1 AND subscription_id = $2 AND number = $3 ORDER BY position;
+
+-- name: Cancel :exec
+UPDATE billing.documents SET status = 'cancelled', cancel_reason = $2 WHERE number = $1;
+
+-- name: Reissue :exec
+-- The old row is left with nothing to pay, so that no sum of what is owed need pass over it.
+WITH was AS (SELECT * FROM billing.documents o WHERE o.number = @old_number),
+     ended AS (UPDATE billing.documents d SET status = 'reissued', cancel_reason = @reason, paid_cents = d.due_cents, paid_at = d.dated_at,
+                   tax_settled_cents = d.tax_cents, crossed_cents = 0, counted_in_month = NULL WHERE d.number = @old_number)
+INSERT INTO billing.documents (reseller_id, subscription_id, number, type, payee, month, dated_at, payer_name, payer_document, charged_cents, cost_cents,
+    prepaid_cents, credit_cents, paid_cents, paid_at, crossed_cents, counted_in_month, issued_on, due_date, tax_cents, tax_settled_cents, first_number, first_id)
+SELECT reseller_id, subscription_id, @new_number, type, payee, month, dated_at, @payer_name, @payer_document, charged_cents, cost_cents,
+    prepaid_cents, credit_cents, paid_cents, paid_at, crossed_cents, counted_in_month, @issued_on, @due_date, @tax_cents, tax_settled_cents, first_number, coalesce(first_id, id)
+FROM was;
+
+-- name: DueDays :many
+SELECT reseller_id, due_day FROM tenancy.reseller_settings;
+
+-- name: AddRevenue :exec
+-- A line with no plan of its own, such as an adjustment, goes to the last that the subscription had by the end of its month.
+INSERT INTO billing.revenue AS r (month, reseller_id, plan_id, sell_cents, cost_cents)
+SELECT k.month, k.reseller_id, coalesce(v.plan_id, 0), sum(k.sell), sum(k.cost)
+FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions::integer[]) AS subscription_id, unnest(@months::date[]) AS month,
+             unnest(@versions::integer[]) AS version_id, unnest(@sells::bigint[]) AS sell, unnest(@costs::bigint[]) AS cost) k
+LEFT JOIN catalog.plan_versions v ON v.reseller_id = k.reseller_id AND v.id = coalesce(nullif(k.version_id, 0), (
+    SELECT h.plan_version_id FROM customers.subscription_plans h WHERE h.reseller_id = k.reseller_id AND h.subscription_id = k.subscription_id
+    ORDER BY h.valid_from >= k.month + interval '1 month', h.valid_from DESC LIMIT 1))
+GROUP BY 1, 2, 3
+ON CONFLICT (month, reseller_id, plan_id) DO UPDATE SET sell_cents = r.sell_cents + excluded.sell_cents, cost_cents = r.cost_cents + excluded.cost_cents;
 
 -- name: DocumentsByNumber :many
 SELECT * FROM billing.documents WHERE number = ANY (@numbers::text[]);
@@ -52,7 +99,7 @@ SELECT * FROM billing.documents WHERE number = ANY (@numbers::text[]);
 SELECT d.* FROM (SELECT DISTINCT unnest(@resellers::integer[]) AS reseller_id, unnest(@accounts::integer[]) AS account,
                         unnest(@months::date[]) AS month) k
 JOIN billing.documents d USING (reseller_id, account, month)
-WHERE d.status = 'issued';
+WHERE d.first_id IS NULL;
 
 -- name: OpeningDebts :many
 SELECT * FROM billing.documents WHERE type = 'opening_debt';
@@ -66,8 +113,8 @@ RETURNING last;
 
 -- name: AddDocuments :copyfrom
 INSERT INTO billing.documents (reseller_id, subscription_id, number, type, payee, month, dated_at, payer_name, payer_document, reference,
-    charged_cents, cost_cents, prepaid_cents, credit_cents, paid_cents, paid_at, crossed_cents)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17);
+    charged_cents, cost_cents, prepaid_cents, credit_cents, paid_cents, paid_at, crossed_cents, issued_on, due_date, tax_cents, first_number)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21);
 
 -- name: AddLines :copyfrom
 INSERT INTO billing.document_lines (reseller_id, subscription_id, number, position, kind, month, valid_from, valid_until, plan_version_id,
@@ -82,18 +129,35 @@ JOIN billing.document_lines l USING (reseller_id, subscription_id, month)
 GROUP BY 1, 2, 3;
 
 -- name: WaitingInvoices :many
-SELECT d.reseller_id, d.account, d.number, d.paid_at, (c.kind = 'reseller_self')::boolean AS own_use,
+-- One that has counted is looked at again only if money was taken back from its account.
+SELECT d.reseller_id, d.account, d.number, d.first_number, d.paid_at, (d.counted_in_month IS NOT NULL)::boolean AS counted, (c.kind = 'reseller_self')::boolean AS own_use,
        l.month::date AS first_day, coalesce(l.kind, '')::text AS kind,
        coalesce(l.sell_cents, 0)::bigint AS sell, coalesce(l.cost_cents, 0)::bigint AS cost
 FROM billing.documents d
 JOIN customers.subscriptions s ON s.reseller_id = d.reseller_id AND s.id = d.subscription_id
 JOIN customers.customers c ON c.reseller_id = s.reseller_id AND c.id = s.customer_id
-LEFT JOIN billing.document_lines l ON l.reseller_id = d.reseller_id AND l.subscription_id = d.subscription_id AND l.number = d.number
-WHERE d.type = 'invoice' AND d.counted_in_month IS NULL AND d.month < @closing
-ORDER BY d.id;
+LEFT JOIN billing.document_lines l ON l.reseller_id = d.reseller_id AND l.subscription_id = d.subscription_id AND l.number = d.first_number
+WHERE d.month < @closing AND d.id = ANY (ARRAY(
+    SELECT w.id FROM billing.documents w WHERE w.type = 'invoice' AND w.counted_in_month IS NULL AND w.status <> 'reissued'
+    UNION
+    SELECT w.id FROM billing.receipts r JOIN billing.documents w USING (reseller_id, account) WHERE r.kind = 'reversal' AND w.counted_in_month IS NOT NULL))
+ORDER BY coalesce(d.first_id, d.id);
+
+-- name: CreditNotes :many
+-- Those of customers' invoices. Own use has no margin to change.
+SELECT r.reseller_id, r.account, r.reference, d.number, r.dated_at, r.amount_cents,
+       (SELECT max(l.month) FROM billing.document_lines l WHERE l.reseller_id = r.reseller_id AND l.subscription_id = r.account AND l.number = r.number)::date AS first_day,
+       (SELECT coalesce(sum(p.sell_cents), 0) <> 0 FROM billing.payout_lines p WHERE p.number = r.reference COLLATE "C" AND p.number LIKE 'CRN-%')::boolean AS counted
+FROM billing.receipts r JOIN billing.documents d ON d.reseller_id = r.reseller_id AND d.number = r.number
+JOIN customers.subscriptions s ON s.reseller_id = d.reseller_id AND s.id = d.subscription_id
+JOIN customers.customers c ON c.reseller_id = s.reseller_id AND c.id = s.customer_id
+WHERE r.kind = 'credit_note' AND d.type = 'invoice' AND d.month < @closing AND c.kind = 'end_customer' ORDER BY r.id;
 
 -- name: MarkCounted :exec
-UPDATE billing.documents SET counted_in_month = @closing WHERE number = ANY (@numbers::text[]);
+UPDATE billing.documents SET counted_in_month = CASE WHEN counted_in_month IS NULL THEN @closing::date END WHERE number = ANY (@numbers::text[]);
+
+-- name: AddPayoutLines :copyfrom
+INSERT INTO billing.payout_lines (reseller_id, payout_month, number, month, subscription_id, sell_cents, cost_cents, taken_back) VALUES ($1, $2, $3, $4, $5, $6, $7, $8);
 
 -- name: Standings :many
 SELECT * FROM billing.standings ORDER BY close_month;
@@ -108,7 +172,7 @@ SELECT r.id AS reseller_id,
         - (SELECT coalesce(sum(granted_cents), 0) FROM billing.payouts p WHERE p.reseller_id = r.id))::bigint AS granted,
        ((SELECT coalesce(sum(crossed_cents), 0) FROM billing.documents d WHERE d.reseller_id = r.id AND d.crossed_cents <> 0 AND d.account <> 0)
         - (SELECT coalesce(sum(amount_cents), 0) FROM billing.receipts t WHERE t.reseller_id = r.id AND t.account = 0 AND t.kind = 'transfer')
-        + (SELECT coalesce(sum(charged_cents), 0) FROM billing.documents h WHERE h.reseller_id = r.id AND h.account = 0 AND h.type = 'held_funds')
+        + (SELECT coalesce(sum(charged_cents), 0) FROM billing.documents h WHERE h.reseller_id = r.id AND h.account = 0 AND h.type = 'held_funds' AND h.first_id IS NULL)
        )::bigint AS crossed
 FROM tenancy.resellers r ORDER BY r.id;
 
@@ -118,6 +182,13 @@ INSERT INTO billing.wholesale_invoices (reseller_id, number, cost_cents, minimum
 -- name: AddPayouts :copyfrom
 INSERT INTO billing.payouts (reseller_id, month, margin_cents, shortfall_cents, adjustment_cents, granted_cents, net_cents, status, number)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
+
+-- name: LockPayout :many
+SELECT p.* FROM billing.payouts p WHERE p.reseller_id = $1 AND p.month = $2 FOR UPDATE;
+
+-- name: AdvancePayout :exec
+UPDATE billing.payouts SET status = $3, commission_number = $4, commission_file = $5, objection = $6, transfer_reference = $7, transferred_on = $8
+WHERE reseller_id = $1 AND month = $2;
 
 -- name: NotePhases :exec
 INSERT INTO billing.cycle_runs (month, phase) SELECT @month, unnest('{rate,aggregate,invoice,payout}'::text[]) ON CONFLICT DO NOTHING;
@@ -132,12 +203,12 @@ SELECT phase, draft, done_by, created_at FROM billing.cycle_runs WHERE month = $
 
 -- name: DocumentsOfClose :many
 SELECT d.* FROM tenancy.resellers r
-JOIN billing.documents d ON d.reseller_id = r.id AND d.month = @month AND d.type <> 'opening_debt' AND d.status = 'issued'
+JOIN billing.documents d ON d.reseller_id = r.id AND d.month = @month AND d.type <> 'opening_debt' AND d.first_id IS NULL
 ORDER BY d.id;
 
 -- name: LinesOfClose :many
 SELECT l.* FROM tenancy.resellers r
-JOIN billing.documents d ON d.reseller_id = r.id AND d.month = @month AND d.type <> 'opening_debt' AND d.status = 'issued'
+JOIN billing.documents d ON d.reseller_id = r.id AND d.month = @month AND d.type <> 'opening_debt' AND d.first_id IS NULL
 JOIN billing.document_lines l ON l.reseller_id = d.reseller_id AND l.subscription_id = d.subscription_id AND l.number = d.number
 ORDER BY l.position;
 
@@ -157,7 +228,7 @@ SELECT coalesce(s.prefix, d.prefix)::text AS prefix, coalesce(s.last, 0)::bigint
        coalesce(d.documents, 0)::bigint AS documents, coalesce(d.highest, 0)::bigint AS highest
 FROM billing.number_series s FULL JOIN (
     SELECT split_part(number, '-', 1) COLLATE "default" AS prefix, count(*) AS documents, max(split_part(number, '-', 2)::bigint) AS highest
-    FROM billing.documents GROUP BY 1
+    FROM (SELECT number FROM billing.documents UNION ALL SELECT reference FROM billing.receipts WHERE kind = 'credit_note') numbered GROUP BY 1
 ) d ON d.prefix = s.prefix;
 
 -- name: ResellerAmendments :many
@@ -169,8 +240,20 @@ SELECT * FROM billing.documents WHERE reseller_id = $1 ORDER BY id;
 -- name: ReceiptsOfReseller :many
 SELECT * FROM billing.receipts WHERE reseller_id = $1 ORDER BY id;
 
+-- name: PayoutLinesOfReseller :many
+SELECT payout_month, number, sum(sell_cents)::bigint AS sell, sum(cost_cents)::bigint AS cost FROM billing.payout_lines WHERE reseller_id = $1 GROUP BY 1, 2;
+
+-- name: RevenueOfReseller :many
+SELECT month, sum(sell_cents)::bigint AS sell, sum(cost_cents)::bigint AS cost FROM billing.revenue WHERE reseller_id = $1 GROUP BY 1;
+
 -- name: CheckpointsOfReseller :many
 SELECT * FROM billing.checkpoints WHERE reseller_id = $1;
 
 -- name: ResellerIDs :many
 SELECT id FROM tenancy.resellers ORDER BY id;
+
+-- name: Parties :one
+SELECT billing.payer(r.id, @account::integer)::jsonb AS payer, r.legal_name, r.document, to_jsonb(g) AS settings,
+       coalesce((SELECT to_jsonb(c) FROM tenancy.carrier c), '{}')::jsonb AS carrier,
+       coalesce((SELECT f.public_id::text FROM files.objects f WHERE f.reseller_id = r.id AND f.purpose = 'logo' AND NOT f.removed), '')::text AS logo
+FROM tenancy.resellers r JOIN tenancy.reseller_settings g ON g.reseller_id = r.id WHERE r.id = @reseller_id;

@@ -1,6 +1,7 @@
 package billing
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"slices"
@@ -19,13 +20,15 @@ import (
 // Kind is a kind of receipt.
 type Kind string
 
-// The kinds. A transfer is made only by a close.
+// The kinds. A transfer is made only by a close, and the last two only by their own operations.
 const (
 	Payment    Kind = "payment"
 	Deposit    Kind = "deposit"
 	Adjustment Kind = "adjustment"
 	Refund     Kind = "refund"
 	transfer   Kind = "transfer"
+	CreditNote Kind = "credit_note"
+	Reversal   Kind = "reversal"
 )
 
 // Receipt is money that came in or, below zero, went out. Its reference identifies it within the reseller.
@@ -33,28 +36,45 @@ type Receipt struct {
 	customers.Ref
 	Kind      Kind
 	Reference string
-	Amount    money.Cents
-	PaidAt    time.Time
+	// Amount is all that was paid. Any tax is found in it, and Late is its part that was for paying late. Fee is what a provider kept.
+	Amount money.Cents
+	Late   tariff.LateFees
+	Fee    money.Cents
+	PaidAt time.Time
 	// Undated tells that PaidAt is only a default, so a repeat need not agree with it.
 	Undated bool
 	Reason  string
 	// ByReseller marks an adjustment that the reseller grants at its own expense.
 	ByReseller bool
+	// Untaxed marks a deposit that is no new sale, such as a balance from another system.
+	Untaxed bool
+	// Arrived marks a deposit that a bank or a provider already holds, so that no amount is too small.
+	Arrived bool
 
-	// document is what a payment pays. Only RecordPayments sets it.
+	// document is what a payment or a credit note pays, and reversed what a reversal takes back.
 	document *store.BillingDocument
+	reversed *store.BillingReceipt
+	// tax is given only with those two kinds, which work it out themselves.
+	tax money.Cents
 }
 
 // Check returns the faults that a receipt has by itself.
 func (r Receipt) Check() (faults fault.List) {
-	fault.OneOf(&faults, "kind", r.Kind, Payment, Deposit, Adjustment, Refund)
+	if r.reversed == nil && (r.Kind != CreditNote || r.document == nil) {
+		fault.OneOf(&faults, "kind", r.Kind, Payment, Deposit, Adjustment, Refund)
+	}
 	faults.RequireText("reference", r.Reference)
 	faults.Text("reason", r.Reason)
 	fault.Between(&faults, "amount_cents", r.Amount, -money.MaxCents, money.MaxCents)
 	faults.Check(r.Amount != 0, "amount_cents", "must not be zero")
-	faults.Check(r.Amount >= 0 || r.byHand() && !r.ByReseller, "amount_cents", "must be above zero")
+	faults.Check(r.Amount >= 0 || r.byHand() && !r.ByReseller || r.reversed != nil, "amount_cents", "must be above zero")
 	faults.Check(r.Amount <= 0 || r.Kind != Refund, "amount_cents", "must be below zero in a refund")
-	faults.Require(r.Reason != "" || !r.byHand(), "reason")
+	faults.Require(r.Reason != "" || r.need() == identity.RecordMoney, "reason")
+	if r.reversed == nil {
+		fault.Between(&faults, "fine_cents", r.Late.Fine, 0, max(0, r.Amount))
+		fault.Between(&faults, "interest_cents", r.Late.Interest, 0, max(0, r.Amount-r.Late.Fine))
+		fault.Between(&faults, "fee_cents", r.Fee, 0, money.MaxCents)
+	}
 	faults.Require(r.document != nil || r.Kind != Payment, "invoice")
 	return faults
 }
@@ -65,7 +85,7 @@ func (r Receipt) CheckFor(subscription *tariff.Subscription) (faults fault.List)
 	case r.Kind != Deposit && r.Kind != Adjustment:
 	case subscription == nil || !subscription.Prepaid:
 		faults.Add("", "only a prepaid subscription has a wallet to take this %s", r.Kind)
-	case r.Kind == Deposit:
+	case r.Kind == Deposit && !r.Arrived:
 		least := subscription.LeastDeposit(calendar.DayOf(r.PaidAt))
 		faults.Check(r.Amount >= least, "amount_cents", "a deposit must be at least the plan's commitment of %d cents", least)
 	}
@@ -75,7 +95,7 @@ func (r Receipt) CheckFor(subscription *tariff.Subscription) (faults fault.List)
 func (r Receipt) byHand() bool { return r.Kind == Adjustment || r.Kind == Refund }
 
 func (r Receipt) need() identity.Permission {
-	if r.byHand() {
+	if r.Kind != Payment && r.Kind != Deposit {
 		return identity.AdjustMoney
 	}
 	return identity.RecordMoney
@@ -110,7 +130,7 @@ func Record(ctx context.Context, db *database.DB, actor identity.Actor, now time
 		if _, err := store.New(tx).AddReceipts(ctx, r.rows); err != nil {
 			return err
 		}
-		if err := r.accounts.save(ctx, tx); err != nil {
+		if err := cmp.Or(r.accounts.save(ctx, tx), r.saveTaxes(ctx, tx)); err != nil {
 			return err
 		}
 		return r.ledger.Flush(ctx)

@@ -17,7 +17,7 @@ import (
 	"tronco/internal/value/money"
 )
 
-var ledgerKinds = map[Kind]credit.Kind{Payment: credit.Credit, Deposit: credit.Deposit, Adjustment: credit.Adjustment, Refund: credit.Refund}
+var ledgerKinds = map[Kind]credit.Kind{Payment: credit.Credit, CreditNote: credit.Credit, Deposit: credit.Deposit, Adjustment: credit.Adjustment, Refund: credit.Refund}
 
 // A payment may be scheduled this far ahead. A later date is a mistyped year or month.
 const maxDaysAhead = 60
@@ -34,13 +34,17 @@ type recorder struct {
 	terms    *rating.Terms
 	accounts accounts
 	ledger   *credit.Ledger
-	known    map[reference]store.AddReceiptsParams
-	rows     []store.AddReceiptsParams
+	// known has all that was paid as each amount.
+	known map[reference]store.AddReceiptsParams
+	rows  []store.AddReceiptsParams
 	// inLedger is each account's funds as far as its ledger has been told.
 	inLedger map[customers.Ref]money.Cents
 	paidIn   []Receipt
 	// reserved is what calls in progress hold, in the wallets that money is to be taken out of.
 	reserved map[customers.Ref]money.Micros
+	taxes    calendar.Timeline[tariff.Taxes]
+	// named is the documents that the receipts name, by first number, as the receipts so far leave them.
+	named map[string]*store.BillingDocument
 }
 
 func (r *recorder) open(ctx context.Context, tx *database.DB, receipts []Receipt) (err error) {
@@ -72,12 +76,15 @@ func (r *recorder) open(ctx context.Context, tx *database.DB, receipts []Receipt
 		a.settle()
 		r.inLedger[ref] = a.left.Total()
 	}
+	if err := r.loadTaxes(ctx, tx, receipts); err != nil {
+		return err
+	}
 	resellers, _ := customers.Columns(refs)
 	stored, err := store.New(tx).ReceiptsByReference(ctx, resellers, references)
 	r.known = map[reference]store.AddReceiptsParams{}
 	for _, row := range stored {
 		r.known[reference{row.ResellerID, row.Reference}] = store.AddReceiptsParams{
-			SubscriptionID: row.SubscriptionID, Kind: row.Kind, Number: row.Number, AmountCents: row.AmountCents, PaidAt: row.PaidAt,
+			SubscriptionID: row.SubscriptionID, Kind: row.Kind, Number: row.Number, AmountCents: row.AmountCents + row.TaxCents + row.FineCents + row.InterestCents, PaidAt: row.PaidAt,
 		}
 	}
 	return err
@@ -87,6 +94,8 @@ func (r *recorder) open(ctx context.Context, tx *database.DB, receipts []Receipt
 func (r *recorder) dateOf(receipt Receipt) time.Time {
 	paidAt := receipt.PaidAt.Truncate(time.Microsecond)
 	switch {
+	case receipt.reversed != nil:
+		return receipt.reversed.DatedAt
 	case receipt.Amount < 0:
 		// Money that has gone out must not pay a month that has ended but is still to be closed.
 		return endOfClosed(r.closed)
@@ -120,10 +129,17 @@ func (r *recorder) record(receipt Receipt) Outcome {
 	}
 	a := r.accounts[receipt.Ref]
 	row.Holder, row.FromPayout = r.holderOf(receipt)
-	r.known[key], r.rows = row, append(r.rows, row)
+	r.known[key] = row
+	r.split(receipt, &row)
+	r.rows, receipt.Amount = append(r.rows, row), row.AmountCents
 	a.receive(row)
 	switch {
 	case !a.HasWallet:
+	case receipt.reversed != nil:
+		if a.settle(); a.left.Total() != r.inLedger[receipt.Ref] {
+			r.ledger.Post(receipt.Ref, credit.TakenBack, a.left.Total()-r.inLedger[receipt.Ref], receipt.Reference)
+			r.inLedger[receipt.Ref] = a.left.Total()
+		}
 	case receipt.byHand():
 		r.ledger.Post(receipt.Ref, ledgerKinds[receipt.Kind], receipt.Amount, receipt.Reference)
 		r.inLedger[receipt.Ref] += receipt.Amount
@@ -158,7 +174,10 @@ func (r *recorder) rowOf(receipt Receipt) store.AddReceiptsParams {
 		PaidAt: receipt.PaidAt.Truncate(time.Microsecond), DatedAt: r.dateOf(receipt),
 	}
 	if receipt.document != nil {
-		row.Number = &receipt.document.Number
+		row.Number = &receipt.document.FirstNumber
+	}
+	if receipt.reversed != nil {
+		row.Number, row.Reverses = receipt.reversed.Number, &receipt.reversed.Reference
 	}
 	return row
 }
@@ -166,6 +185,8 @@ func (r *recorder) rowOf(receipt Receipt) store.AddReceiptsParams {
 // holderOf returns whose money a receipt moves, and whether it comes out of the reseller's payout.
 func (r *recorder) holderOf(receipt Receipt) (holder tariff.Party, fromPayout bool) {
 	switch {
+	case receipt.reversed != nil:
+		return receipt.reversed.Holder, false
 	case receipt.document != nil:
 		return receipt.document.Payee, false
 	case receipt.Amount < 0 && r.accounts[receipt.Ref].left.Carrier == 0:
@@ -200,7 +221,7 @@ func (r *recorder) refusals(receipt Receipt) (faults fault.List) {
 		faults.Check(calendar.DayOf(paidAt) >= d.Month.First(), "paid_at", "%s is before %s, the month that %s is for", calendar.DayOf(paidAt), d.Month, d.Number)
 	}
 	faults = append(faults, receipt.CheckFor(r.terms.Subscription(receipt.Ref))...)
-	if receipt.Amount < 0 && faults == nil {
+	if receipt.Amount < 0 && receipt.byHand() && faults == nil {
 		a.settle()
 		available := a.left.Total()
 		if a.HasWallet {

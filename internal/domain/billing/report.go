@@ -119,7 +119,12 @@ func ReportOf(ctx context.Context, db *database.DB, actor identity.Actor, month 
 		if options.Reseller != "" {
 			filters["reseller"] = options.Reseller
 		}
-		r.Payouts, err = PayoutList.All(ctx, tx, actor, filters)
+		payouts, err := PayoutList.All(ctx, tx, actor, filters)
+		r.Payouts = make([]Payout, len(payouts))
+		for i, p := range payouts {
+			r.Payouts[i] = p.Payout
+			r.Payouts[i].Status = tariff.Payout{Margin: p.Net}.Status() // as the close left it
+		}
 		return &r.Report, err
 	})
 }

@@ -7,7 +7,6 @@ import (
 
 	"tronco/internal/domain/billing/store"
 	"tronco/internal/domain/customers"
-	"tronco/internal/platform/database"
 	"tronco/internal/tariff"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/money"
@@ -101,34 +100,6 @@ func (c *closer) settleResellers(ctx context.Context, issued []*draft) error {
 		return err
 	}
 	return c.storeResellerCloses(ctx, closes)
-}
-
-// countInvoices marks the earlier invoices that count from this close on, and returns their lines by reseller.
-func (c *closer) countInvoices(ctx context.Context) (map[int32][]tariff.Line, error) {
-	rows, err := store.New(c.tx).WaitingInvoices(ctx, c.month)
-	if err != nil {
-		return nil, err
-	}
-	var waiting []tariff.Invoice
-	resellerOf := map[int32]int32{}
-	for _, row := range rows {
-		if len(waiting) == 0 || waiting[len(waiting)-1].Number != row.Number {
-			resellerOf[row.Account] = row.ResellerID
-			waiting = append(waiting, tariff.Invoice{Number: row.Number, SubscriptionID: row.Account, OwnUse: row.OwnUse, PaidAt: database.ZeroIfNull(row.PaidAt)})
-		}
-		if invoice := &waiting[len(waiting)-1]; row.FirstDay != 0 {
-			invoice.Lines = append(invoice.Lines, tariff.Line{
-				Kind: tariff.LineKind(row.Kind), Month: row.FirstDay.Month(), Amounts: tariff.Amounts{Sell: money.Cents(row.Sell), Cost: money.Cents(row.Cost)},
-			})
-		}
-	}
-	var numbers []string
-	lines := map[int32][]tariff.Line{}
-	for _, invoice := range tariff.Counted(c.month, waiting) {
-		numbers = append(numbers, invoice.Number)
-		lines[resellerOf[invoice.SubscriptionID]] = append(lines[resellerOf[invoice.SubscriptionID]], invoice.Lines...)
-	}
-	return lines, store.New(c.tx).MarkCounted(ctx, c.month, numbers)
 }
 
 func (c *closer) storeResellerCloses(ctx context.Context, closes []*resellerClose) error {

@@ -51,6 +51,14 @@ func Impose(ctx context.Context, db *database.DB, actor identity.Actor, now time
 	})
 }
 
+// Suspend blocks a subscription for a document whose formal notice has run out, unless that has been paid meanwhile.
+func Suspend(ctx context.Context, tx *database.DB, ref customers.Ref, number string, noticeID int64) error {
+	if err := cmp.Or(tx.ShareBooks(ctx), customers.Lock(ctx, tx, []customers.Ref{ref})); err != nil {
+		return err
+	}
+	return store.New(tx).Suspend(ctx, noticeID, number)
+}
+
 // Lift ends a block that a person set. A reseller cannot lift the carrier's.
 func Lift(ctx context.Context, db *database.DB, actor identity.Actor, name customers.Name, reason Reason) error {
 	return byHand(ctx, db, actor, name, reason, nil, func(tx *database.DB, ref customers.Ref) error {

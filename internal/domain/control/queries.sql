@@ -59,12 +59,21 @@ UNION
 SELECT reseller_id, account, 'alert' FROM control.limit_alerts WHERE cleared_at IS NULL;
 
 -- name: StillOverdue :many
--- A document falls due on the reseller's due day, in the month after its own.
+-- A block by dunning is kept only by the documents that it was for. Any other is kept by each that is past its due date.
 SELECT DISTINCT d.reseller_id, d.account AS subscription_id
 FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@accounts::integer[]) AS account) k
 JOIN billing.documents d USING (reseller_id, account)
-JOIN tenancy.reseller_settings s USING (reseller_id)
-WHERE d.paid_at IS NULL AND d.status = 'issued' AND (d.month + interval '1 month')::date + s.due_day <= @today::date;
+WHERE d.paid_at IS NULL AND d.due_date < @today::date AND (
+    EXISTS (SELECT FROM control.suspensions s WHERE s.reseller_id = d.reseller_id AND s.number = d.number)
+    OR NOT coalesce((SELECT bool_and(b.by_dunning) FROM control.blocks b
+                     WHERE b.reseller_id = d.reseller_id AND b.account = d.account AND b.reason = 'overdue' AND b.lifted_at IS NULL), false));
+
+-- name: Suspend :exec
+WITH noted AS (
+    INSERT INTO control.suspensions (reseller_id, number, notice_id)
+    SELECT d.reseller_id, d.number, @notice_id FROM billing.documents d WHERE d.number = @number AND d.paid_at IS NULL ON CONFLICT DO NOTHING RETURNING number)
+INSERT INTO control.blocks (reseller_id, subscription_id, reason, note, by_carrier, by_dunning)
+SELECT d.reseller_id, d.subscription_id, 'overdue', d.number, d.payee = 'carrier', true FROM noted JOIN billing.documents d USING (number) ON CONFLICT DO NOTHING;
 
 -- name: StartBlocks :exec
 INSERT INTO control.blocks (reseller_id, subscription_id, reason)

@@ -28,6 +28,8 @@ const (
 	Credit     Kind = "credit"
 	Adjustment Kind = "adjustment"
 	Refund     Kind = "refund"
+	// TakenBack is for a payment or a deposit that was reversed.
+	TakenBack Kind = "taken_back"
 )
 
 // Call names the call that an entry is for.

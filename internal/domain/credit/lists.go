@@ -32,7 +32,7 @@ type Entry struct {
 	customers.Owner
 	Position      int64        `json:"position" sql:"t.position"`
 	CreatedAt     time.Time    `json:"created_at" sql:"t.created_at"`
-	Kind          Kind         `json:"kind" sql:"t.kind" enum:"call,reversal,close,deposit,credit,adjustment,refund"`
+	Kind          Kind         `json:"kind" sql:"t.kind" enum:"call,reversal,close,deposit,credit,adjustment,refund,taken_back"`
 	Reference     string       `json:"reference,omitzero" sql:"t.reference"`
 	CallStartedAt *time.Time   `json:"call_started_at,omitzero" sql:"t.call_started_at"`
 	Amount        money.Micros `json:"amount_cents" sql:"t.amount_micros"`
@@ -44,6 +44,6 @@ type Entry struct {
 var Entries = identity.List[Entry]{Need: identity.ReadBilling, Narrow: customers.OwnSubscriptions, List: listing.List[Entry]{
 	From: "billing.credit_ledger t" + customers.JoinOwner, Key: []string{"t.reseller_id", "t.subscription_id", "t.position"}, NewestFirst: true,
 	Filters: slices.Concat(customers.OwnerFilters, listing.During("t.created_at", ""), []listing.Filter{
-		listing.OneOf("kind", "t.kind", string(CallDebit), string(Reversal), string(Close), string(Deposit), string(Credit), string(Adjustment), string(Refund)),
+		listing.OneOf("kind", "t.kind", string(CallDebit), string(Reversal), string(Close), string(Deposit), string(Credit), string(Adjustment), string(Refund), string(TakenBack)),
 	}),
 }}

@@ -3,13 +3,12 @@ package customers
 
 import (
 	"context"
-	"regexp"
-	"strings"
 
 	"tronco/internal/domain/customers/store"
 	"tronco/internal/domain/identity"
 	"tronco/internal/platform/database"
 	"tronco/internal/value/fault"
+	"tronco/internal/value/postal"
 	"tronco/internal/value/taxid"
 )
 
@@ -18,11 +17,12 @@ type Customer struct {
 	ResellerID int32 `json:"-"`
 	ID         int32 `json:"-"`
 	// OwnUse marks the one customer that stands for the reseller itself.
-	OwnUse    bool     `json:"-"`
-	Document  taxid.ID `json:"document"`
-	LegalName string   `json:"legal_name,omitzero"`
-	TradeName string   `json:"trade_name,omitzero"`
-	Email     string   `json:"email,omitzero"`
+	OwnUse            bool     `json:"-"`
+	Document          taxid.ID `json:"document"`
+	LegalName         string   `json:"legal_name,omitzero"`
+	TradeName         string   `json:"trade_name,omitzero"`
+	Email             string   `json:"email,omitzero"`
+	StateRegistration string   `json:"state_registration,omitzero" jsonschema:"Its inscrição estadual, if it pays ICMS."`
 }
 
 // Check returns the customer's faults.
@@ -31,6 +31,7 @@ func (c Customer) Check() (faults fault.List) {
 	faults.RequireText("legal_name", c.LegalName)
 	faults.Text("trade_name", c.TradeName)
 	faults.Email("email", c.Email)
+	taxid.CheckStateRegistration(&faults, "state_registration", c.StateRegistration)
 	return faults
 }
 
@@ -53,7 +54,7 @@ func OwnUseID(ctx context.Context, tx *database.DB, resellerID int32) (int32, er
 func SaveCustomer(ctx context.Context, db *database.DB, actor identity.Actor, c *Customer) error {
 	return actor.Do(ctx, db, identity.ManageCustomers, c.Check(), func(tx *database.DB) (err error) {
 		c.ID, err = store.New(tx).SaveCustomer(ctx, store.SaveCustomerParams{
-			ResellerID: c.ResellerID, Document: c.Document, LegalName: c.LegalName, TradeName: c.TradeName, Email: c.Email,
+			ResellerID: c.ResellerID, Document: c.Document, LegalName: c.LegalName, TradeName: c.TradeName, Email: c.Email, StateRegistration: c.StateRegistration,
 		})
 		return err
 	})
@@ -64,39 +65,13 @@ type Address struct {
 	ResellerID int32  `json:"-"`
 	CustomerID int32  `json:"-"`
 	Kind       string `json:"kind" jsonschema:"main or billing."`
-	Street     string `json:"street,omitzero"`
-	Number     string `json:"number,omitzero"`
-	Complement string `json:"complement,omitzero"`
-	District   string `json:"district,omitzero"`
-	City       string `json:"city,omitzero"`
-	State      string `json:"state,omitzero" jsonschema:"Two letters, such as SP."`
-	PostalCode string `json:"postal_code,omitzero" jsonschema:"The CEP."`
-	IbgeCode   string `json:"ibge_code,omitzero" jsonschema:"The city's seven-digit code, which a fiscal note needs."`
-}
-
-var (
-	states     = strings.Fields("AC AL AM AP BA CE DF ES GO MA MG MS MT PA PB PE PI PR RJ RN RO RR RS SC SE SP TO")
-	postalCode = regexp.MustCompile(`^\d{8}$`)
-	ibgeCode   = regexp.MustCompile(`^(\d{7})?$`)
-)
-
-// Tidy puts the state and the postal code as they are stored.
-func (a *Address) Tidy() {
-	a.State = strings.ToUpper(a.State)
-	a.PostalCode = strings.NewReplacer("-", "", ".", "").Replace(a.PostalCode)
+	postal.Address
 }
 
 // Check returns the address's faults.
 func (a Address) Check() (faults fault.List) {
 	fault.OneOf(&faults, "kind", a.Kind, "main", "billing")
-	faults.RequireText("street", a.Street)
-	faults.Text("number", a.Number)
-	faults.Text("complement", a.Complement)
-	faults.Text("district", a.District)
-	faults.RequireText("city", a.City)
-	fault.OneOf(&faults, "state", a.State, states...)
-	faults.Check(postalCode.MatchString(a.PostalCode), "postal_code", "must have eight digits")
-	faults.Check(ibgeCode.MatchString(a.IbgeCode), "ibge_code", "must have seven digits")
+	a.Address.Check(&faults, "")
 	return faults
 }
 
@@ -105,7 +80,9 @@ func Addresses(ctx context.Context, tx *database.DB) ([]Address, error) {
 	rows, err := store.New(tx).Addresses(ctx)
 	list := make([]Address, len(rows))
 	for i, row := range rows {
-		list[i] = Address(row)
+		list[i] = Address{row.ResellerID, row.CustomerID, row.Kind, postal.Address{
+			Street: row.Street, Number: row.Number, Complement: row.Complement, District: row.District, City: row.City, State: row.State, PostalCode: row.PostalCode, IbgeCode: row.IbgeCode,
+		}}
 	}
 	return list, err
 }
@@ -114,7 +91,10 @@ func Addresses(ctx context.Context, tx *database.DB) ([]Address, error) {
 func SaveAddress(ctx context.Context, db *database.DB, actor identity.Actor, a *Address) error {
 	a.Tidy()
 	return actor.Do(ctx, db, identity.ManageCustomers, a.Check(), func(tx *database.DB) error {
-		return store.New(tx).SaveAddress(ctx, store.SaveAddressParams(*a))
+		return store.New(tx).SaveAddress(ctx, store.SaveAddressParams{
+			ResellerID: a.ResellerID, CustomerID: a.CustomerID, Kind: a.Kind,
+			Street: a.Street, Number: a.Number, Complement: a.Complement, District: a.District, City: a.City, State: a.State, PostalCode: a.PostalCode, IbgeCode: a.IbgeCode,
+		})
 	})
 }
 

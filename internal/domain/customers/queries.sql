@@ -1,14 +1,14 @@
 -- name: Customers :many
-SELECT reseller_id, id, (kind = 'reseller_self')::boolean AS own_use, document, legal_name, trade_name, email
+SELECT reseller_id, id, (kind = 'reseller_self')::boolean AS own_use, document, legal_name, trade_name, email, state_registration
 FROM customers.customers WHERE deleted_at IS NULL;
 
 -- name: OwnUseCustomer :one
 SELECT id FROM customers.customers WHERE reseller_id = $1 AND kind = 'reseller_self';
 
 -- name: SaveCustomer :one
-INSERT INTO customers.customers (reseller_id, document, legal_name, trade_name, email) VALUES ($1, $2, $3, $4, $5)
+INSERT INTO customers.customers (reseller_id, document, legal_name, trade_name, email, state_registration) VALUES ($1, $2, $3, $4, $5, $6)
 ON CONFLICT (reseller_id, document) WHERE deleted_at IS NULL AND kind = 'end_customer'
-DO UPDATE SET legal_name = excluded.legal_name, trade_name = excluded.trade_name, email = excluded.email
+DO UPDATE SET legal_name = excluded.legal_name, trade_name = excluded.trade_name, email = excluded.email, state_registration = excluded.state_registration
 RETURNING id;
 
 -- name: Addresses :many

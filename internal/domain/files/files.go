@@ -2,6 +2,7 @@
 package files
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"image"
@@ -37,6 +38,9 @@ const (
 	Favicon Purpose = "favicon"
 	Licence Purpose = "licence"
 	Calls   Purpose = "calls"
+
+	CommissionInvoice Purpose = "commission_invoice"
+	FiscalNote        Purpose = "fiscal_note"
 )
 
 // The limits of a reseller's files.
@@ -66,7 +70,11 @@ func (u Upload) check(purpose Purpose) (contentType string, faults fault.List) {
 	case length == 0:
 		faults.Add("file", "the file is empty")
 	case purpose == Calls:
-	case purpose == Licence:
+	case purpose == FiscalNote:
+		if !is("application/pdf") {
+			contentType = "application/octet-stream" // XML, which a browser must not be let to run
+		}
+	case purpose == Licence || purpose == CommissionInvoice:
 		faults.Check(is("application/pdf", "image/png", "image/jpeg"), "file", "must be a PDF, a PNG or a JPEG")
 		faults.Check(u.Content.Size() <= MaxBytes, "file", "is over the limit of %d MiB", MaxBytes>>20)
 	case u.Content.Size() > maxImageBytes:
@@ -160,7 +168,7 @@ type File struct {
 
 // List lists resellers' files.
 var List = identity.List[File]{Need: identity.ReadSetup, List: listing.List[File]{
-	From: "files.objects t LEFT JOIN tenancy.resellers r ON r.id = t.reseller_id", Where: "NOT t.removed AND t.purpose <> 'calls'", Key: []string{"t.reseller_id", "t.id"},
+	From: "files.objects t LEFT JOIN tenancy.resellers r ON r.id = t.reseller_id", Where: "NOT t.removed AND t.purpose IN ('logo', 'favicon', 'licence')", Key: []string{"t.reseller_id", "t.id"},
 	Filters: []listing.Filter{identity.OfReseller, listing.OneOf("purpose", "t.purpose", string(Logo), string(Favicon), string(Licence))},
 }}
 
@@ -172,6 +180,27 @@ func Open(ctx context.Context, db *database.DB, bytes Store, actor identity.Acto
 	}
 	content, err := bytes.Open(ctx, file.ID)
 	return file, content, err
+}
+
+// OpenFound returns a file whose id the caller has read from a record that the actor may see.
+func OpenFound(ctx context.Context, db *database.DB, bytes Store, id string) (File, io.ReadCloser, error) {
+	if id == "" {
+		return File{}, nil, fault.NotFound.New("there is no such file")
+	}
+	var row store.FileRow
+	if err := db.Snapshot(ctx, database.Scope{Role: database.Carrier}, func(tx *database.DB) (err error) {
+		row, err = store.New(tx).File(ctx, id)
+		return err
+	}); err != nil {
+		return File{}, nil, err
+	}
+	content, err := bytes.Open(ctx, id)
+	return File{ID: id, Purpose: Purpose(row.Purpose), Name: row.Name, ContentType: row.ContentType, Size: row.Size}, content, err
+}
+
+// InMemory returns bytes as an upload.
+func InMemory(name string, content []byte) Upload {
+	return Upload{name, io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content)))}
 }
 
 // OpenBrand returns a tenant's logo or favicon, which anyone who comes to its host may see.

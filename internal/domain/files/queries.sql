@@ -12,3 +12,6 @@ SELECT public_id FROM files.objects WHERE removed LIMIT 1000;
 
 -- name: Forget :exec
 DELETE FROM files.objects WHERE public_id = $1;
+
+-- name: File :one
+SELECT purpose, name, content_type, size FROM files.objects WHERE public_id = $1;

@@ -102,3 +102,13 @@ SELECT EXISTS (SELECT FROM tenancy.carrier) AS has_carrier, EXISTS (SELECT FROM 
        (SELECT count(*) FROM files.unchecked_licences) AS licences,
        (SELECT count(*) FROM identity.credentials WHERE link_wanted) AS wanted_links,
        coalesce((SELECT max(y.month) + interval '1 month' FROM rating.cycles y), (SELECT min(m.month) FROM insight.months m))::date AS first_open;
+
+-- name: Receivables :many
+WITH owed AS (
+    SELECT o.reseller_id, o.payee, (sqlc.arg(today)::date - o.due_date)::integer AS days, sum(o.payable_cents) AS payable FROM billing.documents o
+    WHERE o.payable_cents > 0 AND sqlc.arg(reseller_id)::integer IN (0, o.reseller_id) GROUP BY o.reseller_id, o.payee, o.due_date)
+SELECT r.slug, d.payee,
+       coalesce(sum(d.payable) FILTER (WHERE d.days <= 0), 0)::bigint AS not_due, coalesce(sum(d.payable) FILTER (WHERE d.days BETWEEN 1 AND 30), 0)::bigint AS up_to_30,
+       coalesce(sum(d.payable) FILTER (WHERE d.days BETWEEN 31 AND 60), 0)::bigint AS up_to_60,
+       coalesce(sum(d.payable) FILTER (WHERE d.days BETWEEN 61 AND 90), 0)::bigint AS up_to_90, coalesce(sum(d.payable) FILTER (WHERE d.days > 90), 0)::bigint AS older
+FROM owed d JOIN tenancy.resellers r ON r.id = d.reseller_id GROUP BY 1, 2 ORDER BY 1, 2;

@@ -1,13 +1,15 @@
 -- name: Carrier :many
-SELECT legal_name, document, auto_close FROM tenancy.carrier;
+SELECT legal_name, document, auto_close, pix, address FROM tenancy.carrier;
 
 -- name: SaveCarrier :exec
-INSERT INTO tenancy.carrier (legal_name, document, auto_close) VALUES ($1, $2, $3)
-ON CONFLICT (id) DO UPDATE SET legal_name = excluded.legal_name, document = excluded.document, auto_close = excluded.auto_close;
+INSERT INTO tenancy.carrier (legal_name, document, auto_close, pix, address) VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT (id) DO UPDATE SET legal_name = excluded.legal_name, document = excluded.document, auto_close = excluded.auto_close,
+    pix = excluded.pix, address = excluded.address;
 
 -- name: Resellers :many
 SELECT r.id, r.slug, r.legal_name, r.document, r.billing_starts, r.suspended, r.credit_cap_cents,
        s.due_day, s.alert_percent, s.block_percent, s.default_overage, s.brand,
+       s.pix, s.dunning, s.address, s.billing_email, s.state_registration, s.low_balance_cents,
        coalesce(l.number, '') AS license_number, l.verified_on
 FROM tenancy.resellers r
 JOIN tenancy.reseller_settings s ON s.reseller_id = r.id
@@ -23,10 +25,13 @@ DO UPDATE SET legal_name = excluded.legal_name, document = excluded.document, bi
 RETURNING id;
 
 -- name: SaveSettings :exec
-INSERT INTO tenancy.reseller_settings (reseller_id, due_day, alert_percent, block_percent, default_overage, brand)
-VALUES ($1, $2, $3, $4, $5, $6)
+INSERT INTO tenancy.reseller_settings (reseller_id, due_day, alert_percent, block_percent, default_overage, brand,
+    pix, dunning, address, billing_email, state_registration, low_balance_cents)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 ON CONFLICT (reseller_id) DO UPDATE SET due_day = excluded.due_day, alert_percent = excluded.alert_percent,
-    block_percent = excluded.block_percent, default_overage = excluded.default_overage, brand = excluded.brand;
+    block_percent = excluded.block_percent, default_overage = excluded.default_overage, brand = excluded.brand,
+    pix = excluded.pix, dunning = excluded.dunning, address = excluded.address, billing_email = excluded.billing_email,
+    state_registration = excluded.state_registration, low_balance_cents = excluded.low_balance_cents;
 
 -- name: SaveLicense :exec
 INSERT INTO tenancy.stfc_licenses (reseller_id, number, verified_on) VALUES ($1, $2, $3)

@@ -3,6 +3,7 @@ package remote
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
@@ -18,6 +19,23 @@ func (r *Refused) Error() string { return r.Message }
 type Busy struct{ Wait time.Duration }
 
 func (b *Busy) Error() string { return fmt.Sprintf("the provider asks to wait %s", b.Wait) }
+
+// IsRefused reports whether an error is a Refused.
+func IsRefused(err error) bool {
+	_, refused := errors.AsType[*Refused](err)
+	return refused
+}
+
+// Pause returns how long to leave something after an error: as long as the provider asks, or one of two times.
+func Pause(err error, unknown, refused time.Duration) time.Duration {
+	if busy, ok := errors.AsType[*Busy](err); ok {
+		return busy.Wait
+	}
+	if IsRefused(err) {
+		return refused
+	}
+	return unknown
+}
 
 // Call is one request, with nothing secret or personal: no query, header or body.
 type Call struct {

@@ -45,6 +45,8 @@ type Services struct {
 	LongReads   *exchange.LongReads
 	Rates       *exchange.Rates
 	Metrics     prometheus.Registerer
+	// HasPayments is whether there is a payment provider.
+	HasPayments bool
 }
 
 type api struct {

@@ -89,6 +89,8 @@ func (a *api) carrierSetup() {
 	list(a, "prices", "List the tiers of every price version", pricing.TierList)
 	part[apply.PriceVersion](a, route{pattern: "PUT /prices/{effective_from}", id: "publish-prices", summary: "Publish a price version", need: identity.ManagePrices},
 		level{"price_versions", "effective_from", "effective_from"})
+	list(a, "taxes", "List the tax rates and item classes", pricing.TaxList)
+	part[[]apply.Tax](a, route{pattern: "POST /taxes", id: "add-taxes", summary: "Add or change tax rates and item classes", need: identity.ManagePrices}, level{key: "taxes"})
 	list(a, "cadences", "List the cadences", pricing.CadenceList)
 	part[[]apply.Cadence](a, route{pattern: "POST /cadences", id: "add-cadences", summary: "Add or change cadences", need: identity.ManagePrices}, level{key: "cadences"})
 	listAndExport(a, "prefixes", "List the prefix table", rating.PrefixList)

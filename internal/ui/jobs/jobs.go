@@ -42,6 +42,7 @@ type Services struct {
 	// Mail is nil where there is no mail server, and links then wait for the operator.
 	Mail *mail.Mailer
 	Log  *slog.Logger
+	Providers
 }
 
 // chore is a job that comes round by the clock. If it fails, its next turn is its retry.
@@ -56,6 +57,9 @@ func (c chore) Kind() string { return c.name }
 func (s Services) chores() []chore {
 	return []chore{
 		{"publish_events", 2 * time.Second, s.publish},
+		{"work_signed_inbox", 2 * time.Second, s.workSigned},
+		{"write_messages", 5 * time.Second, s.inTransaction(s.tell)},
+		{"dun", 5 * time.Minute, s.dun},
 		{"import_folders", 10 * time.Second, s.importFolders},
 		{"monthly_run", 10 * time.Second, s.monthlyRun()},
 		{"refresh_figures", 20 * time.Second, func(ctx context.Context) error { return insight.Refresh(ctx, s.DB, s.Now(), 0) }},

@@ -12,12 +12,13 @@ import (
 
 const (
 	// A stopping server gives jobs this long. One that is cut short rolls back, and runs again later.
-	stopPatience = 10 * time.Second
-	jobTimeout   = 30 * time.Minute
-	choresQueue  = "chores"
+	stopPatience   = 10 * time.Second
+	jobTimeout     = 30 * time.Minute
+	choresQueue    = "chores"
+	providersQueue = "providers"
 	// Only two chores are ever long, and each one that runs keeps a connection for its lock.
 	choreWorkers = 4
-	connections  = 2 * choreWorkers
+	connections  = 4 * choreWorkers
 )
 
 // Run works the queues until ctx ends. Any number of processes may: one of them is elected to keep the clock.
@@ -31,16 +32,18 @@ func (s Services) Run(ctx context.Context) (err error) {
 	river.AddWorker(workers, river.WorkFunc(s.mailLink))
 	river.AddWorker(workers, river.WorkFunc(s.importUpload))
 	var periodic []*river.PeriodicJob
-	for _, c := range s.chores() {
-		river.AddWorkerArgs(workers, c, river.WorkFunc(func(ctx context.Context, _ *river.Job[chore]) error { return s.runAlone(ctx, c) }))
-		periodic = append(periodic, river.NewPeriodicJob(river.PeriodicInterval(c.every), func() (river.JobArgs, *river.InsertOpts) {
-			return c, &river.InsertOpts{Queue: choresQueue, MaxAttempts: 1}
-		}, &river.PeriodicJobOpts{RunOnStart: true}))
+	for queue, chores := range map[string][]chore{choresQueue: s.chores(), providersQueue: s.providerChores()} {
+		for _, c := range chores {
+			river.AddWorkerArgs(workers, c, river.WorkFunc(func(ctx context.Context, _ *river.Job[chore]) error { return s.runAlone(ctx, c) }))
+			periodic = append(periodic, river.NewPeriodicJob(river.PeriodicInterval(c.every), func() (river.JobArgs, *river.InsertOpts) {
+				return c, &river.InsertOpts{Queue: queue, MaxAttempts: 1}
+			}, &river.PeriodicJobOpts{RunOnStart: true}))
+		}
 	}
 	client, err := s.DB.Jobs(river.Config{
 		Workers: workers, PeriodicJobs: periodic, Logger: s.Log, ErrorHandler: s,
 		Queues: map[string]river.QueueConfig{
-			choresQueue: {MaxWorkers: choreWorkers}, river.QueueDefault: {MaxWorkers: 2}, notify.DeliveryQueue: {MaxWorkers: 50},
+			choresQueue: {MaxWorkers: choreWorkers}, providersQueue: {MaxWorkers: choreWorkers}, river.QueueDefault: {MaxWorkers: 2}, notify.DeliveryQueue: {MaxWorkers: 50},
 		},
 		JobTimeout: jobTimeout, SoftStopTimeout: stopPatience, FetchPollInterval: 500 * time.Millisecond,
 		CompletedJobRetentionPeriod: 10 * time.Minute, DiscardedJobRetentionPeriod: 24 * time.Hour,

@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	. "tronco/internal/app/apptest"
+	"tronco/internal/platform/programtest"
 )
 
 // browser is Chromium, used as a person would: by the words on the page.
@@ -25,7 +26,7 @@ type browser struct {
 func newBrowser(t *testing.T, server *Server) *browser {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(Program(t, "chromium", "google-chrome")), chromedp.DisableGPU, chromedp.WindowSize(1280, 1600), chromedp.WSURLReadTimeout(time.Minute),
+		chromedp.ExecPath(programtest.Program(t, "chromium", "google-chrome")), chromedp.DisableGPU, chromedp.WindowSize(1280, 1600), chromedp.WSURLReadTimeout(time.Minute),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND"))
 	ctx, expire := context.WithTimeout(context.Background(), 8*time.Minute)

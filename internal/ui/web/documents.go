@@ -198,13 +198,13 @@ func subscriptionBilling(c *request) kit.Page {
 		kit.Card{Title: T("Latest payments"), Body: c.receiptLayout(false).table(first(c, billing.ReceiptList.Ordered(true), s.where(), pageSize))})
 }
 
-func (c *request) payoutLayout() layout[billing.Payout] {
-	return layout[billing.Payout]{
+func (c *request) payoutLayout() layout[billing.ListedPayout] {
+	return layout[billing.ListedPayout]{
 		head: []T{"Month", "Reseller", "Margin", "Shortfall", "Adjustments", "Payout", "Status"}, export: "payouts",
 		empty: kit.Empty{Title: "No payouts yet", Note: "Where the carrier invoices, a month's margin is paid out when the next month is closed."},
-		row: func(p billing.Payout) []any {
+		row: func(p billing.ListedPayout) []any {
 			return []any{
-				kit.Link{Label: p.Month, URL: c.urlIn(p.Reseller, "/payouts/%s", p.Month)}, c.resellerCell(p.Reseller), p.Margin, -p.Shortfall, p.Adjustment - p.Granted, p.Net, payoutStatus(p),
+				kit.Link{Label: p.Month, URL: c.urlIn(p.Reseller, "/payouts/%s", p.Month)}, c.resellerCell(p.Reseller), p.Margin, -p.Shortfall, p.Adjustment - p.Granted, p.Net, payoutStatus(p.Payout),
 			}
 		},
 	}
@@ -230,7 +230,7 @@ func payoutPage(c *request) kit.Page {
 		}
 	}
 	return kit.Page{
-		Title: T("Payout of %s").With(month), Badges: []kit.Badge{payoutStatus(p)}, Above: []kit.Link{c.button("Payouts", "/payouts")},
+		Title: T("Payout of %s").With(month), Badges: []kit.Badge{payoutStatus(p.Payout)}, Above: []kit.Link{c.button("Payouts", "/payouts")},
 		Actions: kit.Buttons{
 			asking(c.button("Invoices still unpaid", "/documents"), "month", month.String(), "open", "true"), onlyIf(p.Number != "", c.button("See the invoice", "/documents/%s", p.Number)),
 		},

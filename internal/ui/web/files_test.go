@@ -12,6 +12,7 @@ import (
 
 	"tronco/internal/app"
 	. "tronco/internal/app/apptest"
+	"tronco/internal/platform/programtest"
 )
 
 const licence = "%PDF-1.4 a licence"
@@ -78,7 +79,7 @@ func seaweed(t *testing.T, tronco *Tronco) Client {
 		ports = append(ports, freePort(t))
 		args = append(args, fmt.Sprintf("-%s=%d", flag, ports[len(ports)-1]))
 	}
-	weed := exec.CommandContext(t.Context(), Program(t, "weed"), args...)
+	weed := exec.CommandContext(t.Context(), programtest.Program(t, "weed"), args...)
 	must(0, weed.Start())
 	t.Cleanup(func() {
 		_ = weed.Wait() // the end of the test has killed it, which leaves its sockets behind

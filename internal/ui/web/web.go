@@ -34,6 +34,8 @@ type Services struct {
 	Rates     *exchange.Rates
 	// HasMail tells whether links are mailed, or wait for the operator.
 	HasMail bool
+	// HasPayments is whether there is a payment provider.
+	HasPayments bool
 }
 
 type server struct {

@@ -1,6 +1,7 @@
 package money
 
 import (
+	"bytes"
 	"database/sql/driver"
 	"fmt"
 	"strings"
@@ -92,3 +93,6 @@ func (m Micros) Decimal() string { return fourDecimals(int64(m)).String() }
 
 // MarshalJSON writes the amount as Decimal does.
 func (m Micros) MarshalJSON() ([]byte, error) { return []byte(m.Decimal()), nil }
+
+// UnmarshalJSON takes a number too, which is how the database writes one.
+func (p *Percent) UnmarshalJSON(text []byte) error { return p.UnmarshalText(bytes.Trim(text, `"`)) }

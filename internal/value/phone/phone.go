@@ -243,3 +243,11 @@ func (d *DID) UnmarshalText(text []byte) error {
 	}
 	return nil
 }
+
+// MobileOf returns a typed number as +55 and its digits if it is a mobile's with its area code, and else nothing.
+func MobileOf(text string) string {
+	if number := Parse(Dialled(text)); number.Kind == Mobile && number.Country != "" {
+		return number.String()
+	}
+	return ""
+}

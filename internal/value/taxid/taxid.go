@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"tronco/internal/value/fault"
 )
 
 // ID is a valid CPF or CNPJ in capitals, without punctuation.
@@ -60,4 +62,11 @@ func (id ID) Valid() bool {
 func (id *ID) UnmarshalText(text []byte) (err error) {
 	*id, err = Parse(string(text))
 	return err
+}
+
+var stateRegistration = regexp.MustCompile(`^(\d{2,14})?$`)
+
+// CheckStateRegistration adds the fault of an inscrição estadual, if there is one. Each state has its own check digits, which are left to it.
+func CheckStateRegistration(faults *fault.List, field, number string) {
+	faults.Check(stateRegistration.MatchString(number), field, "must be 2 to 14 digits, with no punctuation")
 }

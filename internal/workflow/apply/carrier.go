@@ -76,6 +76,7 @@ func (a *applier) applyTerms(ctx context.Context, file *File) {
 	for _, version := range file.PriceVersions {
 		a.applyPriceVersion(ctx, version)
 	}
+	a.applyTaxes(ctx, file)
 	a.applyCadences(ctx, file)
 	a.applyPrefixes(ctx, file.Prefixes)
 	for i := range file.Resellers {
@@ -129,6 +130,19 @@ func (a *applier) applyPriceVersion(ctx context.Context, entry PriceVersion) {
 				"%s is published and never changes, and tier %s differs from it; add a version with a later effective_from", subject, tier.Code)
 		}
 	}
+}
+
+func (a *applier) applyTaxes(ctx context.Context, file *File) {
+	var rows []given[pricing.Tax]
+	for _, entry := range file.Taxes {
+		rows = append(rows, step(entry.Step, pricing.Tax(entry.Taxes)))
+	}
+	taxes := timeline[pricing.Tax]{save: pricing.SaveTaxes, describe: func(t pricing.Tax) string {
+		return fmt.Sprintf("ICMS %s%%, IBS %s%% and %s%%, CBS %s%%,", t.ICMS, t.IBSState, t.IBSCity, t.CBS)
+	}}
+	rows = ending(a, succession(a, a.stored.taxes, rows, sameValue), calendar.Period{})
+	taxes.edit(ctx, a, file.within("taxes"), Subject{Kind: "taxes"}, a.stored.taxes, rowsOf(rows))
+	taxes.flush(ctx, a)
 }
 
 func (a *applier) applyCadences(ctx context.Context, file *File) {

@@ -25,6 +25,7 @@ type File struct {
 	Carrier       *Carrier       `json:"carrier,omitzero"`
 	Sources       []Source       `json:"sources,omitzero"`
 	PriceVersions []PriceVersion `json:"price_versions,omitzero"`
+	Taxes         []Tax          `json:"taxes,omitzero" jsonschema:"Each row lasts until the next. No fiscal note is issued for a day before the first."`
 	Cadences      []Cadence      `json:"cadences,omitzero" jsonschema:"Each row lasts until the next. Before the first, the cadence is 30/6."`
 	Prefixes      []Prefix       `json:"prefixes,omitzero" jsonschema:"Destinations that override the shape of a number. The longest prefix wins."`
 	Resellers     []Reseller     `json:"resellers,omitzero"`
@@ -60,6 +61,12 @@ type Step struct {
 type Span struct {
 	Step
 	Until calendar.Day `json:"until,omitzero" jsonschema:"The first day on which the row no longer holds."`
+}
+
+// Tax is the tax rates and item classes from a day on.
+type Tax struct {
+	Step
+	tariff.Taxes
 }
 
 // Cadence is how talk time is rounded from a day on.

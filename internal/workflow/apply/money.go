@@ -35,7 +35,7 @@ func (a *applier) gatherDebts(t *tenant, ref customers.Ref, name customers.Name,
 
 func (a *applier) gatherDeposits(s customers.Subscription, name string, entries []Deposit, terms *tariff.Subscription, isNew bool) {
 	for _, entry := range entries {
-		receipt := billing.Receipt{Ref: s.Ref, Kind: billing.Deposit, Reference: entry.Reference, Amount: entry.Amount, PaidAt: time.Time(entry.PaidAt)}
+		receipt := billing.Receipt{Ref: s.Ref, Kind: billing.Deposit, Reference: entry.Reference, Amount: entry.Amount, Untaxed: true, PaidAt: time.Time(entry.PaidAt)}
 		if receipt.Undated = receipt.PaidAt.IsZero(); receipt.Undated {
 			receipt.PaidAt = s.From.Start()
 		}

@@ -39,6 +39,7 @@ type stored struct {
 	directory     *customers.Directory
 	lastClosed    calendar.Month
 
+	taxes     []dated.Row[pricing.Tax]
 	cadences  []dated.Row[pricing.Cadence]
 	prefixes  []dated.Row[rating.Prefix]
 	contracts map[int32][]dated.Row[pricing.Contract]
@@ -123,6 +124,7 @@ func loadVisible(ctx context.Context, tx *database.DB) (*stored, error) {
 		directory:     load(ctx, l, customers.LoadDirectory),
 		lastClosed:    load(ctx, l, rating.LastClosed),
 
+		taxes:     load(ctx, l, pricing.Taxes.All),
 		cadences:  load(ctx, l, pricing.Cadences.All),
 		prefixes:  load(ctx, l, rating.Prefixes.All),
 		contracts: group(load(ctx, l, pricing.Contracts.All), func(c pricing.Contract) int32 { return c.ResellerID }),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"tronco/internal/domain/fiscal"
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/insight"
 	"tronco/internal/domain/rating"
@@ -19,6 +20,7 @@ type Review struct {
 	HeldCalls     int64            `json:"held_calls" doc:"Of this month and earlier ones."`
 	LeakedCalls   int64            `json:"leaked_calls"`
 	LeakedSeconds int64            `json:"leaked_seconds"`
+	Fiscal        fiscal.Readiness `json:"fiscal"`
 	LargeChanges  []insight.Change `json:"large_changes"`
 	Resellers     []insight.Month  `json:"resellers" doc:"Each one's draft totals, without adjustments for earlier months."`
 }
@@ -32,6 +34,9 @@ func ReviewOf(ctx context.Context, db *database.DB, actor identity.Actor, now ti
 			return r, err
 		}
 		if r.HeldCalls, err = rating.CountHeld(ctx, tx, actor, r.Month.End()); err != nil {
+			return r, err
+		}
+		if r.Fiscal, err = fiscal.ReadinessFor(ctx, tx, r.Month); err != nil {
 			return r, err
 		}
 		traffic, err := insight.TrafficOf(ctx, tx, actor, "", r.Month)

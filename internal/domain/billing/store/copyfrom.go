@@ -44,6 +44,10 @@ func (r iteratorForAddDocuments) Values() ([]interface{}, error) {
 		r.rows[0].PaidCents,
 		r.rows[0].PaidAt,
 		r.rows[0].CrossedCents,
+		r.rows[0].IssuedOn,
+		r.rows[0].DueDate,
+		r.rows[0].TaxCents,
+		r.rows[0].FirstNumber,
 	}, nil
 }
 
@@ -52,7 +56,7 @@ func (r iteratorForAddDocuments) Err() error {
 }
 
 func (q *Queries) AddDocuments(ctx context.Context, arg []AddDocumentsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"billing", "documents"}, []string{"reseller_id", "subscription_id", "number", "type", "payee", "month", "dated_at", "payer_name", "payer_document", "reference", "charged_cents", "cost_cents", "prepaid_cents", "credit_cents", "paid_cents", "paid_at", "crossed_cents"}, &iteratorForAddDocuments{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"billing", "documents"}, []string{"reseller_id", "subscription_id", "number", "type", "payee", "month", "dated_at", "payer_name", "payer_document", "reference", "charged_cents", "cost_cents", "prepaid_cents", "credit_cents", "paid_cents", "paid_at", "crossed_cents", "issued_on", "due_date", "tax_cents", "first_number"}, &iteratorForAddDocuments{rows: arg})
 }
 
 // iteratorForAddLines implements pgx.CopyFromSource.
@@ -101,6 +105,45 @@ func (r iteratorForAddLines) Err() error {
 
 func (q *Queries) AddLines(ctx context.Context, arg []AddLinesParams) (int64, error) {
 	return q.db.CopyFrom(ctx, []string{"billing", "document_lines"}, []string{"reseller_id", "subscription_id", "number", "position", "kind", "month", "valid_from", "valid_until", "plan_version_id", "sell_cents", "cost_cents", "sell_quantity", "sell_unit_price", "cost_quantity", "cost_unit_price", "per", "description"}, &iteratorForAddLines{rows: arg})
+}
+
+// iteratorForAddPayoutLines implements pgx.CopyFromSource.
+type iteratorForAddPayoutLines struct {
+	rows                 []AddPayoutLinesParams
+	skippedFirstNextCall bool
+}
+
+func (r *iteratorForAddPayoutLines) Next() bool {
+	if len(r.rows) == 0 {
+		return false
+	}
+	if !r.skippedFirstNextCall {
+		r.skippedFirstNextCall = true
+		return true
+	}
+	r.rows = r.rows[1:]
+	return len(r.rows) > 0
+}
+
+func (r iteratorForAddPayoutLines) Values() ([]interface{}, error) {
+	return []interface{}{
+		r.rows[0].ResellerID,
+		r.rows[0].PayoutMonth,
+		r.rows[0].Number,
+		r.rows[0].Month,
+		r.rows[0].SubscriptionID,
+		r.rows[0].SellCents,
+		r.rows[0].CostCents,
+		r.rows[0].TakenBack,
+	}, nil
+}
+
+func (r iteratorForAddPayoutLines) Err() error {
+	return nil
+}
+
+func (q *Queries) AddPayoutLines(ctx context.Context, arg []AddPayoutLinesParams) (int64, error) {
+	return q.db.CopyFrom(ctx, []string{"billing", "payout_lines"}, []string{"reseller_id", "payout_month", "number", "month", "subscription_id", "sell_cents", "cost_cents", "taken_back"}, &iteratorForAddPayoutLines{rows: arg})
 }
 
 // iteratorForAddPayouts implements pgx.CopyFromSource.
@@ -174,6 +217,12 @@ func (r iteratorForAddReceipts) Values() ([]interface{}, error) {
 		r.rows[0].Reason,
 		r.rows[0].PaidAt,
 		r.rows[0].DatedAt,
+		r.rows[0].TaxCents,
+		r.rows[0].FineCents,
+		r.rows[0].InterestCents,
+		r.rows[0].FeeCents,
+		r.rows[0].Taxed,
+		r.rows[0].Reverses,
 	}, nil
 }
 
@@ -182,7 +231,7 @@ func (r iteratorForAddReceipts) Err() error {
 }
 
 func (q *Queries) AddReceipts(ctx context.Context, arg []AddReceiptsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"billing", "receipts"}, []string{"reseller_id", "subscription_id", "reference", "kind", "number", "amount_cents", "holder", "from_payout", "reason", "paid_at", "dated_at"}, &iteratorForAddReceipts{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"billing", "receipts"}, []string{"reseller_id", "subscription_id", "reference", "kind", "number", "amount_cents", "holder", "from_payout", "reason", "paid_at", "dated_at", "tax_cents", "fine_cents", "interest_cents", "fee_cents", "taxed", "reverses"}, &iteratorForAddReceipts{rows: arg})
 }
 
 // iteratorForAddStandings implements pgx.CopyFromSource.

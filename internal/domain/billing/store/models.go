@@ -20,30 +20,38 @@ type BillingCheckpoint struct {
 }
 
 type BillingDocument struct {
-	ResellerID     int32
-	Number         string
-	ID             int64
-	PublicID       string
-	SubscriptionID *int32
-	Account        int32
-	Type           string
-	Payee          tariff.Party
-	Month          calendar.Month
-	DatedAt        time.Time
-	PayerName      string
-	PayerDocument  taxid.ID
-	Reference      string
-	ChargedCents   money.Cents
-	CostCents      money.Cents
-	PrepaidCents   money.Cents
-	DueCents       money.Cents
-	CreditCents    money.Cents
-	Status         string
-	CreatedAt      time.Time
-	PaidCents      money.Cents
-	PaidAt         *time.Time
-	CrossedCents   money.Cents
-	CountedInMonth calendar.Month
+	ResellerID      int32
+	Number          string
+	ID              int64
+	PublicID        string
+	SubscriptionID  *int32
+	Account         int32
+	Type            string
+	Payee           tariff.Party
+	Month           calendar.Month
+	DatedAt         time.Time
+	PayerName       string
+	PayerDocument   taxid.ID
+	Reference       string
+	ChargedCents    money.Cents
+	CostCents       money.Cents
+	PrepaidCents    money.Cents
+	DueCents        money.Cents
+	CreditCents     money.Cents
+	IssuedOn        calendar.Day
+	DueDate         calendar.Day
+	TaxCents        money.Cents
+	FirstNumber     string
+	FirstID         *int64
+	CreatedAt       time.Time
+	Status          string
+	CancelReason    string
+	TaxSettledCents money.Cents
+	PayableCents    money.Cents
+	PaidCents       money.Cents
+	PaidAt          *time.Time
+	CrossedCents    money.Cents
+	CountedInMonth  calendar.Month
 }
 
 type BillingDocumentLine struct {
@@ -67,18 +75,23 @@ type BillingDocumentLine struct {
 }
 
 type BillingPayout struct {
-	ResellerID      int32
-	Month           calendar.Month
-	ID              int32
-	PublicID        string
-	MarginCents     money.Cents
-	ShortfallCents  money.Cents
-	AdjustmentCents money.Cents
-	GrantedCents    money.Cents
-	NetCents        money.Cents
-	Status          tariff.PayoutStatus
-	Number          *string
-	CreatedAt       time.Time
+	ResellerID        int32
+	Month             calendar.Month
+	ID                int32
+	PublicID          string
+	MarginCents       money.Cents
+	ShortfallCents    money.Cents
+	AdjustmentCents   money.Cents
+	GrantedCents      money.Cents
+	NetCents          money.Cents
+	Status            tariff.PayoutStatus
+	CommissionNumber  string
+	CommissionFile    *string
+	Objection         string
+	TransferReference string
+	TransferredOn     calendar.Day
+	Number            *string
+	CreatedAt         time.Time
 }
 
 type BillingReceipt struct {
@@ -91,6 +104,12 @@ type BillingReceipt struct {
 	Kind           string
 	Number         *string
 	AmountCents    money.Cents
+	TaxCents       money.Cents
+	FineCents      money.Cents
+	InterestCents  money.Cents
+	FeeCents       money.Cents
+	Taxed          bool
+	Reverses       *string
 	Holder         tariff.Party
 	FromPayout     bool
 	Reason         string

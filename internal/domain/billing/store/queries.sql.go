@@ -31,6 +31,10 @@ type AddDocumentsParams struct {
 	PaidCents      money.Cents
 	PaidAt         *time.Time
 	CrossedCents   money.Cents
+	IssuedOn       calendar.Day
+	DueDate        calendar.Day
+	TaxCents       money.Cents
+	FirstNumber    string
 }
 
 type AddLinesParams struct {
@@ -51,6 +55,17 @@ type AddLinesParams struct {
 	CostUnitPrice  money.Rate
 	Per            int64
 	Description    string
+}
+
+type AddPayoutLinesParams struct {
+	ResellerID     int32
+	PayoutMonth    calendar.Month
+	Number         string
+	Month          calendar.Month
+	SubscriptionID int32
+	SellCents      money.Cents
+	CostCents      money.Cents
+	TakenBack      bool
 }
 
 type AddPayoutsParams struct {
@@ -77,6 +92,46 @@ type AddReceiptsParams struct {
 	Reason         string
 	PaidAt         time.Time
 	DatedAt        time.Time
+	TaxCents       money.Cents
+	FineCents      money.Cents
+	InterestCents  money.Cents
+	FeeCents       money.Cents
+	Taxed          bool
+	Reverses       *string
+}
+
+const addRevenue = `-- name: AddRevenue :exec
+INSERT INTO billing.revenue AS r (month, reseller_id, plan_id, sell_cents, cost_cents)
+SELECT k.month, k.reseller_id, coalesce(v.plan_id, 0), sum(k.sell), sum(k.cost)
+FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subscription_id, unnest($3::date[]) AS month,
+             unnest($4::integer[]) AS version_id, unnest($5::bigint[]) AS sell, unnest($6::bigint[]) AS cost) k
+LEFT JOIN catalog.plan_versions v ON v.reseller_id = k.reseller_id AND v.id = coalesce(nullif(k.version_id, 0), (
+    SELECT h.plan_version_id FROM customers.subscription_plans h WHERE h.reseller_id = k.reseller_id AND h.subscription_id = k.subscription_id
+    ORDER BY h.valid_from >= k.month + interval '1 month', h.valid_from DESC LIMIT 1))
+GROUP BY 1, 2, 3
+ON CONFLICT (month, reseller_id, plan_id) DO UPDATE SET sell_cents = r.sell_cents + excluded.sell_cents, cost_cents = r.cost_cents + excluded.cost_cents
+`
+
+type AddRevenueParams struct {
+	Resellers     []int32
+	Subscriptions []int32
+	Months        []calendar.Day
+	Versions      []int32
+	Sells         []int64
+	Costs         []int64
+}
+
+// A line with no plan of its own, such as an adjustment, goes to the last that the subscription had by the end of its month.
+func (q *Queries) AddRevenue(ctx context.Context, arg AddRevenueParams) error {
+	_, err := q.db.Exec(ctx, addRevenue,
+		arg.Resellers,
+		arg.Subscriptions,
+		arg.Months,
+		arg.Versions,
+		arg.Sells,
+		arg.Costs,
+	)
+	return err
 }
 
 type AddStandingsParams struct {
@@ -95,6 +150,36 @@ type AddWholesaleParams struct {
 	CostCents       money.Cents
 	MinimumCents    money.Cents
 	AdjustmentCents money.Cents
+}
+
+const advancePayout = `-- name: AdvancePayout :exec
+UPDATE billing.payouts SET status = $3, commission_number = $4, commission_file = $5, objection = $6, transfer_reference = $7, transferred_on = $8
+WHERE reseller_id = $1 AND month = $2
+`
+
+type AdvancePayoutParams struct {
+	ResellerID        int32
+	Month             calendar.Month
+	Status            tariff.PayoutStatus
+	CommissionNumber  string
+	CommissionFile    *string
+	Objection         string
+	TransferReference string
+	TransferredOn     calendar.Day
+}
+
+func (q *Queries) AdvancePayout(ctx context.Context, arg AdvancePayoutParams) error {
+	_, err := q.db.Exec(ctx, advancePayout,
+		arg.ResellerID,
+		arg.Month,
+		arg.Status,
+		arg.CommissionNumber,
+		arg.CommissionFile,
+		arg.Objection,
+		arg.TransferReference,
+		arg.TransferredOn,
+	)
+	return err
 }
 
 const billedSoFar = `-- name: BilledSoFar :many
@@ -137,6 +222,15 @@ func (q *Queries) BilledSoFar(ctx context.Context, resellers []int32, subscripti
 		return nil, err
 	}
 	return items, nil
+}
+
+const cancel = `-- name: Cancel :exec
+UPDATE billing.documents SET status = 'cancelled', cancel_reason = $2 WHERE number = $1
+`
+
+func (q *Queries) Cancel(ctx context.Context, number string, cancelReason string) error {
+	_, err := q.db.Exec(ctx, cancel, number, cancelReason)
+	return err
 }
 
 const checkpoints = `-- name: Checkpoints :many
@@ -203,11 +297,108 @@ func (q *Queries) CheckpointsOfReseller(ctx context.Context, resellerID int32) (
 	return items, nil
 }
 
+const corrections = `-- name: Corrections :many
+SELECT reseller_id, reference, id, public_id, subscription_id, account, kind, number, amount_cents, tax_cents, fine_cents, interest_cents, fee_cents, taxed, reverses, holder, from_payout, reason, paid_at, dated_at, created_at FROM billing.receipts WHERE kind = $1 AND kind IN ('credit_note', 'reversal') AND reseller_id = $2 AND account = $3
+`
+
+func (q *Queries) Corrections(ctx context.Context, kind string, resellerID int32, account int32) ([]BillingReceipt, error) {
+	rows, err := q.db.Query(ctx, corrections, kind, resellerID, account)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BillingReceipt
+	for rows.Next() {
+		var i BillingReceipt
+		if err := rows.Scan(
+			&i.ResellerID,
+			&i.Reference,
+			&i.ID,
+			&i.PublicID,
+			&i.SubscriptionID,
+			&i.Account,
+			&i.Kind,
+			&i.Number,
+			&i.AmountCents,
+			&i.TaxCents,
+			&i.FineCents,
+			&i.InterestCents,
+			&i.FeeCents,
+			&i.Taxed,
+			&i.Reverses,
+			&i.Holder,
+			&i.FromPayout,
+			&i.Reason,
+			&i.PaidAt,
+			&i.DatedAt,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const creditNotes = `-- name: CreditNotes :many
+SELECT r.reseller_id, r.account, r.reference, d.number, r.dated_at, r.amount_cents,
+       (SELECT max(l.month) FROM billing.document_lines l WHERE l.reseller_id = r.reseller_id AND l.subscription_id = r.account AND l.number = r.number)::date AS first_day,
+       (SELECT coalesce(sum(p.sell_cents), 0) <> 0 FROM billing.payout_lines p WHERE p.number = r.reference COLLATE "C" AND p.number LIKE 'CRN-%')::boolean AS counted
+FROM billing.receipts r JOIN billing.documents d ON d.reseller_id = r.reseller_id AND d.number = r.number
+JOIN customers.subscriptions s ON s.reseller_id = d.reseller_id AND s.id = d.subscription_id
+JOIN customers.customers c ON c.reseller_id = s.reseller_id AND c.id = s.customer_id
+WHERE r.kind = 'credit_note' AND d.type = 'invoice' AND d.month < $1 AND c.kind = 'end_customer' ORDER BY r.id
+`
+
+type CreditNotesRow struct {
+	ResellerID  int32
+	Account     int32
+	Reference   string
+	Number      string
+	DatedAt     time.Time
+	AmountCents money.Cents
+	FirstDay    calendar.Day
+	Counted     bool
+}
+
+// Those of customers' invoices. Own use has no margin to change.
+func (q *Queries) CreditNotes(ctx context.Context, closing calendar.Month) ([]CreditNotesRow, error) {
+	rows, err := q.db.Query(ctx, creditNotes, closing)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CreditNotesRow
+	for rows.Next() {
+		var i CreditNotesRow
+		if err := rows.Scan(
+			&i.ResellerID,
+			&i.Account,
+			&i.Reference,
+			&i.Number,
+			&i.DatedAt,
+			&i.AmountCents,
+			&i.FirstDay,
+			&i.Counted,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const documentsByMonth = `-- name: DocumentsByMonth :many
-SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.status, d.created_at, d.paid_cents, d.paid_at, d.crossed_cents, d.counted_in_month FROM (SELECT DISTINCT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
+SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.paid_cents, d.paid_at, d.crossed_cents, d.counted_in_month FROM (SELECT DISTINCT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
                         unnest($3::date[]) AS month) k
 JOIN billing.documents d USING (reseller_id, account, month)
-WHERE d.status = 'issued'
+WHERE d.first_id IS NULL
 `
 
 func (q *Queries) DocumentsByMonth(ctx context.Context, resellers []int32, accounts []int32, months []calendar.Day) ([]BillingDocument, error) {
@@ -238,8 +429,16 @@ func (q *Queries) DocumentsByMonth(ctx context.Context, resellers []int32, accou
 			&i.PrepaidCents,
 			&i.DueCents,
 			&i.CreditCents,
-			&i.Status,
+			&i.IssuedOn,
+			&i.DueDate,
+			&i.TaxCents,
+			&i.FirstNumber,
+			&i.FirstID,
 			&i.CreatedAt,
+			&i.Status,
+			&i.CancelReason,
+			&i.TaxSettledCents,
+			&i.PayableCents,
 			&i.PaidCents,
 			&i.PaidAt,
 			&i.CrossedCents,
@@ -256,7 +455,7 @@ func (q *Queries) DocumentsByMonth(ctx context.Context, resellers []int32, accou
 }
 
 const documentsByNumber = `-- name: DocumentsByNumber :many
-SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, status, created_at, paid_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents WHERE number = ANY ($1::text[])
+SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, paid_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents WHERE number = ANY ($1::text[])
 `
 
 func (q *Queries) DocumentsByNumber(ctx context.Context, numbers []string) ([]BillingDocument, error) {
@@ -287,8 +486,16 @@ func (q *Queries) DocumentsByNumber(ctx context.Context, numbers []string) ([]Bi
 			&i.PrepaidCents,
 			&i.DueCents,
 			&i.CreditCents,
-			&i.Status,
+			&i.IssuedOn,
+			&i.DueDate,
+			&i.TaxCents,
+			&i.FirstNumber,
+			&i.FirstID,
 			&i.CreatedAt,
+			&i.Status,
+			&i.CancelReason,
+			&i.TaxSettledCents,
+			&i.PayableCents,
 			&i.PaidCents,
 			&i.PaidAt,
 			&i.CrossedCents,
@@ -306,8 +513,8 @@ func (q *Queries) DocumentsByNumber(ctx context.Context, numbers []string) ([]Bi
 
 const documentsOfClose = `-- name: DocumentsOfClose :many
 
-SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.status, d.created_at, d.paid_cents, d.paid_at, d.crossed_cents, d.counted_in_month FROM tenancy.resellers r
-JOIN billing.documents d ON d.reseller_id = r.id AND d.month = $1 AND d.type <> 'opening_debt' AND d.status = 'issued'
+SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.paid_cents, d.paid_at, d.crossed_cents, d.counted_in_month FROM tenancy.resellers r
+JOIN billing.documents d ON d.reseller_id = r.id AND d.month = $1 AND d.type <> 'opening_debt' AND d.first_id IS NULL
 ORDER BY d.id
 `
 
@@ -340,8 +547,16 @@ func (q *Queries) DocumentsOfClose(ctx context.Context, month calendar.Month) ([
 			&i.PrepaidCents,
 			&i.DueCents,
 			&i.CreditCents,
-			&i.Status,
+			&i.IssuedOn,
+			&i.DueDate,
+			&i.TaxCents,
+			&i.FirstNumber,
+			&i.FirstID,
 			&i.CreatedAt,
+			&i.Status,
+			&i.CancelReason,
+			&i.TaxSettledCents,
+			&i.PayableCents,
 			&i.PaidCents,
 			&i.PaidAt,
 			&i.CrossedCents,
@@ -358,7 +573,7 @@ func (q *Queries) DocumentsOfClose(ctx context.Context, month calendar.Month) ([
 }
 
 const documentsOfReseller = `-- name: DocumentsOfReseller :many
-SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, status, created_at, paid_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents WHERE reseller_id = $1 ORDER BY id
+SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, paid_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents WHERE reseller_id = $1 ORDER BY id
 `
 
 func (q *Queries) DocumentsOfReseller(ctx context.Context, resellerID int32) ([]BillingDocument, error) {
@@ -389,8 +604,16 @@ func (q *Queries) DocumentsOfReseller(ctx context.Context, resellerID int32) ([]
 			&i.PrepaidCents,
 			&i.DueCents,
 			&i.CreditCents,
-			&i.Status,
+			&i.IssuedOn,
+			&i.DueDate,
+			&i.TaxCents,
+			&i.FirstNumber,
+			&i.FirstID,
 			&i.CreatedAt,
+			&i.Status,
+			&i.CancelReason,
+			&i.TaxSettledCents,
+			&i.PayableCents,
 			&i.PaidCents,
 			&i.PaidAt,
 			&i.CrossedCents,
@@ -407,13 +630,14 @@ func (q *Queries) DocumentsOfReseller(ctx context.Context, resellerID int32) ([]
 }
 
 const documentsSince = `-- name: DocumentsSince :many
-SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.status, d.created_at, d.paid_cents, d.paid_at, d.crossed_cents, d.counted_in_month FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
+SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.paid_cents, d.paid_at, d.crossed_cents, d.counted_in_month FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
                         unnest($3::timestamptz[]) AS since, unnest($4::boolean[]) AS idle) k
 JOIN billing.documents d ON d.reseller_id = k.reseller_id AND d.account = k.account AND d.dated_at >= k.since AND d.dated_at <= CASE
     WHEN k.idle AND NOT EXISTS (SELECT FROM billing.documents c
         WHERE c.reseller_id = k.reseller_id AND c.account = k.account AND c.dated_at >= k.since AND c.charged_cents < 0)
     THEN k.since ELSE 'infinity' END
-ORDER BY d.id
+WHERE d.status <> 'reissued'
+ORDER BY coalesce(d.first_id, d.id)
 `
 
 // Of an idle account, only the documents at its checkpoint are read, unless a later one has made credit.
@@ -450,8 +674,16 @@ func (q *Queries) DocumentsSince(ctx context.Context, resellers []int32, account
 			&i.PrepaidCents,
 			&i.DueCents,
 			&i.CreditCents,
-			&i.Status,
+			&i.IssuedOn,
+			&i.DueDate,
+			&i.TaxCents,
+			&i.FirstNumber,
+			&i.FirstID,
 			&i.CreatedAt,
+			&i.Status,
+			&i.CancelReason,
+			&i.TaxSettledCents,
+			&i.PayableCents,
 			&i.PaidCents,
 			&i.PaidAt,
 			&i.CrossedCents,
@@ -467,9 +699,140 @@ func (q *Queries) DocumentsSince(ctx context.Context, resellers []int32, account
 	return items, nil
 }
 
+const dueDays = `-- name: DueDays :many
+SELECT reseller_id, due_day FROM tenancy.reseller_settings
+`
+
+type DueDaysRow struct {
+	ResellerID int32
+	DueDay     int32
+}
+
+func (q *Queries) DueDays(ctx context.Context) ([]DueDaysRow, error) {
+	rows, err := q.db.Query(ctx, dueDays)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []DueDaysRow
+	for rows.Next() {
+		var i DueDaysRow
+		if err := rows.Scan(&i.ResellerID, &i.DueDay); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const inPlace = `-- name: InPlace :many
+SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.paid_cents, d.paid_at, d.crossed_cents, d.counted_in_month FROM billing.documents f
+JOIN billing.documents d ON d.reseller_id = f.reseller_id AND d.account = f.account AND d.dated_at = f.dated_at AND d.first_number = f.number
+WHERE f.number = ANY ($1::text[]) AND d.status <> 'reissued'
+`
+
+// The documents that stand in the place of some first numbers.
+func (q *Queries) InPlace(ctx context.Context, numbers []string) ([]BillingDocument, error) {
+	rows, err := q.db.Query(ctx, inPlace, numbers)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BillingDocument
+	for rows.Next() {
+		var i BillingDocument
+		if err := rows.Scan(
+			&i.ResellerID,
+			&i.Number,
+			&i.ID,
+			&i.PublicID,
+			&i.SubscriptionID,
+			&i.Account,
+			&i.Type,
+			&i.Payee,
+			&i.Month,
+			&i.DatedAt,
+			&i.PayerName,
+			&i.PayerDocument,
+			&i.Reference,
+			&i.ChargedCents,
+			&i.CostCents,
+			&i.PrepaidCents,
+			&i.DueCents,
+			&i.CreditCents,
+			&i.IssuedOn,
+			&i.DueDate,
+			&i.TaxCents,
+			&i.FirstNumber,
+			&i.FirstID,
+			&i.CreatedAt,
+			&i.Status,
+			&i.CancelReason,
+			&i.TaxSettledCents,
+			&i.PayableCents,
+			&i.PaidCents,
+			&i.PaidAt,
+			&i.CrossedCents,
+			&i.CountedInMonth,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const linesOf = `-- name: LinesOf :many
+SELECT reseller_id, subscription_id, number, position, kind, month, valid_from, valid_until, plan_version_id, description, sell_cents, cost_cents, sell_quantity, sell_unit_price, cost_quantity, cost_unit_price, per FROM billing.document_lines WHERE reseller_id = $1 AND subscription_id = $2 AND number = $3 ORDER BY position
+`
+
+func (q *Queries) LinesOf(ctx context.Context, resellerID int32, subscriptionID int32, number string) ([]BillingDocumentLine, error) {
+	rows, err := q.db.Query(ctx, linesOf, resellerID, subscriptionID, number)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BillingDocumentLine
+	for rows.Next() {
+		var i BillingDocumentLine
+		if err := rows.Scan(
+			&i.ResellerID,
+			&i.SubscriptionID,
+			&i.Number,
+			&i.Position,
+			&i.Kind,
+			&i.Month,
+			&i.ValidFrom,
+			&i.ValidUntil,
+			&i.PlanVersionID,
+			&i.Description,
+			&i.SellCents,
+			&i.CostCents,
+			&i.SellQuantity,
+			&i.SellUnitPrice,
+			&i.CostQuantity,
+			&i.CostUnitPrice,
+			&i.Per,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const linesOfClose = `-- name: LinesOfClose :many
 SELECT l.reseller_id, l.subscription_id, l.number, l.position, l.kind, l.month, l.valid_from, l.valid_until, l.plan_version_id, l.description, l.sell_cents, l.cost_cents, l.sell_quantity, l.sell_unit_price, l.cost_quantity, l.cost_unit_price, l.per FROM tenancy.resellers r
-JOIN billing.documents d ON d.reseller_id = r.id AND d.month = $1 AND d.type <> 'opening_debt' AND d.status = 'issued'
+JOIN billing.documents d ON d.reseller_id = r.id AND d.month = $1 AND d.type <> 'opening_debt' AND d.first_id IS NULL
 JOIN billing.document_lines l ON l.reseller_id = d.reseller_id AND l.subscription_id = d.subscription_id AND l.number = d.number
 ORDER BY l.position
 `
@@ -556,11 +919,53 @@ func (q *Queries) LinesOfReseller(ctx context.Context, resellerID int32) ([]Bill
 	return items, nil
 }
 
-const markCounted = `-- name: MarkCounted :exec
-UPDATE billing.documents SET counted_in_month = $1 WHERE number = ANY ($2::text[])
+const lockPayout = `-- name: LockPayout :many
+SELECT p.reseller_id, p.month, p.id, p.public_id, p.margin_cents, p.shortfall_cents, p.adjustment_cents, p.granted_cents, p.net_cents, p.status, p.commission_number, p.commission_file, p.objection, p.transfer_reference, p.transferred_on, p.number, p.created_at FROM billing.payouts p WHERE p.reseller_id = $1 AND p.month = $2 FOR UPDATE
 `
 
-func (q *Queries) MarkCounted(ctx context.Context, closing calendar.Month, numbers []string) error {
+func (q *Queries) LockPayout(ctx context.Context, resellerID int32, month calendar.Month) ([]BillingPayout, error) {
+	rows, err := q.db.Query(ctx, lockPayout, resellerID, month)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BillingPayout
+	for rows.Next() {
+		var i BillingPayout
+		if err := rows.Scan(
+			&i.ResellerID,
+			&i.Month,
+			&i.ID,
+			&i.PublicID,
+			&i.MarginCents,
+			&i.ShortfallCents,
+			&i.AdjustmentCents,
+			&i.GrantedCents,
+			&i.NetCents,
+			&i.Status,
+			&i.CommissionNumber,
+			&i.CommissionFile,
+			&i.Objection,
+			&i.TransferReference,
+			&i.TransferredOn,
+			&i.Number,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const markCounted = `-- name: MarkCounted :exec
+UPDATE billing.documents SET counted_in_month = CASE WHEN counted_in_month IS NULL THEN $1::date END WHERE number = ANY ($2::text[])
+`
+
+func (q *Queries) MarkCounted(ctx context.Context, closing calendar.Day, numbers []string) error {
 	_, err := q.db.Exec(ctx, markCounted, closing, numbers)
 	return err
 }
@@ -584,7 +989,7 @@ func (q *Queries) NotePhases(ctx context.Context, month calendar.Month) error {
 }
 
 const openingDebts = `-- name: OpeningDebts :many
-SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, status, created_at, paid_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents WHERE type = 'opening_debt'
+SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, paid_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents WHERE type = 'opening_debt'
 `
 
 func (q *Queries) OpeningDebts(ctx context.Context) ([]BillingDocument, error) {
@@ -615,8 +1020,16 @@ func (q *Queries) OpeningDebts(ctx context.Context) ([]BillingDocument, error) {
 			&i.PrepaidCents,
 			&i.DueCents,
 			&i.CreditCents,
-			&i.Status,
+			&i.IssuedOn,
+			&i.DueDate,
+			&i.TaxCents,
+			&i.FirstNumber,
+			&i.FirstID,
 			&i.CreatedAt,
+			&i.Status,
+			&i.CancelReason,
+			&i.TaxSettledCents,
+			&i.PayableCents,
 			&i.PaidCents,
 			&i.PaidAt,
 			&i.CrossedCents,
@@ -632,8 +1045,74 @@ func (q *Queries) OpeningDebts(ctx context.Context) ([]BillingDocument, error) {
 	return items, nil
 }
 
+const parties = `-- name: Parties :one
+SELECT billing.payer(r.id, $1::integer)::jsonb AS payer, r.legal_name, r.document, to_jsonb(g) AS settings,
+       coalesce((SELECT to_jsonb(c) FROM tenancy.carrier c), '{}')::jsonb AS carrier,
+       coalesce((SELECT f.public_id::text FROM files.objects f WHERE f.reseller_id = r.id AND f.purpose = 'logo' AND NOT f.removed), '')::text AS logo
+FROM tenancy.resellers r JOIN tenancy.reseller_settings g ON g.reseller_id = r.id WHERE r.id = $2
+`
+
+type PartiesRow struct {
+	Payer     []byte
+	LegalName string
+	Document  taxid.ID
+	Settings  []byte
+	Carrier   []byte
+	Logo      string
+}
+
+func (q *Queries) Parties(ctx context.Context, account int32, resellerID int32) (PartiesRow, error) {
+	row := q.db.QueryRow(ctx, parties, account, resellerID)
+	var i PartiesRow
+	err := row.Scan(
+		&i.Payer,
+		&i.LegalName,
+		&i.Document,
+		&i.Settings,
+		&i.Carrier,
+		&i.Logo,
+	)
+	return i, err
+}
+
+const payoutLinesOfReseller = `-- name: PayoutLinesOfReseller :many
+SELECT payout_month, number, sum(sell_cents)::bigint AS sell, sum(cost_cents)::bigint AS cost FROM billing.payout_lines WHERE reseller_id = $1 GROUP BY 1, 2
+`
+
+type PayoutLinesOfResellerRow struct {
+	PayoutMonth calendar.Month
+	Number      string
+	Sell        int64
+	Cost        int64
+}
+
+func (q *Queries) PayoutLinesOfReseller(ctx context.Context, resellerID int32) ([]PayoutLinesOfResellerRow, error) {
+	rows, err := q.db.Query(ctx, payoutLinesOfReseller, resellerID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PayoutLinesOfResellerRow
+	for rows.Next() {
+		var i PayoutLinesOfResellerRow
+		if err := rows.Scan(
+			&i.PayoutMonth,
+			&i.Number,
+			&i.Sell,
+			&i.Cost,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const payouts = `-- name: Payouts :many
-SELECT reseller_id, month, id, public_id, margin_cents, shortfall_cents, adjustment_cents, granted_cents, net_cents, status, number, created_at FROM billing.payouts ORDER BY reseller_id, month
+SELECT reseller_id, month, id, public_id, margin_cents, shortfall_cents, adjustment_cents, granted_cents, net_cents, status, commission_number, commission_file, objection, transfer_reference, transferred_on, number, created_at FROM billing.payouts ORDER BY reseller_id, month
 `
 
 func (q *Queries) Payouts(ctx context.Context) ([]BillingPayout, error) {
@@ -656,6 +1135,11 @@ func (q *Queries) Payouts(ctx context.Context) ([]BillingPayout, error) {
 			&i.GrantedCents,
 			&i.NetCents,
 			&i.Status,
+			&i.CommissionNumber,
+			&i.CommissionFile,
+			&i.Objection,
+			&i.TransferReference,
+			&i.TransferredOn,
 			&i.Number,
 			&i.CreatedAt,
 		); err != nil {
@@ -707,7 +1191,7 @@ func (q *Queries) Phases(ctx context.Context, month calendar.Month) ([]PhasesRow
 
 const receiptsByReference = `-- name: ReceiptsByReference :many
 
-SELECT r.reseller_id, r.reference, r.id, r.public_id, r.subscription_id, r.account, r.kind, r.number, r.amount_cents, r.holder, r.from_payout, r.reason, r.paid_at, r.dated_at, r.created_at FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::text[]) AS reference) k
+SELECT r.reseller_id, r.reference, r.id, r.public_id, r.subscription_id, r.account, r.kind, r.number, r.amount_cents, r.tax_cents, r.fine_cents, r.interest_cents, r.fee_cents, r.taxed, r.reverses, r.holder, r.from_payout, r.reason, r.paid_at, r.dated_at, r.created_at FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::text[]) AS reference) k
 JOIN billing.receipts r USING (reseller_id, reference)
 `
 
@@ -731,6 +1215,12 @@ func (q *Queries) ReceiptsByReference(ctx context.Context, resellers []int32, re
 			&i.Kind,
 			&i.Number,
 			&i.AmountCents,
+			&i.TaxCents,
+			&i.FineCents,
+			&i.InterestCents,
+			&i.FeeCents,
+			&i.Taxed,
+			&i.Reverses,
 			&i.Holder,
 			&i.FromPayout,
 			&i.Reason,
@@ -749,7 +1239,7 @@ func (q *Queries) ReceiptsByReference(ctx context.Context, resellers []int32, re
 }
 
 const receiptsOfReseller = `-- name: ReceiptsOfReseller :many
-SELECT reseller_id, reference, id, public_id, subscription_id, account, kind, number, amount_cents, holder, from_payout, reason, paid_at, dated_at, created_at FROM billing.receipts WHERE reseller_id = $1 ORDER BY id
+SELECT reseller_id, reference, id, public_id, subscription_id, account, kind, number, amount_cents, tax_cents, fine_cents, interest_cents, fee_cents, taxed, reverses, holder, from_payout, reason, paid_at, dated_at, created_at FROM billing.receipts WHERE reseller_id = $1 ORDER BY id
 `
 
 func (q *Queries) ReceiptsOfReseller(ctx context.Context, resellerID int32) ([]BillingReceipt, error) {
@@ -771,6 +1261,12 @@ func (q *Queries) ReceiptsOfReseller(ctx context.Context, resellerID int32) ([]B
 			&i.Kind,
 			&i.Number,
 			&i.AmountCents,
+			&i.TaxCents,
+			&i.FineCents,
+			&i.InterestCents,
+			&i.FeeCents,
+			&i.Taxed,
+			&i.Reverses,
 			&i.Holder,
 			&i.FromPayout,
 			&i.Reason,
@@ -789,7 +1285,7 @@ func (q *Queries) ReceiptsOfReseller(ctx context.Context, resellerID int32) ([]B
 }
 
 const receiptsSince = `-- name: ReceiptsSince :many
-SELECT r.reseller_id, r.reference, r.id, r.public_id, r.subscription_id, r.account, r.kind, r.number, r.amount_cents, r.holder, r.from_payout, r.reason, r.paid_at, r.dated_at, r.created_at FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
+SELECT r.reseller_id, r.reference, r.id, r.public_id, r.subscription_id, r.account, r.kind, r.number, r.amount_cents, r.tax_cents, r.fine_cents, r.interest_cents, r.fee_cents, r.taxed, r.reverses, r.holder, r.from_payout, r.reason, r.paid_at, r.dated_at, r.created_at FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
                         unnest($3::timestamptz[]) AS since) k
 JOIN billing.receipts r ON r.reseller_id = k.reseller_id AND r.account = k.account AND r.dated_at >= k.since
 ORDER BY r.id
@@ -814,6 +1310,12 @@ func (q *Queries) ReceiptsSince(ctx context.Context, resellers []int32, accounts
 			&i.Kind,
 			&i.Number,
 			&i.AmountCents,
+			&i.TaxCents,
+			&i.FineCents,
+			&i.InterestCents,
+			&i.FeeCents,
+			&i.Taxed,
+			&i.Reverses,
 			&i.Holder,
 			&i.FromPayout,
 			&i.Reason,
@@ -829,6 +1331,43 @@ func (q *Queries) ReceiptsSince(ctx context.Context, resellers []int32, accounts
 		return nil, err
 	}
 	return items, nil
+}
+
+const reissue = `-- name: Reissue :exec
+WITH was AS (SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, paid_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents o WHERE o.number = $7),
+     ended AS (UPDATE billing.documents d SET status = 'reissued', cancel_reason = $8, paid_cents = d.due_cents, paid_at = d.dated_at,
+                   tax_settled_cents = d.tax_cents, crossed_cents = 0, counted_in_month = NULL WHERE d.number = $7)
+INSERT INTO billing.documents (reseller_id, subscription_id, number, type, payee, month, dated_at, payer_name, payer_document, charged_cents, cost_cents,
+    prepaid_cents, credit_cents, paid_cents, paid_at, crossed_cents, counted_in_month, issued_on, due_date, tax_cents, tax_settled_cents, first_number, first_id)
+SELECT reseller_id, subscription_id, $1, type, payee, month, dated_at, $2, $3, charged_cents, cost_cents,
+    prepaid_cents, credit_cents, paid_cents, paid_at, crossed_cents, counted_in_month, $4, $5, $6, tax_settled_cents, first_number, coalesce(first_id, id)
+FROM was
+`
+
+type ReissueParams struct {
+	NewNumber     string
+	PayerName     string
+	PayerDocument taxid.ID
+	IssuedOn      calendar.Day
+	DueDate       calendar.Day
+	TaxCents      money.Cents
+	OldNumber     string
+	Reason        string
+}
+
+// The old row is left with nothing to pay, so that no sum of what is owed need pass over it.
+func (q *Queries) Reissue(ctx context.Context, arg ReissueParams) error {
+	_, err := q.db.Exec(ctx, reissue,
+		arg.NewNumber,
+		arg.PayerName,
+		arg.PayerDocument,
+		arg.IssuedOn,
+		arg.DueDate,
+		arg.TaxCents,
+		arg.OldNumber,
+		arg.Reason,
+	)
+	return err
 }
 
 const resellerAmendments = `-- name: ResellerAmendments :many
@@ -878,6 +1417,36 @@ func (q *Queries) ResellerIDs(ctx context.Context) ([]int32, error) {
 			return nil, err
 		}
 		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const revenueOfReseller = `-- name: RevenueOfReseller :many
+SELECT month, sum(sell_cents)::bigint AS sell, sum(cost_cents)::bigint AS cost FROM billing.revenue WHERE reseller_id = $1 GROUP BY 1
+`
+
+type RevenueOfResellerRow struct {
+	Month calendar.Month
+	Sell  int64
+	Cost  int64
+}
+
+func (q *Queries) RevenueOfReseller(ctx context.Context, resellerID int32) ([]RevenueOfResellerRow, error) {
+	rows, err := q.db.Query(ctx, revenueOfReseller, resellerID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []RevenueOfResellerRow
+	for rows.Next() {
+		var i RevenueOfResellerRow
+		if err := rows.Scan(&i.Month, &i.Sell, &i.Cost); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -935,7 +1504,7 @@ SELECT coalesce(s.prefix, d.prefix)::text AS prefix, coalesce(s.last, 0)::bigint
        coalesce(d.documents, 0)::bigint AS documents, coalesce(d.highest, 0)::bigint AS highest
 FROM billing.number_series s FULL JOIN (
     SELECT split_part(number, '-', 1) COLLATE "default" AS prefix, count(*) AS documents, max(split_part(number, '-', 2)::bigint) AS highest
-    FROM billing.documents GROUP BY 1
+    FROM (SELECT number FROM billing.documents UNION ALL SELECT reference FROM billing.receipts WHERE kind = 'credit_note') numbered GROUP BY 1
 ) d ON d.prefix = s.prefix
 `
 
@@ -969,6 +1538,16 @@ func (q *Queries) Series(ctx context.Context) ([]SeriesRow, error) {
 		return nil, err
 	}
 	return items, nil
+}
+
+const settleTaxes = `-- name: SettleTaxes :exec
+UPDATE billing.documents d SET tax_settled_cents = k.settled
+FROM (SELECT unnest($1::text[]) AS number, unnest($2::bigint[]) AS settled) k WHERE d.number = k.number
+`
+
+func (q *Queries) SettleTaxes(ctx context.Context, numbers []string, settled []int64) error {
+	_, err := q.db.Exec(ctx, settleTaxes, numbers, settled)
+	return err
 }
 
 const standings = `-- name: Standings :many
@@ -1024,7 +1603,7 @@ SELECT r.id AS reseller_id,
         - (SELECT coalesce(sum(granted_cents), 0) FROM billing.payouts p WHERE p.reseller_id = r.id))::bigint AS granted,
        ((SELECT coalesce(sum(crossed_cents), 0) FROM billing.documents d WHERE d.reseller_id = r.id AND d.crossed_cents <> 0 AND d.account <> 0)
         - (SELECT coalesce(sum(amount_cents), 0) FROM billing.receipts t WHERE t.reseller_id = r.id AND t.account = 0 AND t.kind = 'transfer')
-        + (SELECT coalesce(sum(charged_cents), 0) FROM billing.documents h WHERE h.reseller_id = r.id AND h.account = 0 AND h.type = 'held_funds')
+        + (SELECT coalesce(sum(charged_cents), 0) FROM billing.documents h WHERE h.reseller_id = r.id AND h.account = 0 AND h.type = 'held_funds' AND h.first_id IS NULL)
        )::bigint AS crossed
 FROM tenancy.resellers r ORDER BY r.id
 `
@@ -1056,29 +1635,35 @@ func (q *Queries) Unsettled(ctx context.Context) ([]UnsettledRow, error) {
 }
 
 const waitingInvoices = `-- name: WaitingInvoices :many
-SELECT d.reseller_id, d.account, d.number, d.paid_at, (c.kind = 'reseller_self')::boolean AS own_use,
+SELECT d.reseller_id, d.account, d.number, d.first_number, d.paid_at, (d.counted_in_month IS NOT NULL)::boolean AS counted, (c.kind = 'reseller_self')::boolean AS own_use,
        l.month::date AS first_day, coalesce(l.kind, '')::text AS kind,
        coalesce(l.sell_cents, 0)::bigint AS sell, coalesce(l.cost_cents, 0)::bigint AS cost
 FROM billing.documents d
 JOIN customers.subscriptions s ON s.reseller_id = d.reseller_id AND s.id = d.subscription_id
 JOIN customers.customers c ON c.reseller_id = s.reseller_id AND c.id = s.customer_id
-LEFT JOIN billing.document_lines l ON l.reseller_id = d.reseller_id AND l.subscription_id = d.subscription_id AND l.number = d.number
-WHERE d.type = 'invoice' AND d.counted_in_month IS NULL AND d.month < $1
-ORDER BY d.id
+LEFT JOIN billing.document_lines l ON l.reseller_id = d.reseller_id AND l.subscription_id = d.subscription_id AND l.number = d.first_number
+WHERE d.month < $1 AND d.id = ANY (ARRAY(
+    SELECT w.id FROM billing.documents w WHERE w.type = 'invoice' AND w.counted_in_month IS NULL AND w.status <> 'reissued'
+    UNION
+    SELECT w.id FROM billing.receipts r JOIN billing.documents w USING (reseller_id, account) WHERE r.kind = 'reversal' AND w.counted_in_month IS NOT NULL))
+ORDER BY coalesce(d.first_id, d.id)
 `
 
 type WaitingInvoicesRow struct {
-	ResellerID int32
-	Account    int32
-	Number     string
-	PaidAt     *time.Time
-	OwnUse     bool
-	FirstDay   calendar.Day
-	Kind       string
-	Sell       int64
-	Cost       int64
+	ResellerID  int32
+	Account     int32
+	Number      string
+	FirstNumber string
+	PaidAt      *time.Time
+	Counted     bool
+	OwnUse      bool
+	FirstDay    calendar.Day
+	Kind        string
+	Sell        int64
+	Cost        int64
 }
 
+// One that has counted is looked at again only if money was taken back from its account.
 func (q *Queries) WaitingInvoices(ctx context.Context, closing calendar.Month) ([]WaitingInvoicesRow, error) {
 	rows, err := q.db.Query(ctx, waitingInvoices, closing)
 	if err != nil {
@@ -1092,7 +1677,9 @@ func (q *Queries) WaitingInvoices(ctx context.Context, closing calendar.Month) (
 			&i.ResellerID,
 			&i.Account,
 			&i.Number,
+			&i.FirstNumber,
 			&i.PaidAt,
+			&i.Counted,
 			&i.OwnUse,
 			&i.FirstDay,
 			&i.Kind,

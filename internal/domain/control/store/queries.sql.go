@@ -350,8 +350,10 @@ const StillOverdue = `-- name: StillOverdue :many
 SELECT DISTINCT d.reseller_id, d.account AS subscription_id
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account) k
 JOIN billing.documents d USING (reseller_id, account)
-JOIN tenancy.reseller_settings s USING (reseller_id)
-WHERE d.paid_at IS NULL AND d.status = 'issued' AND (d.month + interval '1 month')::date + s.due_day <= $3::date
+WHERE d.paid_at IS NULL AND d.due_date < $3::date AND (
+    EXISTS (SELECT FROM control.suspensions s WHERE s.reseller_id = d.reseller_id AND s.number = d.number)
+    OR NOT coalesce((SELECT bool_and(b.by_dunning) FROM control.blocks b
+                     WHERE b.reseller_id = d.reseller_id AND b.account = d.account AND b.reason = 'overdue' AND b.lifted_at IS NULL), false))
 `
 
 type StillOverdueRow struct {
@@ -359,7 +361,7 @@ type StillOverdueRow struct {
 	SubscriptionID int32
 }
 
-// A document falls due on the reseller's due day, in the month after its own.
+// A block by dunning is kept only by the documents that it was for. Any other is kept by each that is past its due date.
 func (q *Queries) StillOverdue(ctx context.Context, resellers []int32, accounts []int32, today calendar.Day) ([]StillOverdueRow, error) {
 	rows, err := q.db.Query(ctx, StillOverdue, resellers, accounts, today)
 	if err != nil {
@@ -378,4 +380,17 @@ func (q *Queries) StillOverdue(ctx context.Context, resellers []int32, accounts 
 		return nil, err
 	}
 	return items, nil
+}
+
+const Suspend = `-- name: Suspend :exec
+WITH noted AS (
+    INSERT INTO control.suspensions (reseller_id, number, notice_id)
+    SELECT d.reseller_id, d.number, $1 FROM billing.documents d WHERE d.number = $2 AND d.paid_at IS NULL ON CONFLICT DO NOTHING RETURNING number)
+INSERT INTO control.blocks (reseller_id, subscription_id, reason, note, by_carrier, by_dunning)
+SELECT d.reseller_id, d.subscription_id, 'overdue', d.number, d.payee = 'carrier', true FROM noted JOIN billing.documents d USING (number) ON CONFLICT DO NOTHING
+`
+
+func (q *Queries) Suspend(ctx context.Context, noticeID int64, number string) error {
+	_, err := q.db.Exec(ctx, Suspend, noticeID, number)
+	return err
 }

@@ -202,18 +202,19 @@ func (q *Queries) Contacts(ctx context.Context) ([]ContactsRow, error) {
 }
 
 const customers = `-- name: Customers :many
-SELECT reseller_id, id, (kind = 'reseller_self')::boolean AS own_use, document, legal_name, trade_name, email
+SELECT reseller_id, id, (kind = 'reseller_self')::boolean AS own_use, document, legal_name, trade_name, email, state_registration
 FROM customers.customers WHERE deleted_at IS NULL
 `
 
 type CustomersRow struct {
-	ResellerID int32
-	ID         int32
-	OwnUse     bool
-	Document   taxid.ID
-	LegalName  string
-	TradeName  string
-	Email      string
+	ResellerID        int32
+	ID                int32
+	OwnUse            bool
+	Document          taxid.ID
+	LegalName         string
+	TradeName         string
+	Email             string
+	StateRegistration string
 }
 
 func (q *Queries) Customers(ctx context.Context) ([]CustomersRow, error) {
@@ -233,6 +234,7 @@ func (q *Queries) Customers(ctx context.Context) ([]CustomersRow, error) {
 			&i.LegalName,
 			&i.TradeName,
 			&i.Email,
+			&i.StateRegistration,
 		); err != nil {
 			return nil, err
 		}
@@ -460,18 +462,19 @@ func (q *Queries) SaveContact(ctx context.Context, arg SaveContactParams) error 
 }
 
 const saveCustomer = `-- name: SaveCustomer :one
-INSERT INTO customers.customers (reseller_id, document, legal_name, trade_name, email) VALUES ($1, $2, $3, $4, $5)
+INSERT INTO customers.customers (reseller_id, document, legal_name, trade_name, email, state_registration) VALUES ($1, $2, $3, $4, $5, $6)
 ON CONFLICT (reseller_id, document) WHERE deleted_at IS NULL AND kind = 'end_customer'
-DO UPDATE SET legal_name = excluded.legal_name, trade_name = excluded.trade_name, email = excluded.email
+DO UPDATE SET legal_name = excluded.legal_name, trade_name = excluded.trade_name, email = excluded.email, state_registration = excluded.state_registration
 RETURNING id
 `
 
 type SaveCustomerParams struct {
-	ResellerID int32
-	Document   taxid.ID
-	LegalName  string
-	TradeName  string
-	Email      string
+	ResellerID        int32
+	Document          taxid.ID
+	LegalName         string
+	TradeName         string
+	Email             string
+	StateRegistration string
 }
 
 func (q *Queries) SaveCustomer(ctx context.Context, arg SaveCustomerParams) (int32, error) {
@@ -481,6 +484,7 @@ func (q *Queries) SaveCustomer(ctx context.Context, arg SaveCustomerParams) (int
 		arg.LegalName,
 		arg.TradeName,
 		arg.Email,
+		arg.StateRegistration,
 	)
 	var id int32
 	err := row.Scan(&id)

@@ -32,6 +32,29 @@ func (q *Queries) Add(ctx context.Context, arg AddParams) (string, error) {
 	return public_id, err
 }
 
+const file = `-- name: File :one
+SELECT purpose, name, content_type, size FROM files.objects WHERE public_id = $1
+`
+
+type FileRow struct {
+	Purpose     string
+	Name        string
+	ContentType string
+	Size        int64
+}
+
+func (q *Queries) File(ctx context.Context, publicID string) (FileRow, error) {
+	row := q.db.QueryRow(ctx, file, publicID)
+	var i FileRow
+	err := row.Scan(
+		&i.Purpose,
+		&i.Name,
+		&i.ContentType,
+		&i.Size,
+	)
+	return i, err
+}
+
 const forget = `-- name: Forget :exec
 DELETE FROM files.objects WHERE public_id = $1
 `

@@ -7,6 +7,7 @@ import (
 	"context"
 	"time"
 
+	"tronco/internal/tariff"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/money"
 )
@@ -105,6 +106,55 @@ func (q *Queries) Bills(ctx context.Context, firstDay calendar.Day, resellerID i
 			&i.Cost,
 			&i.DocumentsBefore,
 			&i.SellBefore,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const receivables = `-- name: Receivables :many
+WITH owed AS (
+    SELECT o.reseller_id, o.payee, ($1::date - o.due_date)::integer AS days, sum(o.payable_cents) AS payable FROM billing.documents o
+    WHERE o.payable_cents > 0 AND $2::integer IN (0, o.reseller_id) GROUP BY o.reseller_id, o.payee, o.due_date)
+SELECT r.slug, d.payee,
+       coalesce(sum(d.payable) FILTER (WHERE d.days <= 0), 0)::bigint AS not_due, coalesce(sum(d.payable) FILTER (WHERE d.days BETWEEN 1 AND 30), 0)::bigint AS up_to_30,
+       coalesce(sum(d.payable) FILTER (WHERE d.days BETWEEN 31 AND 60), 0)::bigint AS up_to_60,
+       coalesce(sum(d.payable) FILTER (WHERE d.days BETWEEN 61 AND 90), 0)::bigint AS up_to_90, coalesce(sum(d.payable) FILTER (WHERE d.days > 90), 0)::bigint AS older
+FROM owed d JOIN tenancy.resellers r ON r.id = d.reseller_id GROUP BY 1, 2 ORDER BY 1, 2
+`
+
+type ReceivablesRow struct {
+	Slug   string
+	Payee  tariff.Party
+	NotDue int64
+	UpTo30 int64
+	UpTo60 int64
+	UpTo90 int64
+	Older  int64
+}
+
+func (q *Queries) Receivables(ctx context.Context, today calendar.Day, resellerID int32) ([]ReceivablesRow, error) {
+	rows, err := q.db.Query(ctx, receivables, today, resellerID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ReceivablesRow
+	for rows.Next() {
+		var i ReceivablesRow
+		if err := rows.Scan(
+			&i.Slug,
+			&i.Payee,
+			&i.NotDue,
+			&i.UpTo30,
+			&i.UpTo60,
+			&i.UpTo90,
+			&i.Older,
 		); err != nil {
 			return nil, err
 		}

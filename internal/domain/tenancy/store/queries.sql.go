@@ -10,6 +10,8 @@ import (
 	"tronco/internal/value/brand"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/money"
+	"tronco/internal/value/pix"
+	"tronco/internal/value/postal"
 	"tronco/internal/value/taxid"
 )
 
@@ -23,13 +25,15 @@ func (q *Queries) AddDomain(ctx context.Context, resellerID int32, host string, 
 }
 
 const carrier = `-- name: Carrier :many
-SELECT legal_name, document, auto_close FROM tenancy.carrier
+SELECT legal_name, document, auto_close, pix, address FROM tenancy.carrier
 `
 
 type CarrierRow struct {
 	LegalName string
 	Document  taxid.ID
 	AutoClose bool
+	Pix       pix.Receiver
+	Address   postal.Address
 }
 
 func (q *Queries) Carrier(ctx context.Context) ([]CarrierRow, error) {
@@ -41,7 +45,13 @@ func (q *Queries) Carrier(ctx context.Context) ([]CarrierRow, error) {
 	var items []CarrierRow
 	for rows.Next() {
 		var i CarrierRow
-		if err := rows.Scan(&i.LegalName, &i.Document, &i.AutoClose); err != nil {
+		if err := rows.Scan(
+			&i.LegalName,
+			&i.Document,
+			&i.AutoClose,
+			&i.Pix,
+			&i.Address,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -147,6 +157,7 @@ func (q *Queries) ResellerOfHost(ctx context.Context, slug string, host string) 
 const resellers = `-- name: Resellers :many
 SELECT r.id, r.slug, r.legal_name, r.document, r.billing_starts, r.suspended, r.credit_cap_cents,
        s.due_day, s.alert_percent, s.block_percent, s.default_overage, s.brand,
+       s.pix, s.dunning, s.address, s.billing_email, s.state_registration, s.low_balance_cents,
        coalesce(l.number, '') AS license_number, l.verified_on
 FROM tenancy.resellers r
 JOIN tenancy.reseller_settings s ON s.reseller_id = r.id
@@ -156,20 +167,26 @@ ORDER BY r.slug
 `
 
 type ResellersRow struct {
-	ID             int32
-	Slug           string
-	LegalName      string
-	Document       taxid.ID
-	BillingStarts  calendar.Day
-	Suspended      bool
-	CreditCapCents *money.Cents
-	DueDay         int32
-	AlertPercent   int32
-	BlockPercent   int32
-	DefaultOverage tariff.Overage
-	Brand          brand.Brand
-	LicenseNumber  string
-	VerifiedOn     calendar.Day
+	ID                int32
+	Slug              string
+	LegalName         string
+	Document          taxid.ID
+	BillingStarts     calendar.Day
+	Suspended         bool
+	CreditCapCents    *money.Cents
+	DueDay            int32
+	AlertPercent      int32
+	BlockPercent      int32
+	DefaultOverage    tariff.Overage
+	Brand             brand.Brand
+	Pix               pix.Receiver
+	Dunning           tariff.Dunning
+	Address           postal.Address
+	BillingEmail      string
+	StateRegistration string
+	LowBalanceCents   money.Cents
+	LicenseNumber     string
+	VerifiedOn        calendar.Day
 }
 
 func (q *Queries) Resellers(ctx context.Context) ([]ResellersRow, error) {
@@ -194,6 +211,12 @@ func (q *Queries) Resellers(ctx context.Context) ([]ResellersRow, error) {
 			&i.BlockPercent,
 			&i.DefaultOverage,
 			&i.Brand,
+			&i.Pix,
+			&i.Dunning,
+			&i.Address,
+			&i.BillingEmail,
+			&i.StateRegistration,
+			&i.LowBalanceCents,
 			&i.LicenseNumber,
 			&i.VerifiedOn,
 		); err != nil {
@@ -208,12 +231,27 @@ func (q *Queries) Resellers(ctx context.Context) ([]ResellersRow, error) {
 }
 
 const saveCarrier = `-- name: SaveCarrier :exec
-INSERT INTO tenancy.carrier (legal_name, document, auto_close) VALUES ($1, $2, $3)
-ON CONFLICT (id) DO UPDATE SET legal_name = excluded.legal_name, document = excluded.document, auto_close = excluded.auto_close
+INSERT INTO tenancy.carrier (legal_name, document, auto_close, pix, address) VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT (id) DO UPDATE SET legal_name = excluded.legal_name, document = excluded.document, auto_close = excluded.auto_close,
+    pix = excluded.pix, address = excluded.address
 `
 
-func (q *Queries) SaveCarrier(ctx context.Context, legalName string, document taxid.ID, autoClose bool) error {
-	_, err := q.db.Exec(ctx, saveCarrier, legalName, document, autoClose)
+type SaveCarrierParams struct {
+	LegalName string
+	Document  taxid.ID
+	AutoClose bool
+	Pix       pix.Receiver
+	Address   postal.Address
+}
+
+func (q *Queries) SaveCarrier(ctx context.Context, arg SaveCarrierParams) error {
+	_, err := q.db.Exec(ctx, saveCarrier,
+		arg.LegalName,
+		arg.Document,
+		arg.AutoClose,
+		arg.Pix,
+		arg.Address,
+	)
 	return err
 }
 
@@ -259,19 +297,28 @@ func (q *Queries) SaveReseller(ctx context.Context, arg SaveResellerParams) (int
 }
 
 const saveSettings = `-- name: SaveSettings :exec
-INSERT INTO tenancy.reseller_settings (reseller_id, due_day, alert_percent, block_percent, default_overage, brand)
-VALUES ($1, $2, $3, $4, $5, $6)
+INSERT INTO tenancy.reseller_settings (reseller_id, due_day, alert_percent, block_percent, default_overage, brand,
+    pix, dunning, address, billing_email, state_registration, low_balance_cents)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 ON CONFLICT (reseller_id) DO UPDATE SET due_day = excluded.due_day, alert_percent = excluded.alert_percent,
-    block_percent = excluded.block_percent, default_overage = excluded.default_overage, brand = excluded.brand
+    block_percent = excluded.block_percent, default_overage = excluded.default_overage, brand = excluded.brand,
+    pix = excluded.pix, dunning = excluded.dunning, address = excluded.address, billing_email = excluded.billing_email,
+    state_registration = excluded.state_registration, low_balance_cents = excluded.low_balance_cents
 `
 
 type SaveSettingsParams struct {
-	ResellerID     int32
-	DueDay         int32
-	AlertPercent   int32
-	BlockPercent   int32
-	DefaultOverage tariff.Overage
-	Brand          brand.Brand
+	ResellerID        int32
+	DueDay            int32
+	AlertPercent      int32
+	BlockPercent      int32
+	DefaultOverage    tariff.Overage
+	Brand             brand.Brand
+	Pix               pix.Receiver
+	Dunning           tariff.Dunning
+	Address           postal.Address
+	BillingEmail      string
+	StateRegistration string
+	LowBalanceCents   money.Cents
 }
 
 func (q *Queries) SaveSettings(ctx context.Context, arg SaveSettingsParams) error {
@@ -282,6 +329,12 @@ func (q *Queries) SaveSettings(ctx context.Context, arg SaveSettingsParams) erro
 		arg.BlockPercent,
 		arg.DefaultOverage,
 		arg.Brand,
+		arg.Pix,
+		arg.Dunning,
+		arg.Address,
+		arg.BillingEmail,
+		arg.StateRegistration,
+		arg.LowBalanceCents,
 	)
 	return err
 }

@@ -1,0 +1,121 @@
+package collection
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/unicode/norm"
+
+	"tronco/internal/domain/collection/store"
+	"tronco/internal/domain/identity"
+	"tronco/internal/platform/database"
+	"tronco/internal/tariff"
+	"tronco/internal/value/money"
+)
+
+// Suggestion is something open that an entry may have paid.
+type Suggestion struct {
+	Match
+	PayerName string      `json:"payer_name"`
+	Payable   money.Cents `json:"payable_cents"`
+	// SameAmount allows for a late payment's fine and interest.
+	SameAmount bool `json:"same_amount"`
+	Named      bool `json:"named" doc:"The memo has its number, or its payer's name, CPF or CNPJ."`
+}
+
+func (s Suggestion) weight() (weight int) {
+	if s.Named {
+		weight += 2
+	}
+	if s.SameAmount {
+		weight++
+	}
+	return weight
+}
+
+// Suggested is what is known about an entry.
+type Suggested struct {
+	Suggestions []Suggestion `json:"suggestions" nullable:"false" doc:"The likeliest first."`
+	Sure        bool         `json:"sure" doc:"The first has the same amount, and nothing else fits as well."`
+	Recorded    string       `json:"recorded,omitzero" doc:"The reference of money of that day and amount that was recorded by other means."`
+}
+
+const maxSuggestions = 5
+
+var notPlain = regexp.MustCompile(`[^A-Z0-9]`)
+
+func squeezed(text string) string {
+	return notPlain.ReplaceAllString(strings.ToUpper(norm.NFD.String(text)), "")
+}
+
+type payable struct {
+	store.PayablesRow
+	// marks are what a memo may have of it. Banks cut names short.
+	marks []string
+}
+
+// Suggest returns the suggestions for each of some entries.
+func Suggest(ctx context.Context, db *database.DB, actor identity.Actor, entries []BankEntry) ([]Suggested, error) {
+	return identity.Read(ctx, db, actor, identity.RecordMoney, func(ctx context.Context, tx *database.DB) ([]Suggested, error) {
+		if len(entries) == 0 {
+			return nil, nil
+		}
+		earliest := slices.MinFunc(entries, func(a, b BankEntry) int { return cmp.Compare(a.Day, b.Day) }).Day
+		rows, err := store.New(tx).Payables(ctx, string(payeeOf(actor)), topUpDays, earliest)
+		if err != nil {
+			return nil, err
+		}
+		open := make([]payable, len(rows))
+		for i, row := range rows {
+			const nameLength = 14
+			name := squeezed(row.PayerName)
+			open[i] = payable{row, []string{squeezed(row.Subject), row.PayerDocument}}
+			if len(name) >= 6 {
+				open[i].marks = append(open[i].marks, name[:min(nameLength, len(name))])
+			}
+		}
+		recorded, err := recordedAlike(ctx, tx, actor, entries)
+		all := make([]Suggested, len(entries))
+		for i, entry := range entries {
+			all[i] = suggestFor(entry, open)
+			if all[i].Recorded = recorded[entry.ID]; all[i].Recorded != "" {
+				all[i].Sure = false
+			}
+		}
+		return all, err
+	})
+}
+
+func recordedAlike(ctx context.Context, tx *database.DB, actor identity.Actor, entries []BankEntry) (map[int64]string, error) {
+	ids, starts, amounts := make([]int64, len(entries)), make([]time.Time, len(entries)), make([]int64, len(entries))
+	for i, e := range entries {
+		ids[i], starts[i], amounts[i] = e.ID, e.Day.Start(), int64(e.Amount)
+	}
+	rows, err := store.New(tx).RecordedAlike(ctx, ids, starts, amounts, string(payeeOf(actor)))
+	references := map[int64]string{}
+	for _, row := range rows {
+		references[row.KID] = row.Reference
+	}
+	return references, err
+}
+
+func suggestFor(entry BankEntry, open []payable) Suggested {
+	memo, found := squeezed(entry.Memo), []Suggestion{}
+	for _, p := range open {
+		s := Suggestion{Match: Match{Subject: p.Subject}, PayerName: p.PayerName, Payable: money.Cents(p.Payable)}
+		late := tariff.LateFeesOf(s.Payable, p.DueDate, entry.Day, p.Dunning.Fine, p.Dunning.Interest)
+		if s.SameAmount = entry.Amount == s.Payable; entry.Amount == s.Payable+late.Fine+late.Interest {
+			s.SameAmount, s.Fine, s.Interest = true, late.Fine, late.Interest
+		}
+		if s.Named = slices.ContainsFunc(p.marks, func(mark string) bool { return strings.Contains(memo, mark) }); s.weight() > 0 && entry.Day >= p.Since {
+			found = append(found, s)
+		}
+	}
+	slices.SortFunc(found, func(a, b Suggestion) int { return cmp.Or(b.weight()-a.weight(), cmp.Compare(a.Subject, b.Subject)) })
+	sure := len(found) > 0 && found[0].SameAmount && (len(found) == 1 || found[1].weight() < found[0].weight())
+	return Suggested{Suggestions: found[:min(maxSuggestions, len(found))], Sure: sure}
+}

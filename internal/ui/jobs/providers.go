@@ -1,0 +1,97 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"tronco/internal/domain/collection"
+	"tronco/internal/domain/control"
+	"tronco/internal/domain/fiscal"
+	"tronco/internal/domain/inbox"
+	"tronco/internal/domain/messages"
+	"tronco/internal/platform/database"
+	"tronco/internal/ui/paper"
+	"tronco/internal/value/money"
+	"tronco/internal/workflow/dunning"
+	"tronco/internal/workflow/inbound"
+)
+
+// Providers is the outside services. Each is nil where there is none.
+type Providers struct {
+	Payments collection.Provider
+	Notes    fiscal.Provider
+	SMS      messages.Texter
+}
+
+// providerChores have a queue of their own, so that a slow provider holds up nothing else.
+func (s Services) providerChores() []chore {
+	chores := []chore{
+		{"issue_notes", 5 * time.Second, s.issueNotes},
+		{"send_mail", 5 * time.Second, func(ctx context.Context) error { return s.courier().Send(ctx, messages.Email) }},
+	}
+	if s.Payments != nil {
+		chores = append(chores, chore{"collect", 2 * time.Second, s.collect})
+	}
+	if s.SMS != nil {
+		chores = append(chores, chore{"send_sms", 5 * time.Second, func(ctx context.Context) error { return s.courier().Send(ctx, messages.SMS) }})
+	}
+	return chores
+}
+
+func (s Services) leastBoleto() money.Cents {
+	if s.Payments == nil {
+		return 0
+	}
+	return s.Payments.Least()
+}
+
+// collect is one chore, so that no two readings of a charge can cross.
+func (s Services) collect(ctx context.Context) error {
+	c := collection.Collector{DB: s.DB, Provider: s.Payments, Actor: actor, Now: s.Now}
+	reported := inbox.Work(ctx, s.DB, s.Now(), inbox.Asaas, func(charge string, _ []byte) error {
+		if charge == "" {
+			return nil // an event about something else
+		}
+		return c.Check(ctx, charge)
+	})
+	return errors.Join(reported, control.Review(ctx, s.DB, s.Now()), c.Sync(ctx), c.Poll(ctx))
+}
+
+func (s Services) issuer() fiscal.Issuer {
+	return fiscal.Issuer{DB: s.DB, Files: s.Files, Provider: s.Notes, LeastBoleto: s.leastBoleto(), Actor: actor, Now: s.Now}
+}
+
+func (s Services) issueNotes(ctx context.Context) error {
+	reported := inbox.Work(ctx, s.DB, s.Now(), inbox.FocusNFe, func(reference string, _ []byte) error { return s.issuer().Hurry(ctx, reference) })
+	return errors.Join(reported, s.issuer().Work(ctx))
+}
+
+func (s Services) workSigned(ctx context.Context) error {
+	return inbox.Work(ctx, s.DB, s.Now(), inbox.Signed, func(_ string, body []byte) error { return inbound.Apply(ctx, s.issuer(), body) })
+}
+
+func (s Services) tell(ctx context.Context, tx *database.DB, now time.Time) error {
+	return messages.Writer{Site: s.Site, Now: now}.Tell(ctx, tx)
+}
+
+func (s Services) dun(ctx context.Context) error {
+	return dunning.Run(ctx, s.DB, actor, messages.Writer{Site: s.Site, Now: s.Now()})
+}
+
+func (s Services) courier() messages.Courier {
+	courier := messages.Courier{DB: s.DB, Texter: s.SMS, Site: s.Site, Attach: s.attach, LeastBoleto: s.leastBoleto(), Actor: actor, Now: s.Now}
+	if s.Mail != nil {
+		courier.Mailer = s.Mail
+	}
+	return courier
+}
+
+func (s Services) attach(ctx context.Context, number string) (pixCode string, pdf []byte, err error) {
+	document, err := collection.DocumentOf(ctx, s.DB, actor, s.Now(), number)
+	if err != nil {
+		return "", nil, err
+	}
+	pdf, err = paper.Printer{DB: s.DB, Files: s.Files, Actor: actor, Now: s.Now()}.Document(ctx, number, false)
+	return document.PixCode, pdf, err
+}

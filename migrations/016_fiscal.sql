@@ -1,0 +1,62 @@
+-- +goose Up
+CREATE SCHEMA fiscal;
+
+-- An NFCom, of a document or of a deposit. It waits until it has all that it must say.
+CREATE TABLE fiscal.notes (
+    reseller_id     integer NOT NULL REFERENCES tenancy.resellers,
+    id              bigint NOT NULL GENERATED ALWAYS AS IDENTITY UNIQUE,
+    -- What the provider knows it by. It never changes, so no retry can make a second note.
+    reference       text NOT NULL UNIQUE DEFAULT replace(gen_random_uuid()::text, '-', ''),
+    subscription_id integer,
+    number          text COLLATE "C",
+    deposit         text,
+    replaces_id     bigint,
+    status          text NOT NULL DEFAULT 'waiting' CHECK (status IN ('waiting', 'requested', 'issued', 'failed', 'cancelling', 'cancelled', 'replaced')),
+    problem         text NOT NULL DEFAULT '',
+    content         jsonb,
+    value_cents     bigint NOT NULL DEFAULT 0,
+    tax_cents       bigint NOT NULL DEFAULT 0,
+    access_key      text NOT NULL DEFAULT '' CHECK (access_key ~ '^([0-9]{6}[A-Z0-9]{12}[0-9]{2}62[0-9]{22})?$'),
+    xml_path        text NOT NULL DEFAULT '',
+    pdf_path        text NOT NULL DEFAULT '',
+    xml_file        uuid,
+    pdf_file        uuid,
+    cancel_reason   text NOT NULL DEFAULT '',
+    tries           integer NOT NULL DEFAULT 0,
+    -- NULL when there is nothing to do.
+    next_try_at     timestamptz DEFAULT 'epoch',
+    created_at      timestamptz NOT NULL DEFAULT clock_timestamp(),
+    PRIMARY KEY (reseller_id, id),
+    FOREIGN KEY (reseller_id, subscription_id) REFERENCES customers.subscriptions,
+    FOREIGN KEY (reseller_id, number) REFERENCES billing.documents,
+    FOREIGN KEY (reseller_id, deposit) REFERENCES billing.receipts,
+    FOREIGN KEY (reseller_id, replaces_id) REFERENCES fiscal.notes,
+    CONSTRAINT notes_have_one_subject CHECK ((number IS NULL) <> (deposit IS NULL)),
+    CONSTRAINT notes_are_issued_with_a_key CHECK (access_key <> '' OR status NOT IN ('issued', 'cancelling', 'replaced'))
+);
+CREATE UNIQUE INDEX notes_keys ON fiscal.notes (access_key) WHERE access_key <> '';
+CREATE UNIQUE INDEX notes_one_under_way ON fiscal.notes (reseller_id, number, deposit) NULLS NOT DISTINCT WHERE status IN ('waiting', 'requested', 'failed');
+CREATE INDEX ON fiscal.notes (number) WHERE number IS NOT NULL;
+CREATE INDEX ON fiscal.notes (reseller_id, deposit) WHERE deposit IS NOT NULL;
+CREATE INDEX ON fiscal.notes (reseller_id, subscription_id, id);
+CREATE INDEX ON fiscal.notes (status, id);
+CREATE INDEX ON fiscal.notes (next_try_at) WHERE next_try_at IS NOT NULL;
+
+CREATE TABLE fiscal.attempts (
+    reseller_id integer NOT NULL,
+    note_id     bigint NOT NULL,
+    id          bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+    action      text NOT NULL CHECK (action IN ('submit', 'read', 'cancel', 'download', 'report')),
+    outcome     text NOT NULL,
+    created_at  timestamptz NOT NULL DEFAULT clock_timestamp(),
+    PRIMARY KEY (reseller_id, note_id, id),
+    FOREIGN KEY (reseller_id, note_id) REFERENCES fiscal.notes
+);
+
+SELECT platform.protect('fiscal.notes', 'fiscal.attempts');
+SELECT platform.append_only('fiscal.attempts');
+CREATE TRIGGER audit AFTER UPDATE OF cancel_reason ON fiscal.notes FOR EACH ROW WHEN (OLD.cancel_reason <> NEW.cancel_reason) EXECUTE FUNCTION audit.record();
+SELECT integration.announce('note.changed', 'A fiscal note was requested, issued, refused, cancelled or replaced',
+    'fiscal.notes', 'UPDATE OF status', '{reference,number,deposit,status,access_key}', 'OLD.status <> NEW.status');
+SELECT platform.allow_reseller('fiscal.notes');
+SELECT platform.allow_subscriber('fiscal.notes', '{problem,cancel_reason}');
