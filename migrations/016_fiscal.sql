@@ -5,8 +5,9 @@ CREATE SCHEMA fiscal;
 CREATE TABLE fiscal.notes (
     reseller_id     integer NOT NULL REFERENCES tenancy.resellers,
     id              bigint NOT NULL GENERATED ALWAYS AS IDENTITY UNIQUE,
-    -- What the provider knows it by. It never changes, so no retry can make a second note.
     reference       text NOT NULL UNIQUE DEFAULT replace(gen_random_uuid()::text, '-', ''),
+    -- The provider knows it by these two. Only a rejection changes them, so no retry can make a second note.
+    rejections      integer NOT NULL DEFAULT 0,
     subscription_id integer,
     number          text COLLATE "C",
     deposit         text,
@@ -53,7 +54,24 @@ CREATE TABLE fiscal.attempts (
     FOREIGN KEY (reseller_id, note_id) REFERENCES fiscal.notes
 );
 
-SELECT platform.protect('fiscal.notes', 'fiscal.attempts');
+-- Marks that there may be documents or deposits with no note, so that years of them are not searched every few seconds.
+CREATE TABLE fiscal.unseen (
+    id    bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    sales text NOT NULL CHECK (sales IN ('documents', 'deposits'))
+);
+
+-- +goose StatementBegin
+CREATE FUNCTION fiscal.mark_unseen() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = '' AS $$
+BEGIN
+    INSERT INTO fiscal.unseen (sales) VALUES (TG_ARGV[0]);
+    RETURN NULL;
+END $$;
+-- +goose StatementEnd
+CREATE TRIGGER unseen AFTER INSERT ON billing.documents EXECUTE FUNCTION fiscal.mark_unseen('documents');
+CREATE TRIGGER unseen AFTER INSERT OR UPDATE ON pricing.taxes EXECUTE FUNCTION fiscal.mark_unseen('documents');
+CREATE TRIGGER unseen AFTER INSERT ON billing.receipts FOR EACH ROW WHEN (NEW.taxed) EXECUTE FUNCTION fiscal.mark_unseen('deposits');
+
+SELECT platform.protect('fiscal.notes', 'fiscal.attempts', 'fiscal.unseen');
 SELECT platform.append_only('fiscal.attempts');
 CREATE TRIGGER audit AFTER UPDATE OF cancel_reason ON fiscal.notes FOR EACH ROW WHEN (OLD.cancel_reason <> NEW.cancel_reason) EXECUTE FUNCTION audit.record();
 SELECT integration.announce('note.changed', 'A fiscal note was requested, issued, refused, cancelled or replaced',

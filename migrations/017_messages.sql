@@ -40,6 +40,7 @@ CREATE TABLE messages.outbox (
     FOREIGN KEY (reseller_id, number) REFERENCES billing.documents
 );
 CREATE INDEX ON messages.outbox (status, id);
+CREATE INDEX ON messages.outbox (channel, next_try_at, id) WHERE status = 'waiting' AND recipient <> '';
 CREATE INDEX ON messages.outbox (reseller_id, subscription_id, id);
 
 CREATE TABLE messages.opt_outs (

@@ -15,6 +15,7 @@ import (
 	"tronco/internal/connector/asaas/asaastest"
 	"tronco/internal/domain/collection"
 	"tronco/internal/platform/remote"
+	"tronco/internal/platform/remote/remotetest"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/fault"
 	"tronco/internal/value/money"
@@ -180,7 +181,7 @@ func TestMovedFindsNewPaymentsAndOldOnesThatChanged(t *testing.T) {
 	if moved, err := client.Moved(t.Context(), today); err != nil || !slices.Equal(ids(moved), want) {
 		t.Errorf("got %v, want %v (%v)", ids(moved), want, err)
 	}
-	server.Fail("GET /v3/financialTransactions", asaastest.Error)
+	server.Fail("GET /v3/financialTransactions", remotetest.Error)
 	if moved, err := client.Moved(t.Context(), today); err == nil || len(moved) != len(want)-2 {
 		t.Errorf("with no statement, got %d charges and %v", len(moved), err)
 	}
@@ -188,7 +189,7 @@ func TestMovedFindsNewPaymentsAndOldOnesThatChanged(t *testing.T) {
 
 func TestAFailureSaysWhetherTheChargeMayExist(t *testing.T) {
 	server, client := imitation(t)
-	server.Fail("POST /v3/payments", asaastest.Throttle, asaastest.Error, asaastest.HangAfter)
+	server.Fail("POST /v3/payments", remotetest.Throttle, remotetest.Error, remotetest.HangAfter)
 	_, err := client.Create(t.Context(), order("a", 500))
 	if busy, ok := errors.AsType[*remote.Busy](err); !ok || busy.Wait != time.Second {
 		t.Errorf("throttled: %v", err)

@@ -30,6 +30,7 @@ const (
 	open        = "open"
 	withdrawing = "withdrawing"
 	cancelled   = "cancelled"
+	paid        = "paid"
 )
 
 // Collector keeps a provider's charges and the books in step. Only one may work at a time, so that no old reading can follow a newer one.
@@ -150,7 +151,7 @@ func (c Collector) withdraw(ctx context.Context, charge *store.CollectionCharge)
 	status := cancelled
 	for _, at := range made {
 		if at.Paid > 0 {
-			status, err = "paid", c.reconcile(ctx, charge, at)
+			status, err = paid, c.reconcile(ctx, charge, at)
 		} else {
 			err = c.Provider.Cancel(ctx, at.ID)
 		}

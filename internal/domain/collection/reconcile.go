@@ -72,7 +72,8 @@ func (c Collector) reconcileAll(ctx context.Context, all []ProviderCharge) error
 		case charge == nil:
 		case at.Cancelled && at.Paid == 0:
 			err = errors.Join(err, c.write(ctx, func(q *store.Queries) error { return q.NoteGone(ctx, charge.ID, at.ID) }))
-		case at.ID != charge.ProviderID || at.Paid-at.Returned != charge.KeptCents:
+		case at.Paid == 0 && charge.KeptCents == 0:
+		case charge.Status != paid || at.ID != charge.ProviderID || at.Paid-at.Returned != charge.KeptCents:
 			err = errors.Join(err, c.reconcile(ctx, charge, at))
 		}
 	}
@@ -89,8 +90,9 @@ func (c Collector) reconcile(ctx context.Context, charge *store.CollectionCharge
 			moved, late = moved-money.Cents(r.Kept), late-money.Cents(r.Late)
 		}
 		switch {
-		case err != nil || moved == 0:
+		case err != nil:
 			return err
+		case moved == 0: // even if all of it went back before it was seen, the charge cannot be paid again
 		case moved < 0:
 			err = c.takeBack(ctx, tx, ref.ResellerID, recorded, -moved)
 		default:

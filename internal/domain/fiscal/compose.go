@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"strings"
 	"time"
 
 	"tronco/internal/domain/billing"
@@ -48,7 +49,7 @@ func cfop(content Content, issuerState string) string {
 	}
 	if content.Recipient.IsCarrier {
 		who = "301"
-	} else if content.Recipient.StateRegistration != "" {
+	} else if registration := content.Recipient.StateRegistration; registration != "" && !strings.EqualFold(registration, "ISENTO") {
 		who = "303"
 	}
 	return where + who

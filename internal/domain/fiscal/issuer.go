@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strconv"
 	"strings"
 	"time"
 
@@ -43,7 +44,11 @@ type Issuer struct {
 func (i Issuer) Work(ctx context.Context) error {
 	const stepsToIssue = 4
 	err := i.DB.Transact(ctx, i.Actor.Scope, func(tx *database.DB) error {
-		return cmp.Or(store.New(tx).WithdrawNotes(ctx, withdrawnReason), store.New(tx).WantNotes(ctx))
+		unseen, err := store.New(tx).TakeUnseen(ctx)
+		if len(unseen) > 0 {
+			err = cmp.Or(err, store.New(tx).WantNotes(ctx, unseen))
+		}
+		return cmp.Or(err, store.New(tx).WithdrawNotes(ctx, withdrawnReason))
 	})
 	for round := 0; round < stepsToIssue && err == nil; round++ {
 		err = i.stepDue(ctx)
@@ -69,6 +74,17 @@ func (i Issuer) stepDue(ctx context.Context) error {
 
 func (i Issuer) in(wait time.Duration) *time.Time { return new(i.Now().Add(wait)) }
 
+// afterRejections is in no reference, since those are hexadecimal.
+const afterRejections = "r"
+
+// atProvider is new after each rejection, since a provider never takes again a reference that the authority has denied.
+func atProvider(note store.FiscalNote) string {
+	if note.Rejections == 0 {
+		return note.Reference
+	}
+	return note.Reference + afterRejections + strconv.Itoa(int(note.Rejections))
+}
+
 // step notes its try before it calls the provider, and holds no lock while it does.
 func (i Issuer) step(ctx context.Context, reference string) error {
 	var note store.FiscalNote
@@ -87,7 +103,7 @@ func (i Issuer) step(ctx context.Context, reference string) error {
 	case Requested:
 		return i.submit(ctx, note)
 	case Cancelling:
-		return i.after(ctx, reference, "cancel", Result{Verdict: Annulled}, nil, i.Provider.Cancel(ctx, reference, note.CancelReason))
+		return i.after(ctx, reference, "cancel", Result{Verdict: Annulled}, nil, i.Provider.Cancel(ctx, atProvider(note), note.CancelReason))
 	default:
 		return i.download(ctx, note)
 	}
@@ -111,7 +127,7 @@ func (i Issuer) request(ctx context.Context, tx *database.DB, n *store.FiscalNot
 
 func (i Issuer) submit(ctx context.Context, note store.FiscalNote) error {
 	if note.Tries > 0 {
-		if result, err := i.Provider.Read(ctx, note.Reference); !errors.Is(err, fault.NotFound) {
+		if result, err := i.Provider.Read(ctx, atProvider(note)); !errors.Is(err, fault.NotFound) {
 			return i.after(ctx, note.Reference, "read", result, nil, err)
 		}
 	}
@@ -120,7 +136,7 @@ func (i Issuer) submit(ctx context.Context, note store.FiscalNote) error {
 		return err
 	}
 	content.IssuedAt = i.Now().In(calendar.SaoPaulo) // the authority refuses one that is days old
-	result, err := i.Provider.Submit(ctx, note.Reference, content)
+	result, err := i.Provider.Submit(ctx, atProvider(note), content)
 	return i.after(ctx, note.Reference, "submit", result, nil, err)
 }
 
@@ -143,18 +159,34 @@ type Files struct{ XML, PDF []byte }
 
 // Report records what an in-house system says of a note that it was asked for.
 func (i Issuer) Report(ctx context.Context, reference string, result Result, given Files) error {
-	return i.after(ctx, reference, "report", result, &given, nil)
+	return change(ctx, i.DB, i.Actor, reference, nil, func(tx *database.DB, n *store.FiscalNote) error {
+		switch {
+		case n.Content == nil:
+			return errNotNow
+		case n.AccessKey != "" && result.Key != "" && result.Key != n.AccessKey:
+			return fault.Conflict.New("the note was issued with another access key")
+		}
+		if err := i.record(ctx, tx, n, result, &given); err != nil {
+			return err
+		}
+		return store.New(tx).AddAttempt(ctx, n.ResellerID, n.ID, "report", outcomeOf(result))
+	})
+}
+
+func outcomeOf(result Result) string {
+	return cmp.Or(strings.TrimSpace(string(result.Verdict)+" "+result.Message), "done")
 }
 
 // Hurry has a note read at the provider's next turn. Its webhook is only ever a reason to do that.
 func (i Issuer) Hurry(ctx context.Context, reference string) error {
+	reference, _, _ = strings.Cut(reference, afterRejections)
 	return i.DB.Transact(ctx, i.Actor.Scope, func(tx *database.DB) error { return store.New(tx).Hurry(ctx, reference) })
 }
 
 // after logs an attempt and records its result. It returns the attempt's failure, unless that was a refusal of this note alone.
 func (i Issuer) after(ctx context.Context, reference, action string, result Result, fetched *Files, failure error) error {
 	err := change(ctx, i.DB, i.Actor, reference, nil, func(tx *database.DB, n *store.FiscalNote) error {
-		outcome := cmp.Or(strings.TrimSpace(string(result.Verdict)+" "+result.Message), "done")
+		outcome := outcomeOf(result)
 		if failure != nil {
 			outcome = failure.Error()
 			i.fail(n, action, failure)
@@ -188,7 +220,7 @@ func (i Issuer) record(ctx context.Context, tx *database.DB, n *store.FiscalNote
 		n.Problem, n.NextTryAt = "", i.in(time.Duration(min(n.Tries-1, 30))*10*time.Second)
 		return nil
 	case result.Verdict == Rejected && Status(n.Status) == Requested:
-		n.Status, n.Problem = string(Failed), result.Message
+		n.Status, n.Problem, n.Rejections = string(Failed), result.Message, n.Rejections+1
 	case result.Verdict == Annulled && Status(n.Status) != Replaced:
 		n.Status, n.Problem, n.AccessKey = string(Cancelled), "", cmp.Or(n.AccessKey, validKey(n, result.Key))
 	case result.Verdict == Authorised && unanswered && validKey(n, result.Key) == "":

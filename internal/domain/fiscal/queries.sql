@@ -1,11 +1,14 @@
+-- name: TakeUnseen :many
+DELETE FROM fiscal.unseen RETURNING sales;
+
 -- name: WantNotes :exec
 INSERT INTO fiscal.notes (reseller_id, subscription_id, number, deposit)
 SELECT d.reseller_id, d.subscription_id, d.number, NULL FROM billing.documents d
-WHERE d.type IN ('invoice', 'wholesale', 'shortfall') AND d.status = 'issued' AND d.due_cents > 0
+WHERE 'documents' = ANY (@unseen::text[]) AND d.type IN ('invoice', 'wholesale', 'shortfall') AND d.status = 'issued' AND d.due_cents > 0
   AND d.issued_on >= (SELECT min(t.valid_from) FROM pricing.taxes t) AND NOT EXISTS (SELECT FROM fiscal.notes n WHERE n.number = d.number)
 UNION ALL
 SELECT r.reseller_id, r.subscription_id, NULL, r.reference FROM billing.receipts r
-WHERE r.taxed AND NOT EXISTS (SELECT FROM fiscal.notes n WHERE n.reseller_id = r.reseller_id AND n.deposit = r.reference);
+WHERE 'deposits' = ANY (@unseen::text[]) AND r.taxed AND NOT EXISTS (SELECT FROM fiscal.notes n WHERE n.reseller_id = r.reseller_id AND n.deposit = r.reference);
 
 -- name: WithdrawNotes :exec
 -- The notes of documents that were cancelled, and of deposits that were wholly taken back. One that is with the provider must first have its answer.
@@ -27,7 +30,7 @@ SELECT * FROM fiscal.notes WHERE reference = $1 FOR NO KEY UPDATE;
 
 -- name: SaveNote :exec
 UPDATE fiscal.notes SET status = $2, problem = $3, content = $4, value_cents = $5, tax_cents = $6, access_key = $7, xml_path = $8, pdf_path = $9,
-    xml_file = $10, pdf_file = $11, cancel_reason = $12, tries = $13, next_try_at = $14, replaces_id = $15
+    xml_file = $10, pdf_file = $11, cancel_reason = $12, tries = $13, next_try_at = $14, replaces_id = $15, rejections = $16
 WHERE id = $1;
 
 -- name: MarkReplaced :exec

@@ -1,6 +1,7 @@
 -- name: Put :one
-WITH added AS (INSERT INTO integration.inbox (source, key, subject, body) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING RETURNING body)
-SELECT NOT EXISTS (SELECT FROM integration.inbox i WHERE i.source = $1 AND i.key = $2 AND i.body <> $4) AS agrees;
+-- The empty update lets it see a row that another request is storing at the same time.
+INSERT INTO integration.inbox AS i (source, key, subject, body) VALUES ($1, $2, $3, $4)
+ON CONFLICT (source, key) DO UPDATE SET status = i.status RETURNING (i.body = $4)::boolean AS agrees;
 
 -- name: Due :many
 SELECT id, subject, body FROM integration.inbox WHERE source = $1 AND status = 'pending' AND next_try_at <= $2 ORDER BY id LIMIT 100;

@@ -3,6 +3,7 @@ package messages
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"tronco/internal/domain/billing"
@@ -28,6 +29,8 @@ const (
 	// What has waited longer than this, as for a provider to be set up, is no longer news.
 	maxAge       = 7 * 24 * time.Hour
 	afterFailure = 2 * time.Minute
+	// After this a letter goes without its PDF, since its text has the amount and a link.
+	waitForPDF = time.Hour
 )
 
 // OptOutPath is followed by a message's id.
@@ -47,42 +50,45 @@ type Courier struct {
 	Now         func() time.Time
 }
 
+// errNoPDF is a failure of one letter, and not of the mail server.
+var errNoPDF = errors.New("its PDF could not be made")
+
 // Send sends some messages by a channel, and stops at its provider's first failure.
 func (c Courier) Send(ctx context.Context, channel Channel) error {
-	var (
-		due      []store.MessagesOutbox
-		channels []string
-	)
-	if channel == Email && c.Mailer != nil || channel == SMS && c.Texter != nil {
-		channels = []string{string(channel)}
+	if channel == Email && c.Mailer == nil || channel == SMS && c.Texter == nil {
+		return nil
 	}
+	var due []store.MessagesOutbox
+	err := c.DB.Snapshot(ctx, c.Actor.Scope, func(tx *database.DB) (err error) {
+		due, err = store.New(tx).DueMessages(ctx, string(channel), c.Now(), c.LeastBoleto > 0, int64(c.LeastBoleto))
+		return err
+	})
+	for i := 0; i < len(due) && err == nil; i++ {
+		err = c.try(ctx, due[i])
+	}
+	return err
+}
+
+func (c Courier) try(ctx context.Context, m store.MessagesOutbox) error {
+	var dropped []int64
 	if err := c.DB.Transact(ctx, c.Actor.Scope, func(tx *database.DB) (err error) {
-		if err := store.New(tx).DropStale(ctx, channels, c.Now().Add(-maxAge)); err != nil {
+		if dropped, err = store.New(tx).DropStale(ctx, []int64{m.ID}, c.Now().Add(-maxAge)); err != nil {
 			return err
 		}
-		due, err = store.New(tx).DueMessages(ctx, channels, c.Now(), c.LeastBoleto > 0, int64(c.LeastBoleto))
-		return err
-	}); err != nil {
+		return store.New(tx).NoteTry(ctx, store.NoteTryParams{ID: m.ID, Now: c.Now(), NextTryAt: c.Now().Add(afterFailure), Status: "waiting"})
+	}); err != nil || len(dropped) > 0 {
 		return err
 	}
-	for _, m := range due {
-		if err := c.note(ctx, m.ID, "waiting", "", afterFailure); err != nil {
-			return err
-		}
-		var err error
-		switch failure := c.send(ctx, m); {
-		case failure == nil:
-			err = c.note(ctx, m.ID, "sent", "", 0)
-		case remote.IsRefused(failure):
-			err = c.note(ctx, m.ID, "failed", failure.Error(), 0)
-		default:
-			err = errors.Join(failure, c.note(ctx, m.ID, "waiting", failure.Error(), remote.Pause(failure, afterFailure, 0)))
-		}
-		if err != nil {
-			return err
-		}
+	switch failure := c.send(ctx, m); {
+	case failure == nil:
+		return c.note(ctx, m.ID, "sent", "", 0)
+	case remote.IsRefused(failure):
+		return c.note(ctx, m.ID, "failed", failure.Error(), 0)
+	case errors.Is(failure, errNoPDF):
+		return c.note(ctx, m.ID, "waiting", failure.Error(), afterFailure)
+	default:
+		return errors.Join(failure, c.note(ctx, m.ID, "waiting", failure.Error(), remote.Pause(failure, afterFailure, 0)))
 	}
-	return nil
 }
 
 func (c Courier) note(ctx context.Context, id int64, status, problem string, wait time.Duration) error {
@@ -108,11 +114,14 @@ func (c Courier) send(ctx context.Context, m store.MessagesOutbox) error {
 		}
 		return err
 	})
-	if err == nil && letter.Number != "" {
-		letter.PixCode, letter.PDF, err = c.Attach(ctx, letter.Number)
-	}
 	if err != nil {
 		return err
+	}
+	if letter.Number != "" {
+		letter.PixCode, letter.PDF, err = c.Attach(ctx, letter.Number)
+	}
+	if err != nil && (m.TriedAt == nil || c.Now().Sub(*m.TriedAt) < waitForPDF) {
+		return fmt.Errorf("%w: %w", errNoPDF, err)
 	}
 	return c.Mailer.SendLetter(ctx, letter)
 }

@@ -53,23 +53,30 @@ WHERE d.paid_at IS NULL AND d.account <> 0
   AND @today::date > (m.sent_at AT TIME ZONE 'America/Sao_Paulo')::date + (g.dunning ->> 'suspend_after_days')::integer
   AND NOT EXISTS (SELECT FROM control.suspensions s WHERE s.reseller_id = d.reseller_id AND s.number = d.number AND s.notice_id = m.id);
 
--- name: DropStale :exec
+-- name: DropStale :many
 -- What is no longer true or wanted is not sent. A formal notice is dropped only once its document is paid.
-UPDATE messages.outbox m SET status = 'dropped' WHERE m.status = 'waiting' AND (
-    m.kind IN ('reminder', 'overdue', 'notice') AND EXISTS (SELECT FROM billing.documents d WHERE d.number = m.number AND d.payable_cents = 0)
-    OR m.kind = 'invoice' AND EXISTS (SELECT FROM billing.documents d WHERE d.number = m.number AND d.status <> 'issued')
+UPDATE messages.outbox m SET status = 'dropped' WHERE m.id = ANY (@ids::bigint[]) AND m.status = 'waiting' AND (
+    m.kind IN ('reminder', 'overdue', 'notice') AND (SELECT d.payable_cents = 0 FROM billing.documents d WHERE d.number = m.number)
+    OR m.kind = 'invoice' AND (SELECT d.status <> 'issued' FROM billing.documents d WHERE d.number = m.number)
+    OR m.kind IN ('block', 'unblock') AND EXISTS (
+        SELECT FROM messages.outbox later WHERE later.reseller_id = m.reseller_id AND later.subscription_id = m.subscription_id AND later.id > m.id
+          AND later.channel = m.channel AND later.kind IN ('block', 'unblock') AND later.status = 'sent')
     OR m.kind <> 'notice' AND (
-        m.channel = ANY (@channels::text[]) AND m.written_at < @too_old::timestamptz
-        OR EXISTS (SELECT FROM messages.opt_outs o WHERE o.reseller_id = m.reseller_id AND o.recipient = lower(m.recipient))));
+        m.written_at < @too_old::timestamptz
+        OR EXISTS (SELECT FROM messages.opt_outs o WHERE o.reseller_id = m.reseller_id AND o.recipient = lower(m.recipient))))
+RETURNING m.id;
+
+-- name: WaitingDunning :many
+SELECT id FROM messages.outbox WHERE status = 'waiting' AND kind IN ('reminder', 'overdue', 'notice');
 
 -- name: DueMessages :many
--- An invoice waits for the boleto that is being made for it.
+-- An invoice waits for the boleto that is being made for it. What has failed goes behind what has not been tried.
 SELECT m.* FROM messages.outbox m
-WHERE m.status = 'waiting' AND m.channel = ANY (@channels::text[]) AND m.recipient <> '' AND m.next_try_at <= @now::timestamptz
+WHERE m.status = 'waiting' AND m.channel = @channel AND m.recipient <> '' AND m.next_try_at <= @now::timestamptz
   AND NOT (@with_charges::boolean AND m.kind = 'invoice' AND m.written_at > sqlc.arg(now)::timestamptz - interval '1 day'
-           AND EXISTS (SELECT FROM billing.documents d WHERE d.number = m.number AND d.payable_cents >= @least::bigint AND d.payee = 'carrier')
-           AND NOT EXISTS (SELECT FROM collection.charges c WHERE c.subject = m.number AND (c.status <> 'wanted' OR c.problem <> '')))
-ORDER BY m.id LIMIT 100;
+           AND (SELECT d.payable_cents >= @least::bigint AND d.payee = 'carrier' FROM billing.documents d WHERE d.number = m.number)
+           AND (SELECT count(*) = 0 FROM collection.charges c WHERE c.subject = m.number AND (c.status <> 'wanted' OR c.problem <> '')))
+ORDER BY m.next_try_at, m.id LIMIT 100;
 
 -- name: NoteTry :exec
 UPDATE messages.outbox SET tried_at = coalesce(tried_at, @now::timestamptz), next_try_at = @next_try_at, problem = @problem, status = @status,

@@ -118,8 +118,15 @@ func occasionOf(event store.TakeEventsRow) (o occasion, err error) {
 	return o, err
 }
 
-// Dun writes the reminders and the formal notices that have come due.
+// Dun writes the reminders and the formal notices that have come due. It drops those of paid documents, so that nobody delivers one by hand.
 func (w Writer) Dun(ctx context.Context, tx *database.DB) error {
+	waiting, err := store.New(tx).WaitingDunning(ctx)
+	if err == nil {
+		_, err = store.New(tx).DropStale(ctx, waiting, time.Time{})
+	}
+	if err != nil {
+		return err
+	}
 	rows, err := store.New(tx).DunningDue(ctx, calendar.DayOf(w.Now))
 	occasions := make([]occasion, len(rows))
 	for i, row := range rows {

@@ -74,19 +74,26 @@ func (s Services) chores() []chore {
 	}
 }
 
-// monthlyRun rests after a failure, since each try locks the books.
-func (s Services) monthlyRun() func(context.Context) error {
+// resting skips turns for as long as pause gives for the last failure.
+func (s Services) resting(run func(context.Context) error, pause func(error) time.Duration) func(context.Context) error {
 	var restsUntil atomic.Int64
 	return func(ctx context.Context) error {
-		if s.Now().Unix() < restsUntil.Load() {
+		if s.Now().UnixMilli() < restsUntil.Load() {
 			return nil
 		}
-		err := monthly.Run(ctx, s.DB, actor, s.Now(), s.importFolders)
+		err := run(ctx)
 		if err != nil {
-			restsUntil.Store(s.Now().Add(5 * time.Minute).Unix())
+			restsUntil.Store(s.Now().Add(pause(err)).UnixMilli())
 		}
 		return err
 	}
+}
+
+func fiveMinutes(error) time.Duration { return 5 * time.Minute }
+
+// monthlyRun rests after a failure, since each try locks the books.
+func (s Services) monthlyRun() func(context.Context) error {
+	return s.resting(func(ctx context.Context) error { return monthly.Run(ctx, s.DB, actor, s.Now(), s.importFolders) }, fiveMinutes)
 }
 
 func (s Services) inTransaction(steps ...func(context.Context, *database.DB, time.Time) error) func(context.Context) error {

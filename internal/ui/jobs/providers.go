@@ -11,6 +11,7 @@ import (
 	"tronco/internal/domain/inbox"
 	"tronco/internal/domain/messages"
 	"tronco/internal/platform/database"
+	"tronco/internal/platform/remote"
 	"tronco/internal/ui/paper"
 	"tronco/internal/value/money"
 	"tronco/internal/workflow/dunning"
@@ -31,10 +32,13 @@ func (s Services) providerChores() []chore {
 		{"send_mail", 5 * time.Second, func(ctx context.Context) error { return s.courier().Send(ctx, messages.Email) }},
 	}
 	if s.Payments != nil {
-		chores = append(chores, chore{"collect", 2 * time.Second, s.collect})
+		chores = append(chores, chore{"collect", 2 * time.Second, s.collect()})
 	}
 	if s.SMS != nil {
 		chores = append(chores, chore{"send_sms", 5 * time.Second, func(ctx context.Context) error { return s.courier().Send(ctx, messages.SMS) }})
+	}
+	for i := range chores {
+		chores[i].run = s.resting(chores[i].run, func(err error) time.Duration { return remote.Pause(err, 0, 0) }) // for a rate limit
 	}
 	return chores
 }
@@ -47,15 +51,18 @@ func (s Services) leastBoleto() money.Cents {
 }
 
 // collect is one chore, so that no two readings of a charge can cross.
-func (s Services) collect(ctx context.Context) error {
+func (s Services) collect() func(context.Context) error {
 	c := collection.Collector{DB: s.DB, Provider: s.Payments, Actor: actor, Now: s.Now}
-	reported := inbox.Work(ctx, s.DB, s.Now(), inbox.Asaas, func(charge string, _ []byte) error {
-		if charge == "" {
-			return nil // an event about something else
-		}
-		return c.Check(ctx, charge)
-	})
-	return errors.Join(reported, control.Review(ctx, s.DB, s.Now()), c.Sync(ctx), c.Poll(ctx))
+	poll := s.resting(c.Poll, fiveMinutes) // it takes many of the requests that the provider allows
+	return func(ctx context.Context) error {
+		reported := inbox.Work(ctx, s.DB, s.Now(), inbox.Asaas, func(charge string, _ []byte) error {
+			if charge == "" {
+				return nil // an event about something else
+			}
+			return c.Check(ctx, charge)
+		})
+		return errors.Join(reported, poll(ctx), control.Review(ctx, s.DB, s.Now()), c.Sync(ctx))
+	}
 }
 
 func (s Services) issuer() fiscal.Issuer {

@@ -65,6 +65,7 @@ func Parse(body []byte) (r Report, kind string, err error) {
 		kinds  []string
 	)
 	faults.RequireText("id", r.ID)
+	faults.Check(len(bytes.TrimSpace(body[decoder.InputOffset():])) == 0, "", "send one object at a time")
 	if p := r.Payment; p != nil {
 		kinds = append(kinds, "payment")
 		faults.RequireText("payment.subject", p.Subject)

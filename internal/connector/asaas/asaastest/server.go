@@ -2,21 +2,20 @@
 package asaastest
 
 import (
-	"encoding/json"
 	"io"
 	"net/http"
-	"net/http/httptest"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"tronco/internal/platform/remote/remotetest"
 	"tronco/internal/value/calendar"
 )
 
 // Server is one account at an imitation of Asaas.
 type Server struct {
+	remotetest.Faults
 	URL, Key string
 
 	tb        testing.TB
@@ -25,28 +24,10 @@ type Server struct {
 	customers []object
 	payments  []*payment
 	statement []statementLine
-	planned   []plannedFault
 	events    int
 }
 
 type object = map[string]any
-
-// Fault is a way for a request to go wrong.
-type Fault int
-
-const (
-	// Throttle answers 429, with a reset in one second.
-	Throttle Fault = iota + 1
-	// Error answers 500 and does nothing.
-	Error
-	// HangAfter does the work, then holds the reply until the client gives up.
-	HangAfter
-)
-
-type plannedFault struct {
-	prefix string
-	fault  Fault
-}
 
 // New starts a server that ends with the test.
 func New(tb testing.TB) *Server {
@@ -66,22 +47,12 @@ func New(tb testing.TB) *Server {
 	} {
 		routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, handle) })
 	}
-	server := httptest.NewServer(routes)
-	tb.Cleanup(func() {
-		server.CloseClientConnections()
-		server.Close()
+	s.URL = s.Serve(tb, routes, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("RateLimit-Reset", "1")
+		answer := failure(http.StatusTooManyRequests, "too_many_requests", "Limite de requisições atingido.")
+		remotetest.Reply(w, answer.status, answer.body)
 	})
-	s.URL = server.URL
 	return s
-}
-
-// Fail makes the next requests that begin with a prefix, such as "POST /v3/payments", go wrong in turn.
-func (s *Server) Fail(methodAndPathPrefix string, faults ...Fault) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	for _, fault := range faults {
-		s.planned = append(s.planned, plannedFault{methodAndPathPrefix, fault})
-	}
 }
 
 // SetToday replaces the real day, before which nothing may fall due and on which refunds are made.
@@ -120,44 +91,21 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, handle handler) {
 	if err != nil {
 		return
 	}
-	answer, fault := s.answer(r, body, handle)
-	if fault == HangAfter {
-		<-r.Context().Done()
-		return
-	}
-	if fault == Throttle {
-		w.Header().Set("RateLimit-Reset", "1")
-	}
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(answer.status)
-	_ = json.NewEncoder(w).Encode(answer.body) // the client may have gone
+	answer := s.answer(r, body, handle)
+	remotetest.Reply(w, answer.status, answer.body)
 }
 
-func (s *Server) answer(r *http.Request, body []byte, handle handler) (reply, Fault) {
+func (s *Server) answer(r *http.Request, body []byte, handle handler) reply {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	switch fault := s.takeFault(r.Method + " " + r.URL.Path); {
-	case fault == Throttle:
-		return failure(http.StatusTooManyRequests, "too_many_requests", "Limite de requisições atingido."), fault
-	case fault == Error:
-		return failure(http.StatusInternalServerError, "unknown", "Erro interno."), fault
+	switch {
 	case r.Header.Get("access_token") != s.Key:
-		return failure(http.StatusUnauthorized, "invalid_access_token", "Chave de API inválida."), fault
+		return failure(http.StatusUnauthorized, "invalid_access_token", "Chave de API inválida.")
 	case r.UserAgent() == "" || strings.HasPrefix(r.UserAgent(), "Go-http-client"):
-		return invalid("invalid_user_agent", "Identifique a aplicação em User-Agent."), fault
+		return invalid("invalid_user_agent", "Identifique a aplicação em User-Agent.")
 	case r.Method == http.MethodGet && len(body) > 0:
-		return failure(http.StatusForbidden, "forbidden", "Um GET não leva corpo."), fault
+		return failure(http.StatusForbidden, "forbidden", "Um GET não leva corpo.")
 	default:
-		return handle(r, body), fault
+		return handle(r, body)
 	}
-}
-
-func (s *Server) takeFault(request string) Fault {
-	for at, planned := range s.planned {
-		if strings.HasPrefix(request, planned.prefix) {
-			s.planned = slices.Delete(s.planned, at, at+1)
-			return planned.fault
-		}
-	}
-	return 0
 }

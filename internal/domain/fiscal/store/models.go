@@ -12,6 +12,7 @@ type FiscalNote struct {
 	ResellerID     int32
 	ID             int64
 	Reference      string
+	Rejections     int32
 	SubscriptionID *int32
 	Number         *string
 	Deposit        *string

@@ -231,7 +231,7 @@ func (q *Queries) Invoice(ctx context.Context, number string) (InvoiceRow, error
 }
 
 const lockNote = `-- name: LockNote :many
-SELECT reseller_id, id, reference, subscription_id, number, deposit, replaces_id, status, problem, content, value_cents, tax_cents, access_key, xml_path, pdf_path, xml_file, pdf_file, cancel_reason, tries, next_try_at, created_at FROM fiscal.notes WHERE reference = $1 FOR NO KEY UPDATE
+SELECT reseller_id, id, reference, rejections, subscription_id, number, deposit, replaces_id, status, problem, content, value_cents, tax_cents, access_key, xml_path, pdf_path, xml_file, pdf_file, cancel_reason, tries, next_try_at, created_at FROM fiscal.notes WHERE reference = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockNote(ctx context.Context, reference string) ([]FiscalNote, error) {
@@ -247,6 +247,7 @@ func (q *Queries) LockNote(ctx context.Context, reference string) ([]FiscalNote,
 			&i.ResellerID,
 			&i.ID,
 			&i.Reference,
+			&i.Rejections,
 			&i.SubscriptionID,
 			&i.Number,
 			&i.Deposit,
@@ -287,7 +288,7 @@ func (q *Queries) MarkReplaced(ctx context.Context, id int64) error {
 
 const saveNote = `-- name: SaveNote :exec
 UPDATE fiscal.notes SET status = $2, problem = $3, content = $4, value_cents = $5, tax_cents = $6, access_key = $7, xml_path = $8, pdf_path = $9,
-    xml_file = $10, pdf_file = $11, cancel_reason = $12, tries = $13, next_try_at = $14, replaces_id = $15
+    xml_file = $10, pdf_file = $11, cancel_reason = $12, tries = $13, next_try_at = $14, replaces_id = $15, rejections = $16
 WHERE id = $1
 `
 
@@ -307,6 +308,7 @@ type SaveNoteParams struct {
 	Tries        int32
 	NextTryAt    *time.Time
 	ReplacesID   *int64
+	Rejections   int32
 }
 
 func (q *Queries) SaveNote(ctx context.Context, arg SaveNoteParams) error {
@@ -326,22 +328,47 @@ func (q *Queries) SaveNote(ctx context.Context, arg SaveNoteParams) error {
 		arg.Tries,
 		arg.NextTryAt,
 		arg.ReplacesID,
+		arg.Rejections,
 	)
 	return err
+}
+
+const takeUnseen = `-- name: TakeUnseen :many
+DELETE FROM fiscal.unseen RETURNING sales
+`
+
+func (q *Queries) TakeUnseen(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, takeUnseen)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var sales string
+		if err := rows.Scan(&sales); err != nil {
+			return nil, err
+		}
+		items = append(items, sales)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const wantNotes = `-- name: WantNotes :exec
 INSERT INTO fiscal.notes (reseller_id, subscription_id, number, deposit)
 SELECT d.reseller_id, d.subscription_id, d.number, NULL FROM billing.documents d
-WHERE d.type IN ('invoice', 'wholesale', 'shortfall') AND d.status = 'issued' AND d.due_cents > 0
+WHERE 'documents' = ANY ($1::text[]) AND d.type IN ('invoice', 'wholesale', 'shortfall') AND d.status = 'issued' AND d.due_cents > 0
   AND d.issued_on >= (SELECT min(t.valid_from) FROM pricing.taxes t) AND NOT EXISTS (SELECT FROM fiscal.notes n WHERE n.number = d.number)
 UNION ALL
 SELECT r.reseller_id, r.subscription_id, NULL, r.reference FROM billing.receipts r
-WHERE r.taxed AND NOT EXISTS (SELECT FROM fiscal.notes n WHERE n.reseller_id = r.reseller_id AND n.deposit = r.reference)
+WHERE 'deposits' = ANY ($1::text[]) AND r.taxed AND NOT EXISTS (SELECT FROM fiscal.notes n WHERE n.reseller_id = r.reseller_id AND n.deposit = r.reference)
 `
 
-func (q *Queries) WantNotes(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, wantNotes)
+func (q *Queries) WantNotes(ctx context.Context, unseen []string) error {
+	_, err := q.db.Exec(ctx, wantNotes, unseen)
 	return err
 }
 

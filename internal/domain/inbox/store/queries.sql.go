@@ -76,10 +76,11 @@ func (q *Queries) NoteCall(ctx context.Context, arg NoteCallParams) error {
 }
 
 const put = `-- name: Put :one
-WITH added AS (INSERT INTO integration.inbox (source, key, subject, body) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING RETURNING body)
-SELECT NOT EXISTS (SELECT FROM integration.inbox i WHERE i.source = $1 AND i.key = $2 AND i.body <> $4) AS agrees
+INSERT INTO integration.inbox AS i (source, key, subject, body) VALUES ($1, $2, $3, $4)
+ON CONFLICT (source, key) DO UPDATE SET status = i.status RETURNING (i.body = $4)::boolean AS agrees
 `
 
+// The empty update lets it see a row that another request is storing at the same time.
 func (q *Queries) Put(ctx context.Context, source string, key string, subject string, body []byte) (bool, error) {
 	row := q.db.QueryRow(ctx, put,
 		source,

@@ -11,34 +11,53 @@ import (
 	"tronco/internal/value/money"
 )
 
-const dropStale = `-- name: DropStale :exec
-UPDATE messages.outbox m SET status = 'dropped' WHERE m.status = 'waiting' AND (
-    m.kind IN ('reminder', 'overdue', 'notice') AND EXISTS (SELECT FROM billing.documents d WHERE d.number = m.number AND d.payable_cents = 0)
-    OR m.kind = 'invoice' AND EXISTS (SELECT FROM billing.documents d WHERE d.number = m.number AND d.status <> 'issued')
+const dropStale = `-- name: DropStale :many
+UPDATE messages.outbox m SET status = 'dropped' WHERE m.id = ANY ($1::bigint[]) AND m.status = 'waiting' AND (
+    m.kind IN ('reminder', 'overdue', 'notice') AND (SELECT d.payable_cents = 0 FROM billing.documents d WHERE d.number = m.number)
+    OR m.kind = 'invoice' AND (SELECT d.status <> 'issued' FROM billing.documents d WHERE d.number = m.number)
+    OR m.kind IN ('block', 'unblock') AND EXISTS (
+        SELECT FROM messages.outbox later WHERE later.reseller_id = m.reseller_id AND later.subscription_id = m.subscription_id AND later.id > m.id
+          AND later.channel = m.channel AND later.kind IN ('block', 'unblock') AND later.status = 'sent')
     OR m.kind <> 'notice' AND (
-        m.channel = ANY ($1::text[]) AND m.written_at < $2::timestamptz
+        m.written_at < $2::timestamptz
         OR EXISTS (SELECT FROM messages.opt_outs o WHERE o.reseller_id = m.reseller_id AND o.recipient = lower(m.recipient))))
+RETURNING m.id
 `
 
 // What is no longer true or wanted is not sent. A formal notice is dropped only once its document is paid.
-func (q *Queries) DropStale(ctx context.Context, channels []string, tooOld time.Time) error {
-	_, err := q.db.Exec(ctx, dropStale, channels, tooOld)
-	return err
+func (q *Queries) DropStale(ctx context.Context, ids []int64, tooOld time.Time) ([]int64, error) {
+	rows, err := q.db.Query(ctx, dropStale, ids, tooOld)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const dueMessages = `-- name: DueMessages :many
 SELECT m.reseller_id, m.id, m.public_id, m.subscription_id, m.kind, m.occasion, m.number, m.channel, m.recipient, m.subject, m.body, m.status, m.problem, m.written_at, m.tried_at, m.next_try_at, m.sent_at, m.sent_by FROM messages.outbox m
-WHERE m.status = 'waiting' AND m.channel = ANY ($1::text[]) AND m.recipient <> '' AND m.next_try_at <= $2::timestamptz
+WHERE m.status = 'waiting' AND m.channel = $1 AND m.recipient <> '' AND m.next_try_at <= $2::timestamptz
   AND NOT ($3::boolean AND m.kind = 'invoice' AND m.written_at > $2::timestamptz - interval '1 day'
-           AND EXISTS (SELECT FROM billing.documents d WHERE d.number = m.number AND d.payable_cents >= $4::bigint AND d.payee = 'carrier')
-           AND NOT EXISTS (SELECT FROM collection.charges c WHERE c.subject = m.number AND (c.status <> 'wanted' OR c.problem <> '')))
-ORDER BY m.id LIMIT 100
+           AND (SELECT d.payable_cents >= $4::bigint AND d.payee = 'carrier' FROM billing.documents d WHERE d.number = m.number)
+           AND (SELECT count(*) = 0 FROM collection.charges c WHERE c.subject = m.number AND (c.status <> 'wanted' OR c.problem <> '')))
+ORDER BY m.next_try_at, m.id LIMIT 100
 `
 
-// An invoice waits for the boleto that is being made for it.
-func (q *Queries) DueMessages(ctx context.Context, channels []string, now time.Time, withCharges bool, least int64) ([]MessagesOutbox, error) {
+// An invoice waits for the boleto that is being made for it. What has failed goes behind what has not been tried.
+func (q *Queries) DueMessages(ctx context.Context, channel string, now time.Time, withCharges bool, least int64) ([]MessagesOutbox, error) {
 	rows, err := q.db.Query(ctx, dueMessages,
-		channels,
+		channel,
 		now,
 		withCharges,
 		least,
@@ -430,6 +449,30 @@ func (q *Queries) Templates(ctx context.Context, resellerID int32) ([]TemplatesR
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const waitingDunning = `-- name: WaitingDunning :many
+SELECT id FROM messages.outbox WHERE status = 'waiting' AND kind IN ('reminder', 'overdue', 'notice')
+`
+
+func (q *Queries) WaitingDunning(ctx context.Context) ([]int64, error) {
+	rows, err := q.db.Query(ctx, waitingDunning)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
