@@ -211,7 +211,7 @@ func TestAFailureSaysWhetherTheChargeMayExist(t *testing.T) {
 	if found, err := client.Find(t.Context(), "a"); err != nil || len(found) != 1 {
 		t.Errorf("found %v, %v", found, err)
 	}
-	if _, err = New(server.URL, "wrong", http.DefaultClient).Ways(t.Context(), server.Charges()[0].ID); !refused(err) || err.Error() != "Chave de API inválida." {
+	if _, err = New(server.URL, "wrong", http.DefaultClient).Ways(t.Context(), server.Charges()[0].ID); refused(err) || fmt.Sprint(err) != "Chave de API inválida." {
 		t.Errorf("with a wrong key: %v", err)
 	}
 }

@@ -93,7 +93,7 @@ func (c *Client) failure(response *http.Response, reply *json.Decoder) error {
 	case http.StatusBadRequest:
 		return invalidRequest{c.refusal(status, reply)}
 	case http.StatusUnauthorized, http.StatusForbidden:
-		return c.refusal(status, reply)
+		return errors.New(c.refusal(status, reply).Error())
 	case http.StatusNotFound:
 		return errNotFound
 	default:

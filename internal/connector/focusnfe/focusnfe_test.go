@@ -136,7 +136,9 @@ func TestFailuresThatDoNothing(t *testing.T) {
 	_, err = client.Submit(t.Context(), "a", content)
 	wantRefused(t, err, "bairro_destinatario")
 	_, err = New(server.URL, "secret", http.DefaultClient).Submit(t.Context(), "a", sample())
-	wantRefused(t, err, "Token inválido: [token]")
+	if err == nil || remote.IsRefused(err) || !strings.HasSuffix(err.Error(), "Token inválido: [token]") {
+		t.Errorf("a wrong token: %v", err)
+	}
 	if notes := server.Notes(); len(notes) != 0 {
 		t.Errorf("got %+v", notes)
 	}

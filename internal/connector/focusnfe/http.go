@@ -78,7 +78,7 @@ func (c *Client) failure(response *http.Response, body []byte) error {
 			seconds = 60
 		}
 		return &remote.Busy{Wait: time.Duration(min(max(seconds, 1), 60)) * time.Second} // the limit is by the minute
-	case http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden, http.StatusUnprocessableEntity:
+	case http.StatusBadRequest, http.StatusUnprocessableEntity:
 		return &remote.Refused{Message: words}
 	case http.StatusNotFound:
 		return fault.NotFound.New("%s", words)

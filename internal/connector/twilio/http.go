@@ -59,7 +59,7 @@ func (c *Client) failure(response *http.Response, body []byte) error {
 		// The limit is on requests in flight, so without the header a short wait will do.
 		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
 		return &remote.Busy{Wait: time.Duration(min(max(seconds, 1), 3600)) * time.Second}
-	case http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden, http.StatusUnprocessableEntity:
+	case http.StatusBadRequest, http.StatusUnprocessableEntity:
 		return &remote.Refused{Message: words}
 	case http.StatusNotFound:
 		return fault.NotFound.New("%s", words)

@@ -86,13 +86,13 @@ func TestFailuresThatSendNothing(t *testing.T) {
 	if _, refused := errors.AsType[*remote.Refused](err); err == nil || refused {
 		t.Errorf("500: %v", err)
 	}
-	for words, err := range map[string]error{
-		"21211 The To number is not valid": send(client, "123"),
-		"20003 Authenticate":               send(twilio.New(server.URL, server.AccountSID, "wrong", carrier, http.DefaultClient), customer),
-		// This token is the word that the reply has.
-		"20003 [token]": send(twilio.New(server.URL, server.AccountSID, "Authenticate", carrier, http.DefaultClient), customer),
-	} {
-		if refused, ok := errors.AsType[*remote.Refused](err); !ok || refused.Message != words {
+	if err := send(client, "123"); !remote.IsRefused(err) || err.Error() != "21211 The To number is not valid" {
+		t.Errorf("400: %v", err)
+	}
+	// The second token is the word that the reply has.
+	for token, words := range map[string]string{"wrong": "20003 Authenticate", "Authenticate": "20003 [token]"} {
+		err := send(twilio.New(server.URL, server.AccountSID, token, carrier, http.DefaultClient), customer)
+		if err == nil || remote.IsRefused(err) || err.Error() != "the reply from Twilio was 401: "+words {
 			t.Errorf("got %v, want %s", err, words)
 		}
 	}

@@ -54,7 +54,7 @@ func Work(ctx context.Context, db *database.DB, now time.Time, source Source, wo
 	for _, message := range due {
 		status, problem, failure := "done", "", work(message.Subject, message.Body)
 		next := now.Add(remote.Pause(failure, time.Minute, time.Hour))
-		if _, invalid := errors.AsType[fault.List](failure); invalid || fault.KindOf(failure) != "" {
+		if isRefusal(failure) {
 			status, problem, failure = "refused", failure.Error(), nil
 		} else if failure != nil {
 			status, problem = "pending", failure.Error()
@@ -64,6 +64,10 @@ func Work(ctx context.Context, db *database.DB, now time.Time, source Source, wo
 		}
 	}
 	return nil
+}
+
+func isRefusal(err error) bool {
+	return errors.As(err, new(fault.List)) || errors.As(err, new(*database.Refusal)) || fault.KindOf(err) != ""
 }
 
 // Retry has a message that was refused worked again.

@@ -10,7 +10,7 @@ import (
 )
 
 // Refused is a provider's no. The request did nothing, and would do nothing if it were sent again as it is.
-// After any error but this and Busy, nobody knows whether the request took effect.
+// A wrong key is none, since it is no fault of that one request. After any error but this and Busy, nobody knows whether the request took effect.
 type Refused struct{ Message string }
 
 func (r *Refused) Error() string { return r.Message }

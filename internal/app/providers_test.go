@@ -1,0 +1,24 @@
+package app
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestProvidersAreChecked(t *testing.T) {
+	for want, providers := range map[string]Providers{
+		"<nil>":                      {AsaasURL: "https://asaas.example", AsaasKey: "key", FocusURL: "http://127.0.0.1:9", FocusToken: "token", InboxSecret: strings.Repeat("s", 32)},
+		"TRONCO_ASAAS_URL":           {AsaasKey: "key"},
+		"TRONCO_FOCUS_URL":           {FocusURL: "http://focus.example", FocusToken: "token"},
+		"TRONCO_TWILIO_URL":          {TwilioURL: "twilio.example", TwilioToken: "token"},
+		"TRONCO_TWILIO_FROM":         {TwilioURL: "https://twilio.example", TwilioToken: "token", TwilioAccount: "AC1"},
+		"TRONCO_ASAAS_WEBHOOK_TOKEN": {AsaasWebhookToken: "short"},
+		"TRONCO_FOCUS_WEBHOOK_TOKEN": {FocusWebhookToken: "short"},
+		"TRONCO_INBOX_SECRET":        {InboxSecret: strings.Repeat("s", 31)},
+	} {
+		if got := fmt.Sprint(providers.check()); !strings.Contains(got, want) {
+			t.Errorf("want %s, got %s", want, got)
+		}
+	}
+}
