@@ -83,6 +83,7 @@ CREATE TABLE integration.inbox (
     UNIQUE (source, key)
 );
 CREATE INDEX ON integration.inbox (source, id) WHERE status = 'pending';
+CREATE INDEX ON integration.inbox (created_at) WHERE status = 'refused';
 
 CREATE TABLE integration.connector_calls (
     id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

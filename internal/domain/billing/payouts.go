@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"tronco/internal/domain/billing/store"
@@ -54,6 +55,9 @@ type PayoutLine struct {
 	Margin    money.Cents    `json:"margin_cents" sql:"t.sell_cents - t.cost_cents"`
 	TakenBack bool           `json:"taken_back,omitzero" sql:"t.taken_back" doc:"An earlier payout counted it, and its payment was then taken back."`
 }
+
+// IsCreditNote reports whether its number is a credit note's.
+func (l PayoutLine) IsCreditNote() bool { return strings.HasPrefix(l.Number, creditNoteSeries) }
 
 // PayoutLines lists payouts' lines.
 var PayoutLines = identity.List[PayoutLine]{Need: identity.ReadCosts, List: listing.List[PayoutLine]{

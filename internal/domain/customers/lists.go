@@ -48,14 +48,15 @@ func parseDocument(text string) (any, error) {
 
 // ListedCustomer is a customer as lists show it.
 type ListedCustomer struct {
-	Reseller      string    `json:"reseller" sql:"r.slug"`
-	Document      string    `json:"document" sql:"t.document"`
-	LegalName     string    `json:"legal_name" sql:"t.legal_name"`
-	TradeName     string    `json:"trade_name" sql:"t.trade_name"`
-	Email         string    `json:"email" sql:"t.email"`
-	Subscriptions int64     `json:"subscriptions" sql:"(SELECT count(*) FROM customers.subscriptions s WHERE s.reseller_id = t.reseller_id AND s.customer_id = t.id)"`
-	Addresses     []Address `json:"addresses,omitzero" only:"detail" sql:"(SELECT coalesce(json_agg(a ORDER BY a.kind), '[]') FROM customers.addresses a WHERE a.reseller_id = t.reseller_id AND a.customer_id = t.id)"`
-	Contacts      []Contact `json:"contacts,omitzero" only:"detail" sql:"(SELECT coalesce(json_agg(c ORDER BY c.role), '[]') FROM customers.contacts c WHERE c.reseller_id = t.reseller_id AND c.customer_id = t.id)"`
+	Reseller          string    `json:"reseller" sql:"r.slug"`
+	Document          string    `json:"document" sql:"t.document"`
+	LegalName         string    `json:"legal_name" sql:"t.legal_name"`
+	TradeName         string    `json:"trade_name" sql:"t.trade_name"`
+	Email             string    `json:"email" sql:"t.email"`
+	StateRegistration string    `json:"state_registration,omitzero" sql:"t.state_registration" only:"detail"`
+	Subscriptions     int64     `json:"subscriptions" sql:"(SELECT count(*) FROM customers.subscriptions s WHERE s.reseller_id = t.reseller_id AND s.customer_id = t.id)"`
+	Addresses         []Address `json:"addresses,omitzero" only:"detail" sql:"(SELECT coalesce(json_agg(a ORDER BY a.kind), '[]') FROM customers.addresses a WHERE a.reseller_id = t.reseller_id AND a.customer_id = t.id)"`
+	Contacts          []Contact `json:"contacts,omitzero" only:"detail" sql:"(SELECT coalesce(json_agg(c ORDER BY c.role), '[]') FROM customers.contacts c WHERE c.reseller_id = t.reseller_id AND c.customer_id = t.id)"`
 }
 
 // CustomerList lists customers.

@@ -15,6 +15,8 @@ type Attention struct {
 	HasCarrier, HasPrices, HasResellers, HasSources bool
 	// Unreported counts the authorised calls of the last week that were never ended.
 	HeldCalls, FailedFiles, Unreported, NearLimits, Licences, WantedLinks int64
+	// RefusedReports is of the last week too.
+	FailedNotes, WaitingNotes, RefusedReports, StuckCharges, Unmatched, ToCheck, ToTransfer bool
 	// ToClose is the first month that has ended and is not closed, or zero.
 	ToClose calendar.Month
 }
@@ -23,7 +25,10 @@ type Attention struct {
 func AttentionOf(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time) (Attention, error) {
 	return identity.Read(ctx, db, actor, identity.ReadCarrier, func(ctx context.Context, tx *database.DB) (Attention, error) {
 		r, err := store.New(tx).Attention(ctx, now.AddDate(0, 0, -7))
-		a := Attention{r.HasCarrier, r.HasPrices, r.HasResellers, r.HasSources, r.HeldCalls, r.FailedFiles, r.Unreported, r.NearLimits, r.Licences, r.WantedLinks, 0}
+		a := Attention{
+			r.HasCarrier, r.HasPrices, r.HasResellers, r.HasSources, r.HeldCalls, r.FailedFiles, r.Unreported, r.NearLimits, r.Licences, r.WantedLinks,
+			r.FailedNotes, r.WaitingNotes, r.RefusedReports, r.StuckCharges, r.Unmatched, r.ToCheck, r.ToTransfer, 0,
+		}
 		if r.FirstOpen != 0 && !now.Before(r.FirstOpen.Month().End()) {
 			a.ToClose = r.FirstOpen.Month()
 		}

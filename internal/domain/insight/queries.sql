@@ -92,6 +92,19 @@ FROM insight.months WHERE sqlc.arg(reseller_id)::integer IN (0, reseller_id) AND
 -- name: TrafficOfResellers :many
 SELECT calls, landline_seconds, mobile_seconds FROM insight.months WHERE sqlc.arg(reseller_id)::integer IN (0, reseller_id) AND month = @month;
 
+-- name: RevenueByMonth :many
+SELECT v.month, sum(v.sell_cents)::bigint AS sell, sum(v.cost_cents)::bigint AS cost FROM billing.revenue v
+WHERE sqlc.arg(reseller_id)::integer IN (0, v.reseller_id) AND v.month >= sqlc.arg(since)::date GROUP BY 1 ORDER BY 1;
+
+-- name: LargestRevenues :many
+WITH largest AS (
+    SELECT v.reseller_id, CASE WHEN sqlc.arg(reseller_id)::integer <> 0 THEN v.plan_id END AS plan_id, sum(v.sell_cents)::bigint AS sell, sum(v.cost_cents)::bigint AS cost
+    FROM billing.revenue v WHERE sqlc.arg(reseller_id)::integer IN (0, v.reseller_id) AND v.month >= sqlc.arg(first)::date AND v.month < sqlc.arg(until)::date
+    GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2 LIMIT 6)
+SELECT CASE WHEN l.plan_id IS NULL THEN (SELECT r.slug FROM tenancy.resellers r WHERE r.id = l.reseller_id)
+       ELSE coalesce((SELECT p.code FROM catalog.plans p WHERE p.reseller_id = l.reseller_id AND p.id = l.plan_id), '') END::text AS name, l.sell, l.cost
+FROM largest l ORDER BY l.sell DESC, 1;
+
 -- name: Attention :one
 SELECT EXISTS (SELECT FROM tenancy.carrier) AS has_carrier, EXISTS (SELECT FROM pricing.price_versions WHERE published) AS has_prices,
        EXISTS (SELECT FROM tenancy.resellers) AS has_resellers, EXISTS (SELECT FROM rating.sources) AS has_sources,
@@ -101,6 +114,11 @@ SELECT EXISTS (SELECT FROM tenancy.carrier) AS has_carrier, EXISTS (SELECT FROM 
        (SELECT count(*) FROM control.limit_alerts WHERE cleared_at IS NULL) AS near_limits,
        (SELECT count(*) FROM files.unchecked_licences) AS licences,
        (SELECT count(*) FROM identity.credentials WHERE link_wanted) AS wanted_links,
+       EXISTS (SELECT FROM fiscal.notes WHERE status = 'failed') AS failed_notes, EXISTS (SELECT FROM fiscal.notes WHERE status = 'waiting' AND problem <> '') AS waiting_notes,
+       EXISTS (SELECT FROM integration.inbox WHERE status = 'refused' AND created_at > @since) AS refused_reports,
+       EXISTS (SELECT FROM collection.charges WHERE status IN ('wanted', 'withdrawing') AND problem <> '') AS stuck_charges,
+       EXISTS (SELECT FROM collection.bank_entries WHERE reseller_id = 0 AND status = 'open') AS unmatched,
+       EXISTS (SELECT FROM billing.payouts WHERE status = 'commission_invoice_received') AS to_check, EXISTS (SELECT FROM billing.payouts WHERE status = 'approved') AS to_transfer,
        coalesce((SELECT max(y.month) + interval '1 month' FROM rating.cycles y), (SELECT min(m.month) FROM insight.months m))::date AS first_open;
 
 -- name: Receivables :many

@@ -11,24 +11,23 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"fmt"
-	"image/color"
 	"strings"
 
-	"github.com/boombuler/barcode/qr"
+	goqr "github.com/piglig/go-qr"
 )
 
 // QR is a text as a QR code.
 type QR string
 
 func (q QR) drawing() (templ.Attributes, string, error) {
-	code, err := qr.Encode(string(q), qr.M, qr.Auto)
+	code, err := goqr.EncodeText(string(q), goqr.Medium)
 	if err != nil {
 		return nil, "", err
 	}
 	var path strings.Builder
-	side := code.Bounds().Dx()
+	side := code.Size()
 	for cell := range side * side {
-		if code.At(cell%side, cell/side) == color.Black {
+		if code.Module(cell%side, cell/side) {
 			fmt.Fprintf(&path, "M%d %dh1v1h-1z", cell%side, cell/side)
 		}
 	}
@@ -64,7 +63,7 @@ func (q QR) view() templ.Component {
 				var templ_7745c5c3_Var2 string
 				templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(word(ctx, "QR code")).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `qr.templ`, Line: 31, Col: 62}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `qr.templ`, Line: 30, Col: 62}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 				if templ_7745c5c3_Err != nil {
@@ -95,7 +94,7 @@ func (q QR) view() templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(path).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `qr.templ`, Line: 31, Col: 90}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `qr.templ`, Line: 30, Col: 90}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 			if templ_7745c5c3_Err != nil {

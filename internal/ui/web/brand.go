@@ -126,14 +126,7 @@ func (c *request) fileKind() (files.Purpose, fileKind) {
 
 func download(c *request) kit.Page {
 	purpose, _ := c.fileKind()
-	c.instead = func() error {
-		file, content, err := files.Open(c.ctx, c.db, c.Files, c.actor, c.slug, purpose)
-		if err == nil {
-			c.SendFile(file, content)
-		}
-		return err
-	}
-	return kit.Page{}
+	return c.sending(func() (file, error) { return opened(files.Open(c.ctx, c.db, c.Files, c.actor, c.slug, purpose)) })
 }
 
 func putFile(c *request) form {

@@ -2,7 +2,6 @@ package web
 
 import (
 	"tronco/internal/domain/files"
-	"tronco/internal/domain/identity"
 	"tronco/internal/domain/tenancy"
 	"tronco/internal/ui/kit"
 	"tronco/internal/ui/locale"
@@ -19,6 +18,10 @@ func carrierSettings(c *request) kit.Page {
 			{Label: T("Legal name"), Value: k.LegalName}, {Label: T("CNPJ"), Value: k.Document}, {Label: T("Monthly close"), Value: closing},
 			{Label: T("Any reseller's customers can log in at"), Value: c.addressOf(tenancy.GatewayLabel)},
 		}},
+		kit.Columns{
+			pixCard(k.Pix, "Gives each open invoice and top-up a Pix code.", c.button("Edit", "/carrier/pix")),
+			kit.Card{Title: T("Address"), Note: T("For invoices and fiscal notes."), Actions: kit.Buttons{c.button("Edit", "/carrier/address")}, Body: kit.Paragraph{Text: spellAddress(k.Address)}},
+		},
 		kit.Card{
 			Title: T("Setup file"), Note: T("Add or change many resellers, plans and subscriptions at once, from YAML or JSON."), Actions: kit.Buttons{c.button("Apply a file", "/carrier/setup")},
 		},
@@ -33,7 +36,7 @@ func editCarrier(c *request) form {
 			kit.Line("legal_name", "Legal name", &k.LegalName).Required(), kit.TaxID("document", "CNPJ", &k.Document).Required(),
 			kit.Check("auto_close", "Close each month by itself, without waiting for approval", &k.AutoClose)),
 		act: func() {
-			c.put(identity.ManageResellers, entry{"legal_name": k.LegalName, "document": k.Document, "auto_close": k.AutoClose}, apply.Level{Key: "carrier"})
+			c.putCarrier(entry{"legal_name": k.LegalName, "document": k.Document, "auto_close": k.AutoClose})
 		},
 	}
 }

@@ -31,12 +31,16 @@ func trafficCard(month calendar.Month, traffic insight.Traffic, actions ...kit.L
 	return kit.Card{Title: chart.Title, Note: month, Actions: actions, Body: chart}
 }
 
-// yearCard charts two figures of each month.
-func yearCard(title T, year []insight.Total, names [2]T, figures func(insight.Total) [2]money.Cents) kit.Card {
-	chart := kit.Chart{
-		Title: title, Unit: 100, Series: []kit.Series{{Name: names[0]}, {Name: names[1]}}, Empty: kit.Empty{Title: "Nothing has been billed yet"},
+func moneyChart(title, first, second T) kit.Chart {
+	return kit.Chart{
+		Title: title, Unit: 100, Series: []kit.Series{{Name: first}, {Name: second}}, Empty: kit.Empty{Title: "Nothing has been billed yet"},
 		Tick: func(cents int64) any { return locale.Short(cents) }, Value: func(cents int64) any { return money.Cents(cents) },
 	}
+}
+
+// yearCard charts two figures of each month.
+func yearCard(title T, year []insight.Total, names [2]T, figures func(insight.Total) [2]money.Cents) kit.Card {
+	chart := moneyChart(title, names[0], names[1])
 	for _, total := range year {
 		chart.Labels, chart.Names = append(chart.Labels, locale.ShortMonth(total.Month)), append(chart.Names, total.Month)
 		for i, figure := range figures(total) {

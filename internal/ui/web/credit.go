@@ -45,7 +45,7 @@ func walletLedger(c *request) kit.Page {
 		stop(errNoPage)
 	}
 	filters := c.filters(c.monthFilter(&month), kit.Select("kind", "Type", &kind, ledgerKinds.orAll()...))
-	return s.page(kit.Buttons{onlyIf(c.collects(), s.button("Record a refund", "/refund")), s.button("Adjust the wallet", "/adjust"), s.depositButton().Main()},
+	return s.page(kit.Buttons{onlyIf(c.collects(), s.button("Record a refund", "/refund")), s.button("Adjust the wallet", "/adjust"), s.topUpButton(), s.depositButton().Main()},
 		paged(c, filters, credit.Entries, s.where("month", month.String(), "kind", kind), layout[credit.Entry]{
 			head: []T{"What", "When", "Amount", "Balance"}, export: "wallet", empty: kit.Empty{Title: "Nothing has moved yet", Note: "Deposits and calls appear here."},
 			row: func(e credit.Entry) []any {

@@ -108,8 +108,7 @@ func contactInRole(k customers.ListedCustomer, role string) customers.Contact {
 func (c *request) addressesCard(k customers.ListedCustomer) kit.Card {
 	return kit.Card{Title: T("Addresses"), Body: kit.NewTable(addressKinds, []T{"", ""}, func(kind term) []any {
 		a := addressOfKind(k, kind.value)
-		return c.slot(kind.label, locale.List{strings.TrimSpace(a.Street + " " + a.Number), a.Complement, a.District, a.City, a.State, a.PostalCode},
-			c.url("/customers/%s/addresses/%s", k.Document, kind.value))
+		return c.slot(kind.label, spellAddress(a.Address), c.url("/customers/%s/addresses/%s", k.Document, kind.value))
 	})}
 }
 
@@ -140,13 +139,14 @@ func editCustomer(c *request) form {
 		document, documentField, f.title, f.back = taxid.ID(k.Document), nil, k.LegalName, c.url("/customers/%s", k.Document)
 	}
 	f.groups = kit.Fields(
-		kit.Line("legal_name", "Legal name", &k.LegalName).Required(), documentField, kit.Line("trade_name", "Trade name", &k.TradeName), kit.Email("email", "E-mail", &k.Email))
+		kit.Line("legal_name", "Legal name", &k.LegalName).Required(), documentField, kit.Line("trade_name", "Trade name", &k.TradeName), kit.Email("email", "E-mail", &k.Email),
+		stateRegistrationField(&k.StateRegistration))
 	f.next = func() string { return c.url("/customers/%s", document) }
 	f.act = func() {
 		if isNew {
 			requireNew(c, customers.CustomerList, "document", c.where("document", string(document)))
 		}
-		c.putCustomer(string(document), entry{"legal_name": k.LegalName, "trade_name": k.TradeName, "email": k.Email})
+		c.putCustomer(string(document), entry{"legal_name": k.LegalName, "trade_name": k.TradeName, "email": k.Email, "state_registration": k.StateRegistration})
 	}
 	return f
 }
@@ -163,18 +163,13 @@ func (c *request) named(set terms, param string) T {
 func editAddress(c *request) form {
 	k := c.customer()
 	a := addressOfKind(k, c.param("kind"))
+	fields, typed := addressFields("", &a.Address)
 	return form{
-		title: c.named(addressKinds, "kind"), note: k.LegalName, back: c.url("/customers/%s", k.Document), done: T("Saved."),
-		groups: kit.Fields(
-			kit.Line("street", "Street", &a.Street).Required().Wide(), kit.Line("number", "Number", &a.Number), kit.Line("complement", "Complement", &a.Complement),
-			kit.Line("district", "District", &a.District), kit.Line("postal_code", "CEP", &a.PostalCode).Required().Set("inputmode", "numeric"),
-			kit.Line("city", "City", &a.City).Required(), kit.Line("state", "State", &a.State).Required().Hint("Two letters, such as SP."),
-			kit.Line("ibge_code", "The city's IBGE code", &a.IbgeCode).Hint("Needed for the nota fiscal.")),
+		title: c.named(addressKinds, "kind"), note: k.LegalName, groups: kit.Fields(fields...), back: c.url("/customers/%s", k.Document), done: T("Saved."),
 		act: func() {
-			c.putCustomer(k.Document, entry{"addresses": []entry{{
-				"kind": a.Kind, "street": a.Street, "number": a.Number, "complement": a.Complement, "district": a.District,
-				"postal_code": a.PostalCode, "city": a.City, "state": a.State, "ibge_code": a.IbgeCode,
-			}}})
+			address := typed()
+			address["kind"] = a.Kind
+			c.putCustomer(k.Document, entry{"addresses": []entry{address}})
 		},
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"tronco/internal/domain/billing"
+	"tronco/internal/domain/collection"
+	"tronco/internal/domain/fiscal"
 	"tronco/internal/domain/insight"
 	"tronco/internal/tariff"
 	"tronco/internal/ui/kit"
@@ -53,12 +55,18 @@ func billTable(bill insight.Bill, month calendar.Month) kit.Table {
 	return table.Or(kit.Empty{Title: "Nothing to bill"})
 }
 
-func documentStatus(d billing.ListedDocument) kit.Badge {
+func (c *request) documentStatus(d billing.ListedDocument) kit.Badge {
 	switch {
+	case d.Status == billing.Cancelled:
+		return kit.Badge{Label: T("Cancelled")}
+	case d.Status == billing.Reissued:
+		return kit.Badge{Label: T("Reissued")}
 	case d.Charged < 0:
 		return kit.Badge{Label: T("Credit")}
-	case d.PaidAt != nil:
+	case d.Payable <= 0:
 		return kit.Badge{Label: T("Paid"), Tone: kit.Good}
+	case d.DueDate < c.today:
+		return kit.Badge{Label: T("Overdue"), Tone: kit.Bad}
 	case d.Paid > 0:
 		return kit.Badge{Label: T("Partly paid"), Tone: kit.Warning}
 	}
@@ -73,7 +81,7 @@ var noDocuments = kit.Empty{Title: "No invoices yet", Note: "They are issued whe
 
 func (c *request) briefDocuments(documents []billing.ListedDocument) kit.Table {
 	return kit.NewTable(documents, []T{"Number", "Total", "Status"}, func(d billing.ListedDocument) []any {
-		return []any{kit.Noted{Value: c.documentLink(d.Number), Note: d.Month}, d.Charged, documentStatus(d)}
+		return []any{kit.Noted{Value: c.documentLink(d.Number), Note: d.Month}, d.Charged, c.documentStatus(d)}
 	}).Or(noDocuments)
 }
 
@@ -81,7 +89,14 @@ func (c *request) moneyTabs() []kit.Link {
 	if c.within == nil {
 		return nil
 	}
-	return []kit.Link{c.tab("Invoices", "/documents"), c.tab("Payments", "/receipts"), c.tab("Wallets", "/credit"), c.tab("Near a limit", "/credit/alerts"), c.tab("Blocks", "/credit/blocks")}
+	return []kit.Link{c.tab("Invoices", "/documents"), c.tab("Fiscal notes", "/notes"), c.tab("Payments", "/receipts"), c.tab("Wallets", "/credit"), c.tab("Near a limit", "/credit/alerts"), c.tab("Blocks", "/credit/blocks")}
+}
+
+func (c *request) documentTabs() []kit.Link {
+	if c.within != nil {
+		return c.moneyTabs()
+	}
+	return []kit.Link{c.tab("Invoices", "/documents"), c.tab("Fiscal notes", "/notes"), c.tab("Taxes", "/taxes")}
 }
 
 func documentList(c *request) kit.Page {
@@ -90,19 +105,23 @@ func documentList(c *request) kit.Page {
 		open, kind string
 		payer      taxid.ID
 	)
-	filters := kit.Filters{Fields: []*kit.Field{c.monthFilter(&month), kit.Select("open", "Status", &open, terms{{"true", "To be paid", ""}, {"false", "Paid", ""}}.orAll()...)}}
+	filters := kit.Filters{Fields: []*kit.Field{c.monthFilter(&month), kit.Select("open", "Status", &open, terms{{"true", "To be paid", ""}, {"overdue", "Overdue", ""}, {"false", "Paid", ""}}.orAll()...)}}
 	if c.portal != customer {
 		filters.Fields = append(filters.Fields, kit.Select("type", "Type", &kind, documentTypes.orAll()...), kit.TaxID("customer", "CPF or CNPJ", &payer))
 	}
 	filters = c.filters(filters.Fields...)
+	var dueBefore calendar.Day
+	if open == "overdue" {
+		open, dueBefore = "", c.today
+	}
 	return kit.Page{
-		Title: T("Invoices"), Tabs: c.moneyTabs(), Actions: kit.Buttons{c.button("Add an opening debt", "/debt"), c.button("Refund the reseller", "/refund")},
-		Body: paged(c, filters, billing.NewestDocuments, c.where("month", month.String(), "open", open, "type", kind, "customer", string(payer)), layout[billing.ListedDocument]{
-			head: []T{"Number", "Payer", "Subscription", "Reseller", "Month", "Total", "To be paid", "Status"}, export: "invoices", empty: noDocuments,
+		Title: T("Invoices"), Tabs: c.documentTabs(), Actions: kit.Buttons{c.button("Add an opening debt", "/debt"), c.button("Refund the reseller", "/refund")},
+		Body: paged(c, filters, billing.NewestDocuments, c.where("month", month.String(), "open", open, "due_before", dueBefore.String(), "type", kind, "customer", string(payer)), layout[billing.ListedDocument]{
+			head: []T{"Number", "Payer", "CPF or CNPJ", "Subscription", "Reseller", "Month", "Due on", "Total", "IBS and CBS", "To be paid", "Status"}, export: "invoices", empty: noDocuments,
 			row: func(d billing.ListedDocument) []any {
 				return []any{
 					kit.Noted{Value: c.documentLink(d.Number), Note: of(documentTypes, d.Type)}, kit.If(c.portal != customer, kit.Noted{Value: d.PayerName, Note: d.Subscription}),
-					kit.If(c.portal == customer, d.Subscription), c.resellerCell(d.Reseller), d.Month, d.Charged, d.Due - d.Paid, documentStatus(d),
+					c.inExport(taxid.ID(d.PayerDocument)), kit.If(c.portal == customer, d.Subscription), c.resellerCell(d.Reseller), d.Month, d.DueDate, d.Charged, c.inExport(d.Tax), d.Payable, c.documentStatus(d),
 				}
 			},
 		}),
@@ -115,38 +134,64 @@ func (c *request) document() billing.ListedDocument {
 
 // mayCollect reports whether a payment of the document is the user's to record.
 func (c *request) mayCollect(d billing.ListedDocument) bool {
-	return c.portal == carrier || d.Type == billing.Statement
+	return c.portal == carrier || d.Payee == tariff.ResellerParty
 }
 
 func documentPage(c *request) kit.Page {
-	d := c.document()
-	pay := onlyIf(d.PaidAt == nil && c.mayCollect(d), c.button("Record a payment", "/documents/%s/pay", d.Number))
+	d, err := collection.DocumentOf(c.ctx, c.db, c.actor, c.now, c.param("number"))
+	if check(missing(err)); c.within != nil && d.Reseller != c.slug {
+		stop(errNoPage)
+	}
+	action := func(offered bool, label T, path string) kit.Link {
+		return onlyIf(offered && d.Status == billing.Issued && c.mayCollect(d.ListedDocument), c.button(label, "/documents/%s/%s", d.Number, path))
+	}
 	receipts := first(c, billing.ReceiptList, c.whereIn(d.Reseller, "subscription", d.Subscription, "number", d.Number), pageSize)
+	notes, pdf := first(c, fiscal.Notes, given("number", d.Number), glance), c.link("PDF", "/documents/%s/pdf", d.Number)
+	calls := c.urlIn(d.Reseller, "/subscriptions/%s/calls", d.Subscription)
+	hasCalls := d.Subscription != "" && calls != "" && d.Type != billing.OpeningDebt
 	return kit.Page{
-		Title: locale.List{of(documentTypes, d.Type), d.Number}, Badges: []kit.Badge{documentStatus(d)}, Above: []kit.Link{c.button("Invoices", "/documents")},
-		Actions: kit.Buttons{
-			onlyIf(d.Subscription != "", kit.Link{Label: T("See the calls"), URL: withQuery(c.urlIn(d.Reseller, "/subscriptions/%s/calls", d.Subscription), "month", d.Month.String())}), pay.Main(),
-		},
+		Title: locale.List{of(documentTypes, d.Type), d.Number}, Badges: []kit.Badge{c.documentStatus(d.ListedDocument)}, Above: []kit.Link{c.button("Invoices", "/documents")},
+		Actions: kit.Buttons{action(d.Charged > 0, "Cancel", "cancel"), action(d.Charged > 0, "Give a credit note", "credit"), pdf, action(d.Payable > 0, "Record a payment", "pay").Main()},
 		Body: []any{
+			c.cancelNotice(d.ListedDocument),
 			kit.Stats{
-				{Label: "Total", Value: d.Charged}, {Label: "Paid from the wallet", Value: orNull(d.Prepaid)},
-				{Label: "Paid", Value: orNull(d.Paid), Note: d.PaidAt}, {Label: "To be paid", Value: d.Due - d.Paid},
+				{Label: "Total", Value: d.Charged}, {Label: "Paid from the wallet", Value: orNull(d.Prepaid)}, {Label: "IBS and CBS", Value: orNull(d.Tax)},
+				{Label: "Paid or credited", Value: orNull(d.Paid), Note: d.PaidAt},
+				{Label: "To be paid", Value: d.Payable, Note: kit.If(d.Fine+d.Interest > 0, T("and %s of fine and interest today").With(d.Fine+d.Interest))},
 			},
+			payCard(d.HowToPay),
 			kit.Card{Body: kit.Facts{
 				{Label: T("Payer"), Value: d.PayerName}, {Label: T("CPF or CNPJ"), Value: taxid.ID(d.PayerDocument)},
 				{Label: T("Subscription"), Value: kit.If(d.Subscription != "", c.ownerLink(d.Owner, ""))}, {Label: T("Month"), Value: d.Month},
-				{Label: T("Issued on"), Value: calendar.DayOf(d.IssuedAt)},
+				{Label: T("Issued on"), Value: d.IssuedOn}, {Label: T("Due on"), Value: d.DueDate},
+				{Label: T("In place of"), Value: kit.If(d.FirstNumber != d.Number, c.documentLink(d.FirstNumber))},
 			}},
-			c.documentBody(d), kit.If(len(receipts) > 0, kit.Card{Title: T("Payments"), Body: c.receiptLayout(false).table(receipts)}),
+			c.documentBody(d),
+			kit.If(hasCalls, kit.Buttons{
+				{Label: T("See the calls"), URL: withQuery(calls, "month", d.Month.String())}, {Label: T("PDF with the calls"), URL: withQuery(pdf.URL, "calls", "yes")},
+			}),
+			kit.If(len(receipts) > 0, kit.Card{Title: T("Payments"), Body: c.receiptLayout(false).table(receipts)}),
+			kit.If(len(notes) > 0, kit.Card{Title: T("Fiscal notes"), Body: c.noteLayout(false).table(notes)}),
 		},
 	}
 }
 
-func (c *request) documentBody(d billing.ListedDocument) any {
+func (c *request) cancelNotice(d billing.ListedDocument) any {
+	if d.Status == billing.Issued {
+		return nil
+	}
+	notice := kit.Notice{Text: locale.List{T("This document was cancelled."), d.CancelReason}}
+	for _, fresh := range first(c, billing.DocumentList, given("replaces", d.Number), 1) {
+		notice.Action = c.link(T("See %s").With(fresh.Number), "/documents/%s", fresh.Number)
+	}
+	return notice
+}
+
+func (c *request) documentBody(d collection.Document) any {
 	switch d.Type {
 	case billing.Invoice, billing.Statement:
 		bill := insight.Bill{Sell: d.Charged, Cost: d.Cost}
-		for _, line := range all(c, billing.LineList, given("number", d.Number)) {
+		for _, line := range d.Lines {
 			bill.Lines = append(bill.Lines, line.ShownLine)
 		}
 		return kit.Card{Body: billTable(bill, d.Month)}
@@ -192,70 +237,8 @@ func subscriptionBilling(c *request) kit.Page {
 		kit.Card{Title: T("Invoices"), Body: paged(c, kit.Filters{}, billing.NewestDocuments, s.where(), layout[billing.ListedDocument]{
 			head: []T{"Number", "Month", "Total", "To be paid", "Status"}, empty: noDocuments,
 			row: func(d billing.ListedDocument) []any {
-				return []any{c.documentLink(d.Number), d.Month, d.Charged, d.Due - d.Paid, documentStatus(d)}
+				return []any{c.documentLink(d.Number), d.Month, d.Charged, d.Payable, c.documentStatus(d)}
 			},
 		})},
 		kit.Card{Title: T("Latest payments"), Body: c.receiptLayout(false).table(first(c, billing.ReceiptList.Ordered(true), s.where(), pageSize))})
-}
-
-func (c *request) payoutLayout() layout[billing.ListedPayout] {
-	return layout[billing.ListedPayout]{
-		head: []T{"Month", "Reseller", "Margin", "Shortfall", "Adjustments", "Payout", "Status"}, export: "payouts",
-		empty: kit.Empty{Title: "No payouts yet", Note: "Where the carrier invoices, a month's margin is paid out when the next month is closed."},
-		row: func(p billing.ListedPayout) []any {
-			return []any{
-				kit.Link{Label: p.Month, URL: c.urlIn(p.Reseller, "/payouts/%s", p.Month)}, c.resellerCell(p.Reseller), p.Margin, -p.Shortfall, p.Adjustment - p.Granted, p.Net, payoutStatus(p.Payout),
-			}
-		},
-	}
-}
-
-func payoutStatus(p billing.Payout) kit.Badge {
-	return kit.Badge{Label: of(payoutStatuses, p.Status), Tone: map[tariff.PayoutStatus]kit.Tone{tariff.PendingCommissionInvoice: kit.Good, tariff.NettedToInvoice: kit.Warning}[p.Status]}
-}
-
-func payoutList(c *request) kit.Page {
-	var month calendar.Month
-	filters := c.filters(c.monthFilter(&month))
-	return kit.Page{Title: T("Payouts"), Body: paged(c, filters, billing.NewestPayouts, c.where("month", month.String()), c.payoutLayout())}
-}
-
-func payoutPage(c *request) kit.Page {
-	month := c.monthParam()
-	p := one(c, billing.PayoutList, c.where("month", month.String()))
-	var counted billing.Standing
-	for _, standing := range all(c, billing.StandingList, c.where("month", month.String())) {
-		if standing.Close <= month+1 {
-			counted = standing
-		}
-	}
-	return kit.Page{
-		Title: T("Payout of %s").With(month), Badges: []kit.Badge{payoutStatus(p.Payout)}, Above: []kit.Link{c.button("Payouts", "/payouts")},
-		Actions: kit.Buttons{
-			asking(c.button("Invoices still unpaid", "/documents"), "month", month.String(), "open", "true"), onlyIf(p.Number != "", c.button("See the invoice", "/documents/%s", p.Number)),
-		},
-		Body: []any{
-			kit.Card{Body: amounts(p.Net,
-				amount{T("Margin"), T("On the month's invoices that were paid by the end of %s.").With(month + 1), p.Margin},
-				amount{T("Shortfall"), T("Those invoices and own use cost %s, under the minimum of %s.").With(counted.Cost, counted.Minimum), -p.Shortfall},
-				amount{T("Adjustments for earlier months"), T("Invoices that were paid late, and the shortfall that they give back."), p.Adjustment},
-				amount{T("Credit that the reseller gave to wallets"), nil, -p.Granted})},
-			kit.Card{Title: T("The invoices that it counts"), Note: T("What an invoice bills for an earlier month is under adjustments above, and not under margin."), Body: paged(c, kit.Filters{}, billing.DocumentList, c.where("payout", month.String()), layout[billing.ListedDocument]{
-				head: []T{"Number", "Payer", "Month", "Paid on", "Total", "Cost", "Margin"}, export: "payout", empty: kit.Empty{Title: "No invoice was paid in time for this payout"},
-				row: func(d billing.ListedDocument) []any {
-					var (
-						paidOn calendar.Day
-						cost   money.Cents
-					)
-					if d.PaidAt != nil {
-						paidOn = calendar.DayOf(*d.PaidAt)
-					}
-					if d.Cost != nil {
-						cost = *d.Cost
-					}
-					return []any{c.documentLink(d.Number), kit.Noted{Value: d.PayerName, Note: d.Subscription}, d.Month, paidOn, d.Charged, cost, d.Charged - cost}
-				},
-			})},
-		},
-	}
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"tronco/internal/domain/identity"
 	"tronco/internal/platform/table"
 	"tronco/internal/ui/kit"
 	"tronco/internal/ui/locale"
@@ -20,6 +19,9 @@ func (c *request) exporting() string {
 	}
 	return ""
 }
+
+// inExport is a cell that a page has no room for.
+func (c *request) inExport(value any) any { return kit.If(c.exporting() != "", value) }
 
 func (c *request) exportButtons() kit.Buttons {
 	return kit.Buttons{{Label: T("Export to Excel"), URL: c.here("format", "xlsx")}, {Label: T("Export to CSV"), URL: c.here("format", "csv")}}
@@ -61,7 +63,8 @@ func (k exportColumn) of(cells []any) any {
 	return cells[k.at]
 }
 
-func export[R any](c *request, list identity.List[R], where map[string]string, l layout[R], format string) error {
+// export writes the rows that each gives it, a batch at a time.
+func export[R any](c *request, each func(write func([]R) error) error, l layout[R], format string) error {
 	return c.LongReads.Run(c.ctx, c.actor, func() error {
 		return c.Export(l.export, format, func(writer func() table.Writer) error {
 			var columns []exportColumn
@@ -72,7 +75,7 @@ func export[R any](c *request, list identity.List[R], where map[string]string, l
 				}
 				return to.Write(values)
 			}
-			return list.Each(c.ctx, c.db, c.actor, where, func(rows []R) (err error) {
+			return each(func(rows []R) (err error) {
 				to := writer()
 				if columns == nil {
 					var head []any

@@ -188,10 +188,7 @@ func (c *request) submit(f form, view *kit.Form) {
 
 // catchUp has the next page show the blocks and the figures that a change has moved.
 func (c *request) catchUp() error {
-	resellerID := c.actor.ResellerID
-	if c.within != nil {
-		resellerID = c.within.ID
-	}
+	resellerID := c.resellerID()
 	if err := control.Review(c.ctx, c.db, c.now); err != nil || resellerID == 0 && !c.applied.changedBooks {
 		return err
 	}

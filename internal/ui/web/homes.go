@@ -63,6 +63,16 @@ func (c *request) carrierTasks() (tasks kit.Tasks) {
 	add(a.Unreported > 0, kit.Warning, locale.Count(a.Unreported, "%s authorised call was never reported", "%s authorised calls were never reported"), nil, c.button("See", "/traffic/unended"))
 	add(a.NearLimits > 0, kit.Warning, locale.Count(a.NearLimits, "%s account is near its limit", "%s accounts are near their limits"), nil, c.button("See", "/credit/alerts"))
 	add(a.Licences > 0, kit.Warning, locale.Count(a.Licences, "%s licence waits to be checked", "%s licences wait to be checked"), nil, asking(c.button("See", "/resellers"), "show", "unchecked"))
+	see := func(needed bool, title T, path string, query ...string) {
+		add(needed, kit.Warning, title, nil, asking(c.button("See", path), query...))
+	}
+	see(a.FailedNotes, "Some fiscal notes have failed", "/notes", "status", "failed")
+	see(a.WaitingNotes, "Some fiscal notes are waiting", "/notes", "status", "waiting")
+	see(a.RefusedReports, "A report in the inbox was refused", "/providers", "status", "refused")
+	see(a.StuckCharges, "The payment provider did not take some charges", "/providers/charges", "stuck", "true")
+	see(a.Unmatched, "Bank credits wait to be matched", "/bank")
+	see(a.ToCheck, "Commission invoices wait to be checked", "/payouts", "status", "commission_invoice_received")
+	see(a.ToTransfer, "Approved payouts wait for their transfer", "/payouts", "status", "approved")
 	add(len(first(c, notify.Jobs, given("state", "discarded"), 1)) > 0, kit.Bad, T("A background job has failed"), nil, c.button("See", "/jobs"))
 	add(a.WantedLinks > 0 && !c.HasMail, kit.Warning, locale.Count(a.WantedLinks, "%s person waits for a password link", "%s people wait for a password link"),
 		T("No mail server is set up. On the server, tronco user list names them and tronco user link prints a link."), kit.Link{})
@@ -172,7 +182,7 @@ func customerHome(c *request) kit.Page {
 	for _, outlook := range overview.Outlooks {
 		s := subscriptions[slices.Index(codes, outlook.Subscription)]
 		page.Body = append(page.Body, kit.Card{
-			Title: s.PlanName, Note: locale.List{s.Code, of(payments, s.Payment)}, Actions: kit.Buttons{c.button("Details", "/subscriptions/%s", s.Code)},
+			Title: s.PlanName, Note: locale.List{s.Code, of(payments, s.Payment)}, Actions: kit.Buttons{c.button("Details", "/subscriptions/%s", s.Code), subscription{s, c}.topUpButton().Main()},
 			Body: []any{c.blockNotices(s), outlookStats(outlook)},
 		})
 	}

@@ -78,7 +78,8 @@ func (l layout[R]) table(rows []R) kit.Table { return kit.NewTable(rows, l.head,
 // paged shows the page of a list that the address asks for, under its filters. With a format in the address, it exports the list instead.
 func paged[R any](c *request, filters kit.Filters, list identity.List[R], where map[string]string, l layout[R]) []any {
 	if format := c.exporting(); l.export != "" && format != "" {
-		c.instead = func() error { return export(c, list, where, l, format) }
+		each := func(write func([]R) error) error { return list.Each(c.ctx, c.db, c.actor, where, write) }
+		c.instead = func() error { return export(c, each, l, format) }
 		return nil
 	}
 	page := must(list.Page(c.ctx, c.db, c.actor, listing.Request{Filters: where, Cursor: c.query("cursor"), Limit: pageSize}))

@@ -29,12 +29,13 @@ var menus = map[place][]menu{
 			{"Sources", kit.PlugIcon, "/sources", "/new-source"},
 		}},
 		{"Money", []item{
-			{"Monthly close", kit.CalendarIcon, "/months", "/verify"}, {"Invoices", kit.PaperIcon, "/documents", ""}, {"Payments", kit.CoinIcon, "/receipts", ""},
-			{"Credit and blocks", kit.WalletIcon, "/credit", ""}, {"Payouts", kit.ArrowsIcon, "/payouts", ""},
+			{"Monthly close", kit.CalendarIcon, "/months", "/verify"}, {"Invoices", kit.PaperIcon, "/documents", "/notes /taxes"}, {"Payments", kit.CoinIcon, "/receipts", "/bank"},
+			{"Credit and blocks", kit.WalletIcon, "/credit", ""}, {"Payouts", kit.ArrowsIcon, "/payouts", ""}, {"Reports", kit.ChartIcon, "/reports", ""}, {"Messages", kit.MailIcon, "/messages", "/templates /opt-outs"},
 		}},
 		{"Catalogue", []item{{"Price book", kit.TagIcon, "/prices", "/rules"}, {"Suggested packages", kit.BoxIcon, "/packages", "/new-package"}}},
 		{"Company", []item{
-			{"Staff", kit.PeopleIcon, "/users", ""}, {"API and webhooks", kit.KeyIcon, "/tokens", "/webhooks /deliveries /events"}, {"Jobs", kit.ClockIcon, "/jobs", ""},
+			{"Staff", kit.PeopleIcon, "/users", ""}, {"API and webhooks", kit.KeyIcon, "/tokens", "/webhooks /deliveries /events"}, {"Providers", kit.PlugIcon, "/providers", ""},
+			{"Jobs", kit.ClockIcon, "/jobs", ""},
 			{"Audit log", kit.ListIcon, "/audit", ""}, {"Settings", kit.SlidersIcon, "/carrier", ""},
 		}},
 	},
@@ -44,23 +45,24 @@ var menus = map[place][]menu{
 			{"Numbers", kit.HashIcon, "/numbers", ""}, {"Traffic", kit.ChartIcon, "/traffic", ""},
 		}},
 		{"Money", []item{
-			{"Invoices", kit.PaperIcon, "/documents", ""}, {"Payments", kit.CoinIcon, "/receipts", ""}, {"Credit and blocks", kit.WalletIcon, "/credit", ""},
-			{"Payouts", kit.ArrowsIcon, "/payouts", ""},
+			{"Invoices", kit.PaperIcon, "/documents", "/notes /taxes"}, {"Payments", kit.CoinIcon, "/receipts", "/bank"}, {"Credit and blocks", kit.WalletIcon, "/credit", ""},
+			{"Payouts", kit.ArrowsIcon, "/payouts", ""}, {"Reports", kit.ChartIcon, "/reports", ""}, {"Messages", kit.MailIcon, "/messages", "/templates /opt-outs"},
 		}},
 		{"Catalogue", []item{{"Plans", kit.BoxIcon, "/plans", "/new-plan"}, {"Sell prices", kit.TagIcon, "/tiers", ""}}},
 		{"Company", []item{
 			{"Team", kit.PeopleIcon, "/users", ""}, {"API and webhooks", kit.KeyIcon, "/tokens", "/webhooks /deliveries /events"},
-			{"Audit log", kit.ListIcon, "/audit", ""}, {"Settings", kit.SlidersIcon, "/settings", "/brand /files /domains"},
+			{"Audit log", kit.ListIcon, "/audit", ""}, {"Settings", kit.SlidersIcon, "/settings", "/collection /brand /files /domains"},
 		}},
 	},
 	customer: {{"", []item{
-		{"Home", kit.HomeIcon, "/", ""}, {"Calls", kit.PhoneIcon, "/calls", ""}, {"Invoices", kit.PaperIcon, "/documents", ""},
+		{"Home", kit.HomeIcon, "/", ""}, {"Calls", kit.PhoneIcon, "/calls", ""}, {"Invoices", kit.PaperIcon, "/documents", "/notes /taxes"},
 		{"Subscriptions", kit.BoxIcon, "/subscriptions", ""}, {"Numbers", kit.HashIcon, "/numbers", ""}, {"Users", kit.PeopleIcon, "/users", ""},
 	}}},
 	ofReseller: {{"", []item{
 		{"Overview", "", "/", ""}, {"Customers", "", "/customers", ""}, {"Subscriptions", "", "/subscriptions", "/new-own-use /numbers"}, {"Traffic", "", "/traffic", ""},
-		{"Invoices", "", "/documents", "/receipts /credit /refund /debt"}, {"Payouts", "", "/payouts", ""}, {"Plans", "", "/plans", "/new-plan /tiers"},
-		{"Users", "", "/users", ""}, {"Settings", "", "/settings", "/brand /files /domains /audit"},
+		{"Invoices", "", "/documents", "/notes /receipts /credit /refund /debt"}, {"Payouts", "", "/payouts", ""}, {"Reports", "", "/reports", ""},
+		{"Messages", "", "/messages", "/templates /opt-outs"}, {"Plans", "", "/plans", "/new-plan /tiers"},
+		{"Users", "", "/users", ""}, {"Settings", "", "/settings", "/collection /brand /files /domains /audit"},
 	}}},
 }
 

@@ -23,7 +23,7 @@ func monthReview(c *request) kit.Page {
 		return page
 	}
 	page.Body = []any{kit.Card{Title: T("Review of %s").With(r.Month), Note: T("None of these stops a close. Whatever comes later is billed with the next one."), Body: kit.Tasks{
-		c.missingDaysStep(r), c.heldStep(r), c.leakageStep(r), c.changesStep(r), c.totalsStep(r), c.approvalStep(r),
+		c.missingDaysStep(r), c.heldStep(r), c.leakageStep(r), c.changesStep(r), c.fiscalStep(r.Fiscal), c.totalsStep(r), c.approvalStep(r),
 	}}}
 	if closed := first(c, rating.CycleList, nil, pageSize); len(closed) > 0 {
 		page.Body = append(page.Body, kit.Card{Title: T("Closed months"), Body: kit.NewTable(closed, []T{"Month", "Closed on", "Held calls", "Calls with no price"}, func(y rating.Cycle) []any {

@@ -23,19 +23,27 @@ import (
 
 func (c *request) receiptLayout(withPayer bool) layout[billing.ListedReceipt] {
 	return layout[billing.ListedReceipt]{
-		head: []T{"What", "Payer", "Reseller", "Date", "Invoice", "Amount"}, export: "payments", empty: kit.Empty{Title: "No payments yet"},
+		head: []T{"What", "Payer", "Reseller", "Date", "Invoice", "Amount", "IBS and CBS", "Fine", "Interest", "Provider's fee", "Reference", ""}, export: "payments", empty: kit.Empty{Title: "No payments yet"},
 		row: func(r billing.ListedReceipt) []any {
 			return []any{
 				kit.Noted{Value: of(receiptKinds, r.Kind), Note: locale.List{ownReference(r.Kind, r.Reference), r.Reason}}, kit.If(withPayer, c.ownerLink(r.Owner, r.CustomerName)),
-				kit.If(withPayer, c.resellerCell(r.Reseller)), calendar.DayOf(r.PaidAt), kit.If(withPayer || r.Number != "", c.documentLink(r.Number)), r.Amount,
+				kit.If(withPayer, c.resellerCell(r.Reseller)), calendar.DayOf(r.PaidAt), kit.If(withPayer || r.Number != "", c.documentLink(r.Number)), c.receiptAmount(r),
+				c.inExport(r.Tax), c.inExport(r.Fine), c.inExport(r.Interest), c.inExport(r.Fee), c.inExport(r.Reference), kit.If(withPayer, c.reverseButton(r)),
 			}
 		},
 	}
 }
 
+func (c *request) receiptAmount(r billing.ListedReceipt) any {
+	if onTop := r.Whole() - r.Amount; onTop != 0 && c.exporting() == "" {
+		return kit.Noted{Value: r.Amount, Note: T("and %s of tax, fine and interest").With(onTop)}
+	}
+	return r.Amount
+}
+
 // ownReference leaves out the reference that billing makes up for an entry that was given none.
 func ownReference[K ~string](kind K, reference string) any {
-	return kit.If(!strings.HasPrefix(reference, string(kind)+"-"), reference)
+	return kit.If(!strings.HasPrefix(reference, string(kind)+"-") && !strings.HasPrefix(reference, "tronco:"), reference)
 }
 
 func receiptList(c *request) kit.Page {
@@ -45,7 +53,7 @@ func receiptList(c *request) kit.Page {
 	)
 	filters := c.filters(c.monthFilter(&month), kit.Select("kind", "Type", &kind, receiptKinds.orAll()...), kit.Line("reference", "Reference", &reference))
 	return kit.Page{
-		Title: T("Payments"), Tabs: c.moneyTabs(), Actions: kit.Buttons{onlyIf(c.collects(), c.button("Import a file", "/receipts/import"))},
+		Title: T("Payments"), Tabs: c.receiptTabs(), Actions: kit.Buttons{onlyIf(c.collects(), c.button("Import a file", "/receipts/import"))},
 		Body: paged(c, filters, billing.NewestReceipts, c.where("month", month.String(), "kind", kind, "reference", reference), c.receiptLayout(true)),
 	}
 }
@@ -88,9 +96,13 @@ func once(repeated bool, err error) {
 
 func recordPayment(c *request) form {
 	d, day := c.document(), c.today
-	payment := billing.PaymentInput{Number: d.Number, Amount: d.Due - d.Paid}
+	payment := billing.PaymentInput{Number: d.Number, Amount: d.Payable}
+	groups := moneyInFields(&payment.Amount, &day, &payment.Reference)
+	if d.DueDate < c.today {
+		groups[0].Fields = append(groups[0].Fields, kit.Money("fine_cents", "Of which, fine", &payment.Late.Fine), kit.Money("interest_cents", "Of which, interest", &payment.Late.Interest))
+	}
 	return form{
-		title: T("Record a payment"), note: locale.List{d.Number, d.PayerName}, groups: moneyInFields(&payment.Amount, &day, &payment.Reference),
+		title: T("Record a payment"), note: locale.List{d.Number, d.PayerName}, groups: groups,
 		back: c.url("/documents/%s", d.Number), done: T("The payment is recorded."),
 		act: func() {
 			payment.PaidAt = c.paidAt(day)
@@ -99,12 +111,11 @@ func recordPayment(c *request) form {
 		confirm: func(act func()) any {
 			act()
 			after := c.document()
-			over := payment.Amount - (after.Paid - d.Paid)
+			over := max(0, payment.Amount-payment.Late.Fine-payment.Late.Interest-(d.Payable-after.Payable))
 			c.promise(over)
 			return []any{
-				kit.Paragraph{Text: T("%s from %s, paid on %s, goes to %s. It cannot be undone.").With(payment.Amount, d.PayerName, day, d.Number)},
-				kit.Stats{{Label: "To be paid now", Value: d.Due - d.Paid}, {Label: "To be paid afterwards", Value: after.Due - after.Paid}},
-				kit.If(over > 0, kit.Notice{Tone: kit.Warning, Text: T("%s is left over, and becomes the payer's credit.").With(over)}),
+				kit.Paragraph{Text: T("%s from %s, paid on %s, goes to %s.").With(payment.Amount, d.PayerName, day, d.Number)},
+				payableStats(d.Payable, after.Payable), leftOver(over),
 			}
 		},
 	}

@@ -97,7 +97,7 @@ func newReseller(c *request) form {
 }
 
 func (c *request) settingsTabs() []kit.Link {
-	return []kit.Link{c.tab("Company", "/settings"), c.tab("Brand and domains", "/brand"), onlyIf(c.within != nil, c.tab("Audit log", "/audit"))}
+	return []kit.Link{c.tab("Company", "/settings"), c.tab("Getting paid", "/collection"), c.tab("Brand and domains", "/brand"), onlyIf(c.within != nil, c.tab("Audit log", "/audit"))}
 }
 
 func resellerSettings(c *request) kit.Page {

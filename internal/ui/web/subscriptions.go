@@ -200,7 +200,7 @@ func subscriptionOverview(c *request) kit.Page {
 		body = append(body, trafficCard(month, overview.Traffic))
 	}
 	return s.page(kit.Buttons{
-		s.depositButton(), onlyIf(!s.isPrepaid() && !s.OwnUse, s.button("Change the limit", "/limit")),
+		s.topUpButton(), s.depositButton(), onlyIf(!s.isPrepaid() && !s.OwnUse, s.button("Change the limit", "/limit")),
 		onlyIf(!s.OwnUse, s.button("Change the plan", "/plan")),
 	}, body...)
 }

@@ -163,6 +163,14 @@ func (c *request) on(work func()) func(*database.DB) error {
 	}
 }
 
+// resellerID is that of the slug.
+func (c *request) resellerID() int32 {
+	if c.within != nil {
+		return c.within.ID
+	}
+	return c.actor.ResellerID
+}
+
 func (c *request) visit() identity.Visit { return identity.Visit{At: c.now, From: c.From} }
 
 func (c *request) param(name string) string { return c.Request.PathValue(name) }

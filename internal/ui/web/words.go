@@ -57,20 +57,26 @@ var (
 		{"invoice", "Invoice", ""}, {"statement", "Statement", ""}, {"wholesale", "Wholesale invoice", ""}, {"shortfall", "Shortfall invoice", ""},
 		{"held_funds", "Invoice for money collected", ""}, {"opening_debt", "Opening debt", ""},
 	}
-	receiptKinds = terms{{"payment", "Payment", ""}, {"deposit", "Deposit", ""}, {"adjustment", "Adjustment", ""}, {"refund", "Refund", ""}, {"transfer", "Transfer", ""}}
-	ledgerKinds  = terms{
+	receiptKinds = terms{
+		{"payment", "Payment", ""}, {"deposit", "Deposit", ""}, {"adjustment", "Adjustment", ""}, {"refund", "Refund", ""}, {"transfer", "Transfer", ""},
+		{"credit_note", "Credit note", ""}, {"reversal", "Taken back", ""},
+	}
+	ledgerKinds = terms{
 		{"call", "Call", ""}, {"reversal", "Call reversed", ""}, {"close", "Month closed", ""}, {"deposit", "Deposit", ""}, {"credit", "Credit", ""},
-		{"adjustment", "Adjustment", ""}, {"refund", "Refund", ""},
+		{"adjustment", "Adjustment", ""}, {"refund", "Refund", ""}, {"taken_back", "Taken back", ""},
 	}
 	blockReasons = terms{
 		{"manual", "Blocked by hand", "Only emergency calls pass, until someone lifts it."},
 		{"overdue", "Overdue", "Needs a document past its due day, and lifts itself once that is paid."},
 		{"empty_wallet", "Empty wallet", ""}, {"credit_limit", "Credit limit reached", ""}, {"reseller_cap", "Reseller's cap reached", ""}, {"franchise_used_up", "Minutes used up", ""},
 	}
-	payoutStatuses = terms{{"pending_commission_invoice", "Awaiting the commission invoice", ""}, {"settled_zero", "Nothing to pay", ""}, {"netted_to_invoice", "Invoiced to the reseller", ""}}
-	addressKinds   = terms{{"main", "Main address", ""}, {"billing", "Billing address", ""}}
-	contactRoles   = terms{{"legal", "Legal representative", ""}, {"financial", "Finance", ""}, {"technical", "Technical", ""}, {"commercial", "Commercial", ""}}
-	heldCauses     = terms{
+	payoutStatuses = terms{
+		{"pending_commission_invoice", "Awaiting the commission invoice", ""}, {"commission_invoice_received", "Awaiting the check", ""}, {"approved", "Awaiting the transfer", ""},
+		{"transferred", "Transferred", ""}, {"settled_zero", "Nothing to pay", ""}, {"netted_to_invoice", "Invoiced to the reseller", ""},
+	}
+	addressKinds = terms{{"main", "Main address", ""}, {"billing", "Billing address", ""}}
+	contactRoles = terms{{"legal", "Legal representative", ""}, {"financial", "Finance", ""}, {"technical", "Technical", ""}, {"commercial", "Commercial", ""}}
+	heldCauses   = terms{
 		{"unknown_account", "Unknown account", ""}, {"unknown_destination", "Unknown destination", ""}, {"conflict", "Conflict", ""},
 		{"discarded", "Discarded", ""}, {"not_billable", "Not billable", ""},
 	}
@@ -100,6 +106,7 @@ var (
 		{"block.started", "A block started", ""}, {"block.lifted", "A block ended", ""}, {"limit.alert", "A limit is near", ""},
 		{"call.unreported", "A call was never ended", ""}, {"document.issued", "A document was issued", ""}, {"document.paid", "A document was paid", ""},
 		{"receipt.recorded", "Money was recorded", ""}, {"payout.settled", "A payout was worked out", ""}, {"reseller.suspension_changed", "A reseller was suspended or restored", ""},
+		{"document.cancelled", "A document was cancelled", ""}, {"payout.advanced", "A payout moved a step", ""},
 		{"cycle.drafted", "A month's draft is ready", ""}, {"cycle.closed", "A month was closed", ""}, {"file.failed", "A file could not be read", ""},
 	}
 	auditSubjects = terms{
@@ -111,9 +118,10 @@ var (
 		{"customers.subscription_plans", "Subscription's plan", ""}, {"customers.charges", "One-off charge", ""}, {"customers.discounts", "Discount", ""},
 		{"telco.sip_accounts", "SIP account", ""}, {"telco.dids", "Number", ""}, {"telco.channels", "Channels", ""}, {"rating.sources", "Source", ""},
 		{"rating.destination_prefixes", "Prefix", ""}, {"rating.cdr_imports", "Import", ""}, {"rating.held_calls", "Conflict", ""}, {"rating.repricings", "Repricing", ""},
-		{"rating.cycles", "Month closed", ""}, {"billing.cycle_runs", "Approval", ""}, {"billing.documents", "Opening debt", ""}, {"billing.receipts", "Money recorded", ""},
+		{"rating.cycles", "Month closed", ""}, {"billing.cycle_runs", "Approval", ""}, {"billing.documents", "Document", ""}, {"billing.receipts", "Money recorded", ""},
 		{"billing.credit_wallets", "Wallet", ""}, {"billing.payouts", "Payout", ""}, {"control.blocks", "Block", ""}, {"identity.users", "User", ""},
 		{"identity.user_roles", "Role", ""}, {"identity.role_permissions", "Permission", ""}, {"identity.tokens", "Token", ""}, {"integration.webhooks", "Webhook", ""},
-		{"files.objects", "File", ""},
+		{"files.objects", "File", ""}, {"pricing.taxes", "Taxes", ""}, {"collection.bank_entries", "Bank statement", ""}, {"fiscal.notes", "Fiscal note", ""},
+		{"messages.templates", "Templates", ""}, {"messages.opt_outs", "Opt-outs", ""},
 	}
 )

@@ -21,21 +21,33 @@ SELECT EXISTS (SELECT FROM tenancy.carrier) AS has_carrier, EXISTS (SELECT FROM 
        (SELECT count(*) FROM control.limit_alerts WHERE cleared_at IS NULL) AS near_limits,
        (SELECT count(*) FROM files.unchecked_licences) AS licences,
        (SELECT count(*) FROM identity.credentials WHERE link_wanted) AS wanted_links,
+       EXISTS (SELECT FROM fiscal.notes WHERE status = 'failed') AS failed_notes, EXISTS (SELECT FROM fiscal.notes WHERE status = 'waiting' AND problem <> '') AS waiting_notes,
+       EXISTS (SELECT FROM integration.inbox WHERE status = 'refused' AND created_at > $1) AS refused_reports,
+       EXISTS (SELECT FROM collection.charges WHERE status IN ('wanted', 'withdrawing') AND problem <> '') AS stuck_charges,
+       EXISTS (SELECT FROM collection.bank_entries WHERE reseller_id = 0 AND status = 'open') AS unmatched,
+       EXISTS (SELECT FROM billing.payouts WHERE status = 'commission_invoice_received') AS to_check, EXISTS (SELECT FROM billing.payouts WHERE status = 'approved') AS to_transfer,
        coalesce((SELECT max(y.month) + interval '1 month' FROM rating.cycles y), (SELECT min(m.month) FROM insight.months m))::date AS first_open
 `
 
 type AttentionRow struct {
-	HasCarrier   bool
-	HasPrices    bool
-	HasResellers bool
-	HasSources   bool
-	HeldCalls    int64
-	FailedFiles  int64
-	Unreported   int64
-	NearLimits   int64
-	Licences     int64
-	WantedLinks  int64
-	FirstOpen    calendar.Day
+	HasCarrier     bool
+	HasPrices      bool
+	HasResellers   bool
+	HasSources     bool
+	HeldCalls      int64
+	FailedFiles    int64
+	Unreported     int64
+	NearLimits     int64
+	Licences       int64
+	WantedLinks    int64
+	FailedNotes    bool
+	WaitingNotes   bool
+	RefusedReports bool
+	StuckCharges   bool
+	Unmatched      bool
+	ToCheck        bool
+	ToTransfer     bool
+	FirstOpen      calendar.Day
 }
 
 func (q *Queries) Attention(ctx context.Context, since time.Time) (AttentionRow, error) {
@@ -52,6 +64,13 @@ func (q *Queries) Attention(ctx context.Context, since time.Time) (AttentionRow,
 		&i.NearLimits,
 		&i.Licences,
 		&i.WantedLinks,
+		&i.FailedNotes,
+		&i.WaitingNotes,
+		&i.RefusedReports,
+		&i.StuckCharges,
+		&i.Unmatched,
+		&i.ToCheck,
+		&i.ToTransfer,
 		&i.FirstOpen,
 	)
 	return i, err
@@ -117,6 +136,42 @@ func (q *Queries) Bills(ctx context.Context, firstDay calendar.Day, resellerID i
 	return items, nil
 }
 
+const largestRevenues = `-- name: LargestRevenues :many
+WITH largest AS (
+    SELECT v.reseller_id, CASE WHEN $1::integer <> 0 THEN v.plan_id END AS plan_id, sum(v.sell_cents)::bigint AS sell, sum(v.cost_cents)::bigint AS cost
+    FROM billing.revenue v WHERE $1::integer IN (0, v.reseller_id) AND v.month >= $2::date AND v.month < $3::date
+    GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2 LIMIT 6)
+SELECT CASE WHEN l.plan_id IS NULL THEN (SELECT r.slug FROM tenancy.resellers r WHERE r.id = l.reseller_id)
+       ELSE coalesce((SELECT p.code FROM catalog.plans p WHERE p.reseller_id = l.reseller_id AND p.id = l.plan_id), '') END::text AS name, l.sell, l.cost
+FROM largest l ORDER BY l.sell DESC, 1
+`
+
+type LargestRevenuesRow struct {
+	Name string
+	Sell int64
+	Cost int64
+}
+
+func (q *Queries) LargestRevenues(ctx context.Context, resellerID int32, first calendar.Day, until calendar.Day) ([]LargestRevenuesRow, error) {
+	rows, err := q.db.Query(ctx, largestRevenues, resellerID, first, until)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LargestRevenuesRow
+	for rows.Next() {
+		var i LargestRevenuesRow
+		if err := rows.Scan(&i.Name, &i.Sell, &i.Cost); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const receivables = `-- name: Receivables :many
 WITH owed AS (
     SELECT o.reseller_id, o.payee, ($1::date - o.due_date)::integer AS days, sum(o.payable_cents) AS payable FROM billing.documents o
@@ -156,6 +211,37 @@ func (q *Queries) Receivables(ctx context.Context, today calendar.Day, resellerI
 			&i.UpTo90,
 			&i.Older,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const revenueByMonth = `-- name: RevenueByMonth :many
+SELECT v.month, sum(v.sell_cents)::bigint AS sell, sum(v.cost_cents)::bigint AS cost FROM billing.revenue v
+WHERE $1::integer IN (0, v.reseller_id) AND v.month >= $2::date GROUP BY 1 ORDER BY 1
+`
+
+type RevenueByMonthRow struct {
+	Month calendar.Month
+	Sell  int64
+	Cost  int64
+}
+
+func (q *Queries) RevenueByMonth(ctx context.Context, resellerID int32, since calendar.Day) ([]RevenueByMonthRow, error) {
+	rows, err := q.db.Query(ctx, revenueByMonth, resellerID, since)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []RevenueByMonthRow
+	for rows.Next() {
+		var i RevenueByMonthRow
+		if err := rows.Scan(&i.Month, &i.Sell, &i.Cost); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
