@@ -134,7 +134,7 @@ func editDunning(c *request) form {
 				kit.Quantity("dunning.notice_after_days", "Formal notice", &d.NoticeAfter).Unit("days").Hint("After the due date."),
 				kit.Quantity("dunning.suspend_after_days", "Block calls", &d.SuspendAfter).Unit("days").Hint("After that notice was sent: 15 or more. Payment lifts it at once."),
 			}},
-			{Title: T("Charges"), Fields: []*kit.Field{
+			{Title: T("Amounts"), Fields: []*kit.Field{
 				kit.Percent("dunning.fine_pct", "Fine", &d.Fine).Hint("At most 2%."), kit.Percent("dunning.interest_pct", "Interest, a month", &d.Interest).Hint("At most 1%, counted by the day."),
 				kit.Money("low_balance_cents", "Low balance", &s.LowBalance).Hint("A prepaid customer is told when its wallet has less."),
 			}},

@@ -66,7 +66,7 @@ func (c *request) documentStatus(d billing.ListedDocument) kit.Badge {
 	case d.Payable <= 0:
 		return kit.Badge{Label: T("Paid"), Tone: kit.Good}
 	case d.DueDate < c.today:
-		return kit.Badge{Label: T("Overdue"), Tone: kit.Bad}
+		return kit.Badge{Label: T("Past due"), Tone: kit.Bad}
 	case d.Paid > 0:
 		return kit.Badge{Label: T("Partly paid"), Tone: kit.Warning}
 	}
@@ -105,7 +105,7 @@ func documentList(c *request) kit.Page {
 		open, kind string
 		payer      taxid.ID
 	)
-	filters := kit.Filters{Fields: []*kit.Field{c.monthFilter(&month), kit.Select("open", "Status", &open, terms{{"true", "To be paid", ""}, {"overdue", "Overdue", ""}, {"false", "Paid", ""}}.orAll()...)}}
+	filters := kit.Filters{Fields: []*kit.Field{c.monthFilter(&month), kit.Select("open", "Status", &open, terms{{"true", "To be paid", ""}, {"overdue", "Past due", ""}, {"false", "Paid", ""}}.orAll()...)}}
 	if c.portal != customer {
 		filters.Fields = append(filters.Fields, kit.Select("type", "Type", &kind, documentTypes.orAll()...), kit.TaxID("customer", "CPF or CNPJ", &payer))
 	}

@@ -15,7 +15,7 @@ func (c *request) providersPage(body ...any) kit.Page {
 
 func inboxList(c *request) kit.Page {
 	var status string
-	statuses := terms{{"pending", "Waiting", ""}, {"done", "Done", ""}, {"refused", "Refused", ""}}
+	statuses := terms{{"pending", "Waiting", ""}, {"done", "Handled", ""}, {"refused", "Not accepted", ""}}
 	filters := c.filters(kit.Select("status", "Status", &status, statuses.orAll()...))
 	return c.providersPage(paged(c, filters, inbox.Messages, given("status", status), layout[inbox.Message]{
 		head: []T{"Sender", "About", "When", "Status", ""}, empty: kit.Empty{Title: "Nothing has come yet", Note: "Providers' webhooks and in-house systems' reports appear here."},

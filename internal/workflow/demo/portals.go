@@ -19,7 +19,11 @@ import (
 	"tronco/internal/workflow/apply"
 )
 
-const brands = `resellers:
+// No bank has a key under .example, so nobody can really pay a demo's invoice.
+const brands = `carrier:
+  pix: {key: pix@operadora.example, name: Operadora Exemplo, city: São Paulo}
+  address: {street: Rua Exemplo, number: "100", district: Centro, city: São Paulo, state: SP, postal_code: 01001-000, ibge_code: "3550308"}
+resellers:
   - {slug: aurora, settings: {brand: {name: Aurora Telecom, colour: "#6d28d9", menu_colour: "#1e1537", support_email: suporte@aurora.example, support_phone: "+551130000000"}}}
   - {slug: boreal, settings: {brand: {name: Boreal, colour: "#f5a623"}}}
 `
