@@ -11,6 +11,7 @@ import (
 	"tronco/internal/domain/billing"
 	"tronco/internal/domain/customers"
 	"tronco/internal/platform/table"
+	"tronco/internal/tariff"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/fault"
 	"tronco/internal/value/money"
@@ -65,6 +66,9 @@ type reader struct {
 	confirmed bool   // that dates are day first
 }
 
+// lateColumns are optional, and say how much of an amount was for paying late.
+var lateColumns = []string{"fine_cents", "interest_cents"}
+
 // lacks returns what a row would need to be the header.
 func lacks(header table.Header) (missing []string) {
 	needed := []string{"amount_cents", "paid_at", "reference"}
@@ -73,6 +77,11 @@ func lacks(header table.Header) (missing []string) {
 	}
 	for _, column := range needed {
 		if header.Find(column) < 0 {
+			missing = append(missing, column)
+		}
+	}
+	for _, column := range lateColumns {
+		if at := header.Find(column); at < 0 && at != table.Missing { // it is there twice
 			missing = append(missing, column)
 		}
 	}
@@ -143,10 +152,18 @@ func (r *reader) readRow(row *table.Row) error {
 		reject("month", err)
 		return nil
 	}
+	var late tariff.LateFees
+	for i, into := range []*money.Cents{&late.Fine, &late.Interest} {
+		column := lateColumns[i]
+		if *into, err = money.ParseCents(cmp.Or(cell(column), "0")); err != nil {
+			reject(column, err)
+			return nil
+		}
+	}
 	r.Lines = append(r.Lines, row.Line)
 	r.Payments = append(r.Payments, billing.PaymentInput{
 		Number: cell("invoice"), Name: customers.Name{Reseller: cell("reseller"), Subscription: cell("subscription")},
-		Month: month, Amount: amount, PaidAt: paidAt, Reference: cell("reference"),
+		Month: month, Amount: amount, Late: late, PaidAt: paidAt, Reference: cell("reference"),
 	})
 	return nil
 }

@@ -19,7 +19,7 @@ type Export[T any] struct {
 
 // NewExport writes the header.
 func NewExport[T any](to table.Writer, labels []string) (*Export[T], error) {
-	e := &Export[T]{to, Columns[T](labels)}
+	e := &Export[T]{to, tagged[T]("json", labels)}
 	header := make([]table.Value, len(e.columns))
 	for i, column := range e.columns {
 		header[i].Text = column.Name

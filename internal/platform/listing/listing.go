@@ -56,12 +56,15 @@ type Column struct {
 }
 
 // Columns returns the fields that a request with these labels gets.
-func Columns[T any](labels []string) (columns []Column) {
+func Columns[T any](labels []string) []Column { return tagged[T]("sql", labels) }
+
+// tagged returns the fields that have a tag, and that the labels allow.
+func tagged[T any](tag string, labels []string) (columns []Column) {
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
-		sql, only := field.Tag.Get("sql"), field.Tag.Get("only")
-		if sql != "" && (only == "" || slices.Contains(labels, only)) {
+		value, only := field.Tag.Get(tag), field.Tag.Get("only")
+		if value != "" && value != "-" && (only == "" || slices.Contains(labels, only)) {
 			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			columns = append(columns, Column{name, field.Index, sql})
+			columns = append(columns, Column{name, field.Index, field.Tag.Get("sql")})
 		}
 	}
 	return columns

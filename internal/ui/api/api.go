@@ -74,6 +74,7 @@ func Register(mux *http.ServeMux, services Services) {
 		{"Carrier setup", a.carrierSetup}, {"Resellers", a.resellers}, {"Customers", a.customers}, {"Credit control", a.credit},
 		{"Money", a.money}, {"Months", a.months}, {"Events and audit", a.events},
 		{"Drafts and quotes", a.drafts}, {"Charges and discounts", a.extras}, {"Files", a.files}, {"Insight", a.insight},
+		{"Documents", a.documents}, {"Collection", a.collection}, {"Fiscal notes", a.notes}, {"Payouts", a.payouts}, {"Messages", a.messages}, {"Reports", a.reports},
 	} {
 		a.tag = group.tag
 		group.register()
@@ -108,13 +109,15 @@ func config() huma.Config {
 	return c
 }
 
-// schemaName puts a type's package before its name, since several packages have a Result.
+// schemaName puts a type's package before its name, since several packages have a Result. A page takes that of its rows.
 func schemaName(t reflect.Type, hint string) string {
 	for t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	name, from := huma.DefaultSchemaNamer(t, hint), t.PkgPath()[strings.LastIndexByte(t.PkgPath(), '/')+1:]
-	if from == "" || from == "api" || from == "listing" {
+	qualified := t.PkgPath() + "." + t.Name()
+	from, _, _ := strings.Cut(qualified[strings.LastIndexByte(qualified, '/')+1:], ".")
+	name := huma.DefaultSchemaNamer(t, hint)
+	if from == "" || from == "api" {
 		return name
 	}
 	return strings.ToUpper(from[:1]) + from[1:] + name

@@ -60,7 +60,8 @@ func (r *request) filters(own ...string) (map[string]string, error) {
 	return filters, faults.Err()
 }
 
-type exporting struct {
+// Exporting is the format of an export.
+type Exporting struct {
 	Format string `query:"format" enum:"csv,xlsx" default:"csv"`
 }
 
@@ -75,22 +76,30 @@ func listAndExport[T any](a *api, name, summary string, l identity.List[T]) {
 		pattern: "GET /exports/" + name, id: "export-" + name, summary: "Export " + strings.ReplaceAll(name, "-", " "),
 		need: l.Need, filters: filterParams(l.Filters),
 	}
-	file := &huma.Response{Description: "Every row of the list.", Content: map[string]*huma.MediaType{csvType: {Schema: binary}, xlsxType: {Schema: binary}}}
-	register(a, r, http.StatusOK, file, func(ctx context.Context, c *request, in *exporting) error {
+	register(a, r, http.StatusOK, exported(), func(ctx context.Context, c *request, in *Exporting) error {
 		filters, err := c.filters("format")
 		if err != nil {
 			return err
 		}
 		return a.LongReads.Run(ctx, c.actor, func() error {
-			return c.Export(name, in.Format, func(writer func() table.Writer) error {
-				var export *listing.Export[T]
-				return l.Each(ctx, c.db, c.actor, filters, func(rows []T) (err error) {
-					if to := writer(); export == nil {
-						export, err = listing.NewExport[T](to, c.actor.Labels())
-					}
-					return cmp.Or(err, export.Write(rows))
-				})
-			})
+			return export(c, name, in.Format, func(visit func([]T) error) error { return l.Each(ctx, c.db, c.actor, filters, visit) })
+		})
+	})
+}
+
+func exported() *huma.Response {
+	return &huma.Response{Description: "Every row of the list.", Content: map[string]*huma.MediaType{csvType: {Schema: binary}, xlsxType: {Schema: binary}}}
+}
+
+// export replies with the rows that each gives, as a file.
+func export[T any](c *request, name, format string, each func(visit func([]T) error) error) error {
+	return c.Export(name, format, func(writer func() table.Writer) error {
+		var file *listing.Export[T]
+		return each(func(rows []T) (err error) {
+			if to := writer(); file == nil {
+				file, err = listing.NewExport[T](to, c.actor.Labels())
+			}
+			return cmp.Or(err, file.Write(rows))
 		})
 	})
 }

@@ -12,7 +12,9 @@ import (
 	"tronco/internal/domain/credit"
 	"tronco/internal/domain/customers"
 	"tronco/internal/domain/identity"
+	"tronco/internal/domain/tenancy"
 	"tronco/internal/platform/database"
+	"tronco/internal/tariff"
 	"tronco/internal/value/fault"
 	"tronco/internal/value/money"
 	"tronco/internal/workflow/apply"
@@ -69,7 +71,10 @@ type Deposit struct {
 // Payment is money paid for a document.
 type Payment struct {
 	Reference string        `json:"reference" doc:"Identifies it within the reseller, so the same one again changes nothing."`
-	Amount    money.Cents   `json:"amount_cents"`
+	Amount    money.Cents   `json:"amount_cents" doc:"All that was paid, with any tax, fine and interest."`
+	Fine      money.Cents   `json:"fine_cents,omitzero" doc:"The part of it that is a fine."`
+	Interest  money.Cents   `json:"interest_cents,omitzero"`
+	Fee       money.Cents   `json:"fee_cents,omitzero" doc:"What a bank or a provider kept. The payer is credited with it all the same."`
 	PaidAt    apply.Instant `json:"paid_at"`
 }
 
@@ -90,21 +95,18 @@ type onSubscription[T any] struct {
 	Body T
 }
 
-// DocumentPath names a document.
-type DocumentPath struct {
-	Number string `path:"number"`
-}
-
-// Document is a document with its lines.
-type Document struct {
-	billing.ListedDocument
-	Lines []billing.ListedLine `json:"lines" nullable:"false"`
-}
-
 type (
 	paying struct {
 		DocumentPath
 		Body Payment
+	}
+	reversing struct {
+		ResellerPath
+		Body struct {
+			Reference string      `json:"reference" doc:"Of the payment or the deposit."`
+			Amount    money.Cents `json:"amount_cents,omitzero" doc:"By default, all that is left of it."`
+			Reason    string      `json:"reason"`
+		}
 	}
 	refundingReseller struct {
 		ResellerPath
@@ -120,20 +122,11 @@ func (r *request) record(ctx context.Context, name customers.Name, receipt billi
 const maxPaymentFileBytes = 64 << 20
 
 func (a *api) money() {
-	listAndExport(a, "documents", "List invoices and statements", billing.DocumentList)
-	listAndExport(a, "document-lines", "List documents' lines", billing.LineList)
-	add(a, route{pattern: "GET /documents/{number}", id: "get-document", summary: "Show a document with its lines", need: identity.ReadBilling},
-		func(ctx context.Context, c *request, in *DocumentPath) (d Document, err error) {
-			filters := map[string]string{"number": in.Number}
-			if d.ListedDocument, err = billing.DocumentList.One(ctx, c.db, c.actor, "document", filters); err == nil {
-				d.Lines, err = billing.LineList.All(ctx, c.db, c.actor, filters)
-			}
-			return d, err
-		})
 	add(a, route{pattern: "POST /documents/{number}/payments", id: "record-payment", summary: "Record a payment", need: identity.RecordMoney},
 		func(ctx context.Context, c *request, in *paying) (Recorded, error) {
 			repeated, err := billing.RecordPayment(ctx, c.db, c.actor, c.now, billing.PaymentInput{
 				Number: in.Number, Reference: in.Body.Reference, Amount: in.Body.Amount, PaidAt: time.Time(in.Body.PaidAt),
+				Late: tariff.LateFees{Fine: in.Body.Fine, Interest: in.Body.Interest}, Fee: in.Body.Fee,
 			})
 			return Recorded{in.Body.Reference, repeated}, err
 		})
@@ -147,7 +140,7 @@ func (a *api) money() {
 		}
 		return file.Record(ctx, c.db, c.actor, c.now)
 	})
-	listAndExport(a, "receipts", "List payments, deposits, adjustments and refunds", billing.ReceiptList)
+	listAndExport(a, "receipts", "List payments, deposits, adjustments, refunds, credit notes and reversals", billing.ReceiptList)
 	listAndExport(a, "wallets", "List wallets and their balances", credit.Wallets)
 	listAndExport(a, "ledger", "List wallets' entries, newest first", credit.Entries)
 	add(a, route{pattern: "POST " + atSubscription + "/deposits", id: "record-deposit", summary: "Record money paid into a wallet", need: identity.RecordMoney},
@@ -168,6 +161,16 @@ func (a *api) money() {
 		func(ctx context.Context, c *request, in *refundingReseller) (Recorded, error) {
 			return c.record(ctx, customers.Name{Reseller: in.Reseller}, in.Body.receipt(billing.Refund))
 		})
-	list(a, "standings", "List the figures behind payouts and wholesale invoices", billing.StandingList)
-	listAndExport(a, "payouts", "List resellers' payouts", billing.PayoutList)
+	add(a, route{
+		pattern: "POST /resellers/{reseller}/reversals", id: "reverse-receipt", summary: "Take back a payment or a deposit", need: identity.AdjustMoney,
+		description: "The account is then as if that money had never come. If a payout counted it, the next one takes it back.",
+	}, func(ctx context.Context, c *request, in *reversing) (none, error) {
+		return none{}, c.actor.Do(ctx, c.db, identity.AdjustMoney, nil, func(tx *database.DB) error {
+			resellerID, err := tenancy.ResellerID(ctx, tx, in.Reseller)
+			if err != nil {
+				return err
+			}
+			return billing.Reverse(ctx, tx, c.actor, c.now, resellerID, in.Body.Reference, in.Body.Amount, in.Body.Reason)
+		})
+	})
 }
