@@ -20,7 +20,7 @@ CREATE TABLE messages.outbox (
     subscription_id integer,
     kind            text NOT NULL CHECK (kind IN ('invoice', 'receipt', 'low_balance', 'limit', 'block', 'unblock', 'reminder', 'overdue', 'notice')),
     -- What it is about, so that nothing is told twice.
-    occasion        text NOT NULL,
+    occasion        text COLLATE "C" NOT NULL,
     number          text COLLATE "C",
     channel         text NOT NULL CHECK (channel IN ('email', 'sms')),
     -- Empty on a notice to a payer with no address, which a person must deliver.

@@ -18,6 +18,7 @@ WHERE id IN (SELECT e.id FROM integration.events e WHERE NOT e.told ORDER BY e.i
 RETURNING id, reseller_id, subscription_id, type, data;
 
 -- name: LowWallets :many
+-- Here and below, a count or a limit keeps a subquery a look-up by key. As a join it can read the whole outbox for each row.
 -- Once for each time that money was put in. An empty wallet is told of its block.
 SELECT w.reseller_id, w.subscription_id, w.balance_micros, o.occasion::text
 FROM billing.credit_wallets w JOIN tenancy.reseller_settings g USING (reseller_id)
@@ -25,7 +26,7 @@ JOIN customers.subscriptions s ON s.reseller_id = w.reseller_id AND s.id = w.sub
 CROSS JOIN LATERAL (SELECT w.subscription_id || ':' || count(*) AS occasion FROM billing.receipts r
                     WHERE r.reseller_id = w.reseller_id AND r.account = w.subscription_id AND r.amount_cents > 0) o
 WHERE w.balance_micros > 0 AND w.balance_micros < 10000 * g.low_balance_cents
-  AND NOT EXISTS (SELECT FROM messages.outbox m WHERE m.reseller_id = w.reseller_id AND m.occasion = o.occasion AND m.kind = 'low_balance')
+  AND (SELECT count(*) = 0 FROM messages.outbox m WHERE m.reseller_id = w.reseller_id AND m.occasion = o.occasion AND m.kind = 'low_balance')
 LIMIT 500;
 
 -- name: DunningDue :many
@@ -40,15 +41,17 @@ CROSS JOIN LATERAL (SELECT CASE
 CROSS JOIN LATERAL (SELECT d.number || ':' || count(*) AS occasion FROM billing.receipts r
                     WHERE r.kind = 'reversal' AND r.reseller_id = d.reseller_id AND r.account = d.account AND r.number = d.first_number) o
 WHERE d.payable_cents > 0 AND step.kind IS NOT NULL AND (d.payee = 'carrier' OR g.pix ? 'key')
-  AND NOT EXISTS (SELECT FROM messages.outbox m WHERE m.reseller_id = d.reseller_id AND m.occasion = o.occasion AND m.kind = step.kind)
+  AND (SELECT count(*) = 0 FROM messages.outbox m WHERE m.reseller_id = d.reseller_id AND m.occasion = o.occasion AND m.kind = step.kind)
 LIMIT 500;
 
 -- name: NoticesRunOut :many
 -- The days count from the day after the notice was sent.
 SELECT d.reseller_id, d.account, d.number, m.id AS notice_id
 FROM billing.documents d JOIN tenancy.reseller_settings g USING (reseller_id)
-JOIN messages.outbox m ON m.reseller_id = d.reseller_id AND m.kind = 'notice' AND m.channel = 'email' AND m.status = 'sent' AND m.occasion = d.number || ':' || (
-    SELECT count(*) FROM billing.receipts r WHERE r.kind = 'reversal' AND r.reseller_id = d.reseller_id AND r.account = d.account AND r.number = d.first_number)
+CROSS JOIN LATERAL (SELECT d.number || ':' || count(*) AS occasion FROM billing.receipts r
+                    WHERE r.kind = 'reversal' AND r.reseller_id = d.reseller_id AND r.account = d.account AND r.number = d.first_number) o
+CROSS JOIN LATERAL (SELECT k.id, k.sent_at FROM messages.outbox k
+                    WHERE k.reseller_id = d.reseller_id AND k.occasion = o.occasion AND k.kind = 'notice' AND k.channel = 'email' LIMIT 1) m
 WHERE d.paid_at IS NULL AND d.account <> 0
   AND @today::date > (m.sent_at AT TIME ZONE 'America/Sao_Paulo')::date + (g.dunning ->> 'suspend_after_days')::integer
   AND NOT EXISTS (SELECT FROM control.suspensions s WHERE s.reseller_id = d.reseller_id AND s.number = d.number AND s.notice_id = m.id);

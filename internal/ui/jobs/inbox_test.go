@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"tronco/internal/app"
 	. "tronco/internal/app/apptest"
@@ -117,7 +118,8 @@ func TestAServerWorksWithEveryProvider(t *testing.T) {
 	r.Close("2026-09")
 	r.OK("block", "add", "acme/a")
 	r.run("collect", "write_messages")
-	server := r.Serve(app.Settings{Providers: app.Providers{
+	mailServer, mails := MailServer(t)
+	server := r.Serve(app.Settings{SMTPURL: "smtp://" + mailServer, MailFrom: "contas@tel.example", Providers: app.Providers{
 		AsaasURL: r.asaas.URL, AsaasKey: r.asaas.Key, AsaasWebhookToken: secret + "a", FocusURL: r.focus.URL, FocusToken: r.focus.Token, FocusWebhookToken: secret + "f",
 		TwilioURL: r.twilio.URL, TwilioAccount: r.twilio.AccountSID, TwilioToken: r.twilio.Token, TwilioFrom: "+15005550006", InboxSecret: secret,
 	}})
@@ -142,6 +144,9 @@ func TestAServerWorksWithEveryProvider(t *testing.T) {
 	fromFocus.Do("POST //inbox/focusnfe", `{"ref": %q, "status": "cancelado"}`, r.lastNote()).Is(200)
 	sendSigned(server.Client, payment("1", "INV-000009", 100)).Is(200)
 	worked()
+	r.wait(3 * time.Minute) // the first mail was turned away
+	r.Eventually("the mail", func() bool { return r.outbox(messages.Email) == "invoice sent, block sent, receipt sent" })
+	r.Contains(<-mails+<-mails+<-mails, `filename="INV-000001.pdf"`, "JVBERi0")
 	r.Eventually("the text", func() bool { return r.outbox(messages.SMS) == "block sent" })
 	r.Equal([]any{r.receipts(), r.notes(), r.atFocus(), len(r.twilio.Texts())}, "[payment 3000 30 0 0 99 issued autorizado 3030 1]")
 	r.Equal(r.SQL("SELECT string_agg(DISTINCT provider, ' ') FROM integration.connector_calls"), "asaas focusnfe twilio")

@@ -541,7 +541,7 @@ const withdrawCharges = `-- name: WithdrawCharges :exec
 
 UPDATE collection.charges c SET status = 'withdrawing', next_try_at = CASE WHEN c.problem = '' THEN c.next_try_at ELSE least(c.next_try_at, $1::timestamptz) END
 WHERE c.status IN ('wanted', 'open')
-  AND NOT EXISTS (SELECT FROM billing.documents d WHERE d.number = c.subject AND d.payable_cents = c.payable_cents)
+  AND c.payable_cents IS DISTINCT FROM (SELECT d.payable_cents FROM billing.documents d WHERE d.number = c.subject)
   AND NOT EXISTS (SELECT FROM collection.top_ups t WHERE t.code = c.subject COLLATE "default" AND NOT t.paid AND t.last_day >= $2::date)
 `
 
