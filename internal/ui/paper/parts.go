@@ -100,6 +100,6 @@ func (p Printer) PayoutParts(ctx context.Context, payout billing.Payout) ([]Part
 	return withoutZeros(
 		Part{text("Margin"), text("On the month's invoices that were paid by the end of %s.").With(payout.Month + 1), payout.Margin},
 		Part{text("Shortfall"), text("Those invoices and own use cost %s, under the minimum of %s.").With(counted.Cost, counted.Minimum), -payout.Shortfall},
-		Part{text("Adjustments for earlier months"), text("Invoices that were paid late, and the shortfall that they give back."), payout.Adjustment},
+		Part{text("Adjustments for earlier months"), text("Invoices that were paid late or taken back, and the shortfall that they change."), payout.Adjustment},
 		Part{text("Credit that the reseller gave to wallets"), nil, -payout.Granted}), err
 }

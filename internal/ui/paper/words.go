@@ -17,8 +17,8 @@ var (
 	}
 	destinationNames = map[string]text{"landline_br": "Landline", "mobile_br": "Mobile", "free": "Free of charge", "other": "Other, with no price"}
 	payoutStatuses   = map[tariff.PayoutStatus]text{
-		tariff.PendingCommissionInvoice: "Awaiting the commission invoice", tariff.CommissionInvoiceReceived: "Commission invoice received",
-		tariff.ApprovedPayout: "Approved for transfer", tariff.TransferredPayout: "Transferred",
+		tariff.PendingCommissionInvoice: "Awaiting the commission invoice", tariff.CommissionInvoiceReceived: "Awaiting the check",
+		tariff.ApprovedPayout: "Awaiting the transfer", tariff.TransferredPayout: "Transferred",
 		tariff.SettledZero: "Nothing to pay", tariff.NettedToInvoice: "Invoiced to the reseller",
 	}
 )

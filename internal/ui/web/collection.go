@@ -84,7 +84,7 @@ func collectionSettings(c *request) kit.Page {
 	}
 	d := s.Dunning
 	return kit.Page{Title: T("Settings"), Tabs: c.settingsTabs(), Body: []any{
-		kit.Card{Title: T("Late payment"), Actions: kit.Buttons{c.button("Edit", "/collection/dunning")}, Body: kit.Facts{
+		kit.Card{Title: T("Late payment"), Note: T("Statements are followed up only once you have a Pix key here."), Actions: kit.Buttons{c.button("Edit", "/collection/dunning")}, Body: kit.Facts{
 			{Label: T("Reminder before the due date"), Value: days(d.RemindBefore, "%s days before")}, {Label: T("Reminder after the due date"), Value: days(d.RemindAfter, "%s days after")},
 			{Label: T("Formal notice"), Value: days(d.NoticeAfter, "%s days after")}, {Label: T("Calls are blocked"), Value: days(d.SuspendAfter, "%s days after the notice")},
 			{Label: T("Fine"), Value: d.Fine}, {Label: T("Interest, a month"), Value: d.Interest}, {Label: T("Low balance"), Value: s.LowBalance},

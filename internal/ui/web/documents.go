@@ -10,46 +10,18 @@ import (
 	"tronco/internal/tariff"
 	"tronco/internal/ui/kit"
 	"tronco/internal/ui/locale"
+	"tronco/internal/ui/paper"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/money"
 	"tronco/internal/value/taxid"
 )
 
-// working says how a line came to its amount.
-func working(l billing.ShownLine) any {
-	switch l.Kind {
-	case tariff.LandlineLine, tariff.MobileLine:
-		if l.Quantity == 0 {
-			return T("included in the plan")
-		}
-		return T("%s at %s").With(locale.Minutes(l.Quantity), l.UnitPrice)
-	case tariff.DIDLine, tariff.ChannelLine, tariff.PackageLine:
-		switch {
-		case l.Quantity == 0:
-			return T("included in the plan")
-		case l.Quantity%l.Per == 0:
-			return T("%s × %s").With(l.Quantity/l.Per, l.UnitPrice)
-		}
-		return T("%s days' worth, at %s for %s days").With(l.Quantity, l.UnitPrice, l.Per)
-	default:
-		return nil
-	}
-}
-
-// billTable shows lines and their total. A line that is not for the whole of month says which days it is for.
-// Whoever may not see costs is spared the lines that sell for nothing.
+// billTable shows lines and their total. Whoever may not see costs is spared the lines that sell for nothing.
 func billTable(bill insight.Bill, month calendar.Month) kit.Table {
 	lines := slices.DeleteFunc(slices.Clone(bill.Lines), func(l billing.ShownLine) bool { return l.Sell == 0 && l.Cost == nil })
 	table := kit.NewTable(lines, []T{"Item", "Cost", "Amount"}, func(l billing.ShownLine) []any {
-		name, days := of(lineKinds, l.Kind), calendar.Period{From: l.From, Until: l.Until}
-		note := locale.List{working(l), kit.If(month != 0 && days != month.Period(), days)}
-		switch {
-		case l.Description != "":
-			name, note[0] = l.Description, name
-		case l.Kind == tariff.AdjustmentLine:
-			note = locale.List{T("Late calls or corrections for %s").With(l.Month)}
-		}
-		return []any{kit.Noted{Value: name, Note: note}, l.Cost, l.Sell}
+		part := paper.LinePart(l, month)
+		return []any{kit.Noted{Value: part.Label, Note: part.Note}, l.Cost, l.Sell}
 	})
 	table.Total = []any{T("Total"), bill.Cost, bill.Sell}
 	return table.Or(kit.Empty{Title: "Nothing to bill"})
@@ -196,32 +168,15 @@ func (c *request) documentBody(d collection.Document) any {
 		}
 		return kit.Card{Body: billTable(bill, d.Month)}
 	case billing.Wholesale:
-		var own billing.Standing
-		for _, standing := range all(c, billing.StandingList, c.whereIn(d.Reseller, "month", d.Month.String(), "close", d.Month.String(), "mode", string(tariff.ResellerInvoices))) {
-			own = standing
-		}
-		owed := tariff.Standing{Cost: own.Cost, Minimum: own.Minimum}.Owed()
-		return kit.Card{Body: amounts(d.Charged,
-			amount{T("Cost of the month's statements"), nil, own.Cost}, amount{T("Top-up to the monthly minimum"), T("The minimum is %s.").With(own.Minimum), owed - own.Cost},
-			amount{T("Adjustments for earlier months"), nil, d.Charged - owed})}
-	case billing.Shortfall:
-		return kit.Notice{Text: T("The payout of %s came out below zero.").With(d.Month - 1), Action: kit.Link{Label: T("See the payout"), URL: c.urlIn(d.Reseller, "/payouts/%s", d.Month-1)}}
-	case billing.HeldFunds:
-		return kit.Notice{Text: T("Customers' money that the reseller collected, and that paid the carrier's invoices.")}
+		return kit.Card{Body: partsTable(d.Charged, must(c.printer().WholesaleParts(c.ctx, d.ListedDocument)))}
 	default:
-		return kit.Notice{Text: T("What was still owed in the system that was used before.")}
+		payout := kit.Link{Label: T("See the payout"), URL: c.urlIn(d.Reseller, "/payouts/%s", d.Month-1)}
+		return kit.Notice{Text: paper.Explanation(d.ListedDocument), Action: onlyIf(d.Type == billing.Shortfall, payout)}
 	}
 }
 
-type amount struct {
-	label, note any
-	cents       money.Cents
-}
-
-// amounts shows how a total is made up. Past the first, a part that is zero is left out.
-func amounts(total money.Cents, parts ...amount) kit.Table {
-	parts = append(parts[:1], slices.DeleteFunc(parts[1:], func(a amount) bool { return a.cents == 0 })...)
-	table := kit.NewTable(parts, []T{"Item", "Amount"}, func(a amount) []any { return []any{kit.Noted{Value: a.label, Note: a.note}, a.cents} })
+func partsTable(total money.Cents, parts []paper.Part) kit.Table {
+	table := kit.NewTable(parts, []T{"Item", "Amount"}, func(p paper.Part) []any { return []any{kit.Noted{Value: p.Label, Note: p.Note}, p.Amount} })
 	table.Total = []any{T("Total"), total}
 	return table
 }

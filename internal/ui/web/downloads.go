@@ -30,10 +30,14 @@ func (c *request) sending(open func() (file, error)) kit.Page {
 	return kit.Page{}
 }
 
+func (c *request) printer() paper.Printer {
+	return paper.Printer{DB: c.db, Files: c.Files, Actor: c.actor, Now: c.now}
+}
+
 func (c *request) printing(name string, render func(paper.Printer) ([]byte, error)) kit.Page {
 	return c.sending(func() (f file, err error) {
 		err = c.LongReads.Run(c.ctx, c.actor, func() error {
-			content, err := render(paper.Printer{DB: c.db, Files: c.Files, Actor: c.actor, Now: c.now})
+			content, err := render(c.printer())
 			f = file{files.File{Name: name + ".pdf", ContentType: "application/pdf", Size: int64(len(content))}, io.NopCloser(bytes.NewReader(content))}
 			return err
 		})

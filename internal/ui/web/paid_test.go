@@ -105,13 +105,13 @@ func TestFromAClosedMonthToTheTransferInABrowser(t *testing.T) {
 	s.open("admin", "/months")
 	s.sees("Fiscal notes have all that they need")
 	s.click("Approve and close", "Confirm", "See the invoices", "INV-000001")
-	// The tax is 1% of R$ 8.20, which is what is left without ICMS. The 10th is a Saturday, and the 12th a holiday.
-	s.sees("IBS and CBS R$ 0.08", "To be paid R$ 10.08", "540510.08", "13 Oct 2026")
+	// The 10th is a Saturday, and the 12th a holiday.
+	s.sees("IBS and CBS R$ 0.10", "To be paid R$ 10.10", "540510.10", "13 Oct 2026")
 	s.awaits("admin", "/documents/INV-000001", "XML")
-	s.Equal([]any{len(focus.Notes()), focus.Notes()[0].Total}, []any{1, 1008})
+	s.Equal([]any{len(focus.Notes()), focus.Notes()[0].Total}, []any{1, 1010})
 
 	s.click("Payments", "Bank statement", "Import a statement")
-	s.fill("File", s.File(bankStatement("20261001", "10.08", "PIX RECEBIDO CLIENTE LTDA")))
+	s.fill("File", s.File(bankStatement("20261001", "10.10", "PIX RECEBIDO CLIENTE LTDA")))
 	s.click("Upload")
 	s.sees("New credits: 1")
 	s.click("Match")

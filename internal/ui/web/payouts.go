@@ -60,12 +60,6 @@ func (c *request) payoutSteps(p billing.ListedPayout) kit.Tasks {
 func payoutPage(c *request) kit.Page {
 	p := c.payout()
 	month := p.Month
-	var counted billing.Standing
-	for _, standing := range all(c, billing.StandingList, c.where("month", month.String())) {
-		if standing.Close <= month+1 {
-			counted = standing
-		}
-	}
 	return kit.Page{
 		Title: T("Payout of %s").With(month), Badges: []kit.Badge{payoutStatus(p.Payout)}, Above: []kit.Link{c.button("Payouts", "/payouts")},
 		Actions: kit.Buttons{
@@ -74,11 +68,7 @@ func payoutPage(c *request) kit.Page {
 		},
 		Body: []any{
 			kit.If(p.Net > 0, kit.Card{Body: c.payoutSteps(p)}),
-			kit.Card{Body: amounts(p.Net,
-				amount{T("Margin"), T("On the month's invoices that were paid by the end of %s.").With(month + 1), p.Margin},
-				amount{T("Shortfall"), T("Those invoices and own use cost %s, under the minimum of %s.").With(counted.Cost, counted.Minimum), -p.Shortfall},
-				amount{T("Adjustments for earlier months"), T("Invoices that were paid late or taken back, and the shortfall that they change."), p.Adjustment},
-				amount{T("Credit that the reseller gave to wallets"), nil, -p.Granted})},
+			kit.Card{Body: partsTable(p.Net, must(c.printer().PayoutParts(c.ctx, p.Payout)))},
 			kit.If(p.NegativeMargin < 0, kit.Notice{Text: T("For information: invoices that sold below cost lost %s, which the figures above already have.").With(-p.NegativeMargin)}),
 			kit.Card{Title: T("The invoices that it counts"), Note: T("What an invoice bills for an earlier month is under adjustments above, and not under margin."), Body: paged(c, kit.Filters{}, billing.PayoutLines, c.where("payout", month.String()), layout[billing.PayoutLine]{
 				head: []T{"Number", "Payer", "Month", "Total", "Cost", "Margin"}, export: "payout", empty: kit.Empty{Title: "No invoice was paid in time for this payout"},

@@ -11,6 +11,7 @@ import (
 	"tronco/internal/tariff"
 	"tronco/internal/ui/kit"
 	"tronco/internal/ui/locale"
+	"tronco/internal/ui/paper"
 	"tronco/internal/value/money"
 	"tronco/internal/workflow/apply"
 )
@@ -184,7 +185,7 @@ func quoteCard(q insight.Quote) kit.Card {
 		warnings = append(warnings, kit.If(margin < 0, kit.Notice{Tone: kit.Warning, Text: T("Such a month would cost you more than it bills.")}))
 	}
 	for _, kind := range q.BelowCost {
-		warnings = append(warnings, kit.Notice{Tone: kit.Warning, Text: T("%s: the price is below your cost.").With(of(lineKinds, kind))})
+		warnings = append(warnings, kit.Notice{Tone: kit.Warning, Text: T("%s: the price is below your cost.").With(paper.LineName(kind))})
 	}
 	return kit.Card{Title: T("A month on this plan"), Body: []any{stats, warnings, billTable(q.Bill, 0), priceFacts(q.Prices)}}
 }

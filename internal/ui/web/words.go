@@ -1,6 +1,13 @@
 package web
 
-import "tronco/internal/ui/kit"
+import (
+	"fmt"
+
+	"tronco/internal/domain/billing"
+	"tronco/internal/tariff"
+	"tronco/internal/ui/kit"
+	"tronco/internal/ui/paper"
+)
 
 // term is one of the domains' stored words, as people are shown it.
 type term struct {
@@ -10,6 +17,14 @@ type term struct {
 
 // terms is a fixed set of words, in the order in which a form offers them.
 type terms []term
+
+// termsOf is for the words that PDFs have too.
+func termsOf[V any](name func(V) T, values ...V) (set terms) {
+	for _, value := range values {
+		set = append(set, term{value: fmt.Sprint(value), label: name(value)})
+	}
+	return set
+}
 
 // of returns what a word is called. One that the set lacks is shown as it is.
 func of[V ~string](set terms, value V) any {
@@ -47,17 +62,9 @@ var (
 		{"postpaid", "Postpaid", "Billed after each month, with an optional credit limit."},
 		{"prepaid", "Prepaid", "Calls draw on a wallet, and stop when it is empty."},
 	}
-	destinations = terms{{"landline_br", "Landline", ""}, {"mobile_br", "Mobile", ""}, {"free", "Free of charge", ""}, {"other", "Other, with no price", ""}}
-	lineKinds    = terms{
-		{"package", "Package", ""}, {"did", "Numbers", ""}, {"channel", "Channels", ""}, {"landline", "Calls to landlines", ""}, {"mobile", "Calls to mobiles", ""},
-		{"commitment_top_up", "Top-up to the monthly minimum", ""}, {"adjustment", "Adjustment", ""}, {"charge", "One-off charge", ""},
-		{"discount", "Discount", ""}, {"credit_note", "Credit note", ""},
-	}
-	documentTypes = terms{
-		{"invoice", "Invoice", ""}, {"statement", "Statement", ""}, {"wholesale", "Wholesale invoice", ""}, {"shortfall", "Shortfall invoice", ""},
-		{"held_funds", "Invoice for money collected", ""}, {"opening_debt", "Opening debt", ""},
-	}
-	receiptKinds = terms{
+	destinations  = termsOf(paper.DestinationName, tariff.Landline, tariff.Mobile, tariff.Free, tariff.Other)
+	documentTypes = termsOf(paper.TypeName, billing.Invoice, billing.Statement, billing.Wholesale, billing.Shortfall, billing.HeldFunds, billing.OpeningDebt)
+	receiptKinds  = terms{
 		{"payment", "Payment", ""}, {"deposit", "Deposit", ""}, {"adjustment", "Adjustment", ""}, {"refund", "Refund", ""}, {"transfer", "Transfer", ""},
 		{"credit_note", "Credit note", ""}, {"reversal", "Taken back", ""},
 	}
@@ -70,10 +77,8 @@ var (
 		{"overdue", "Overdue", "Needs a document past its due day, and lifts itself once that is paid."},
 		{"empty_wallet", "Empty wallet", ""}, {"credit_limit", "Credit limit reached", ""}, {"reseller_cap", "Reseller's cap reached", ""}, {"franchise_used_up", "Minutes used up", ""},
 	}
-	payoutStatuses = terms{
-		{"pending_commission_invoice", "Awaiting the commission invoice", ""}, {"commission_invoice_received", "Awaiting the check", ""}, {"approved", "Awaiting the transfer", ""},
-		{"transferred", "Transferred", ""}, {"settled_zero", "Nothing to pay", ""}, {"netted_to_invoice", "Invoiced to the reseller", ""},
-	}
+	payoutStatuses = termsOf(paper.PayoutStatusName,
+		tariff.PendingCommissionInvoice, tariff.CommissionInvoiceReceived, tariff.ApprovedPayout, tariff.TransferredPayout, tariff.SettledZero, tariff.NettedToInvoice)
 	addressKinds = terms{{"main", "Main address", ""}, {"billing", "Billing address", ""}}
 	contactRoles = terms{{"legal", "Legal representative", ""}, {"financial", "Finance", ""}, {"technical", "Technical", ""}, {"commercial", "Commercial", ""}}
 	heldCauses   = terms{
