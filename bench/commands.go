@@ -110,11 +110,7 @@ func runRound(ctx context.Context, dir string, yardstick *step, steps []*step) (
 	r.tronco(ctx, &step{args: []string{"migrate"}})
 	version := r.psql(ctx, &step{}, `SELECT 'PostgreSQL ' || split_part(version(), ' ', 2) || ', fsync ' || current_setting('fsync')
 		|| ', synchronous_commit ' || current_setting('synchronous_commit')`)
-	for range 3 {
-		r.psql(ctx, &step{}, yardstickTable, "CHECKPOINT")
-		r.psql(ctx, yardstick, fmt.Sprintf(`\copy yardstick FROM '%s' CSV HEADER`, filepath.Join(dir, "calls.csv")))
-		r.psql(ctx, &step{}, "DROP TABLE yardstick")
-	}
+	r.timeYardstick(ctx, dir, yardstick)
 	for _, s := range steps {
 		if !s.cold {
 			r.psql(ctx, &step{}, "CHECKPOINT") // no step pays for the writes of the one before
@@ -128,6 +124,14 @@ func runRound(ctx context.Context, dir string, yardstick *step, steps []*step) (
 		}
 	}
 	return strings.TrimSpace(version), r.err
+}
+
+func (r *round) timeYardstick(ctx context.Context, dir string, yardstick *step) {
+	for range 3 {
+		r.psql(ctx, &step{}, yardstickTable, "CHECKPOINT")
+		r.psql(ctx, yardstick, fmt.Sprintf(`\copy yardstick FROM '%s' CSV HEADER`, filepath.Join(dir, "calls.csv")))
+		r.psql(ctx, &step{}, "DROP TABLE yardstick")
+	}
 }
 
 func report(yardstick *step, steps []*step) error {

@@ -22,11 +22,11 @@ type Settings struct {
 	DatabaseURL string
 	DataDir     string
 	PostgresBin string
+	// Files is a folder or a bucket's address. With none, files are kept in DataDir.
+	Files string
 
 	// The rest is for the server.
-	Domain, SecretKey string
-	// Files is a folder or a bucket's address. With none, files are kept in DataDir.
-	Files                           string
+	Domain, SecretKey               string
 	SMTPURL, MailFrom               string
 	TrustedProxies, WebhookNetworks string
 	// DNS is nil for the system's.
@@ -53,7 +53,7 @@ func (s Settings) Site() tenancy.Site { return tenancy.Site(cmp.Or(s.Domain, "lo
 
 // Environment returns what a command line takes from the settings.
 func (s Settings) Environment(args []string, stdin io.Reader, stdout, stderr io.Writer, now func() time.Time) cli.Environment {
-	return cli.Environment{Args: args, Stdin: stdin, Stdout: stdout, Stderr: stderr, Now: now, Site: s.Site(), Connect: s.Connect, Serve: s.Serve}
+	return cli.Environment{Args: args, Stdin: stdin, Stdout: stdout, Stderr: stderr, Now: now, Site: s.Site(), Connect: s.Connect, OpenFiles: s.openFiles, Serve: s.Serve}
 }
 
 // Root's own home is closed to the unprivileged user that its server runs as.

@@ -48,18 +48,23 @@ func (s Settings) outside(ctx context.Context) (o outside, err error) {
 			return o, fmt.Errorf("TRONCO_SMTP_URL and TRONCO_MAIL_FROM: %w", err)
 		}
 	}
+	o.files, err = s.openFiles(ctx)
+	return o, err
+}
+
+func (s Settings) openFiles(ctx context.Context) (files *storage.Bucket, err error) {
 	if s.Files == "" {
 		if s.DataDir == "" {
-			return o, errors.New("there is no folder to keep files in; set TRONCO_DATA_DIR or TRONCO_FILES")
+			return nil, errors.New("there is no folder to keep files in; set TRONCO_DATA_DIR or TRONCO_FILES")
 		}
 		if s.Files, err = filepath.Abs(filepath.Join(s.DataDir, "files")); err != nil {
-			return o, err
+			return nil, err
 		}
 	}
-	if o.files, err = storage.Open(ctx, s.Files); err != nil {
-		return o, fmt.Errorf("TRONCO_FILES: %w", err)
+	if files, err = storage.Open(ctx, s.Files); err != nil {
+		return nil, fmt.Errorf("TRONCO_FILES: %w", err)
 	}
-	return o, nil
+	return files, nil
 }
 
 func (s Settings) key() (*sealing.Key, error) {

@@ -16,6 +16,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"tronco/internal/app"
+	"tronco/internal/connector/storage"
 	"tronco/internal/domain/billing"
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/rating"
@@ -59,6 +60,15 @@ func (t *Tronco) Clock() time.Time { return t.Now.Add(time.Duration(t.waited.Loa
 // Wait moves the clock on. Unlike setting Now, it is safe while a server runs.
 func (t *Tronco) Wait(d time.Duration) { t.waited.Add(int64(d)) }
 
+// Files returns the store that the commands and the server keep files in.
+func (t *Tronco) Files() *storage.Bucket {
+	t.Helper()
+	store, err := storage.Open(t.Context(), t.files)
+	dbtest.Must(t, err)
+	t.Cleanup(func() { dbtest.Must(t, store.Close()) })
+	return store
+}
+
 // Output is how a command ended.
 type Output struct {
 	Status         int
@@ -68,7 +78,7 @@ type Output struct {
 // Pipe runs a command with text on its standard input.
 func (t *Tronco) Pipe(stdin string, args ...string) Output {
 	var stdout, stderr bytes.Buffer
-	status := cli.Run(context.Background(), app.Settings{DatabaseURL: t.URL}.Environment(args, strings.NewReader(stdin), &stdout, &stderr, t.Clock))
+	status := cli.Run(context.Background(), app.Settings{DatabaseURL: t.URL, Files: t.files}.Environment(args, strings.NewReader(stdin), &stdout, &stderr, t.Clock))
 	return Output{status, stdout.String(), stderr.String()}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"tronco/internal/domain/billing/store"
 	"tronco/internal/domain/customers"
+	"tronco/internal/domain/identity"
 	"tronco/internal/domain/tenancy"
 	"tronco/internal/platform/database"
 	"tronco/internal/tariff"
@@ -61,6 +62,21 @@ func PartiesOf(ctx context.Context, tx *database.DB, ref customers.Ref) (p Parti
 		p.Brand.Name = cmp.Or(p.Brand.Name, row.LegalName)
 	}
 	return p, err
+}
+
+// ResellerParties returns who a reseller's own account is between.
+func ResellerParties(ctx context.Context, db *database.DB, actor identity.Actor, slug string) (Parties, error) {
+	return identity.Read(ctx, db, actor, identity.ReadCosts, func(ctx context.Context, tx *database.DB) (p Parties, err error) {
+		resellerID, err := tenancy.ResellerID(ctx, tx, slug)
+		if err != nil {
+			return p, err
+		}
+		err = tx.AsCarrier(ctx, func(tx *database.DB) error {
+			p, err = PartiesOf(ctx, tx, customers.Ref{ResellerID: resellerID})
+			return err
+		})
+		return p, err
+	})
 }
 
 // Issuer returns one of the two that collect, and its Pix account.

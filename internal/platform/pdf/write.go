@@ -37,6 +37,8 @@ func (s Sheet) Write(w io.Writer) error {
 		c.table(*s.Annex, annexStyle, 2)
 	}
 	c.footers(footer, footerTop)
+	// Setting up the compressor is much of the work of a short document, and saves it only some ten kilobytes.
+	c.doc.SetCompression(c.doc.PageCount() > 2)
 
 	if err := c.doc.Output(w); err != nil {
 		return fmt.Errorf("writing a PDF: %w", err)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tronco/internal/connector/storage"
 	"tronco/internal/domain/control"
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/tenancy"
@@ -30,6 +31,7 @@ type Environment struct {
 	Now            func() time.Time
 	Site           tenancy.Site
 	Connect        func(context.Context) (*Connection, error)
+	OpenFiles      func(context.Context) (*storage.Bucket, error)
 	Serve          func(context.Context, Environment, *database.DB, Listeners) error
 }
 
@@ -69,7 +71,7 @@ func Run(ctx context.Context, env Environment) int {
 	s := &session{Environment: env, actor: identity.Operator(name, "cli"), out: bufio.NewWriter(env.Stdout)}
 	root := group("tronco", "Price calls and bill them, for a carrier and its resellers",
 		s.migrateCommand(), s.applyCommand(), s.schemaCommand(), s.cdrCommand(), s.cycleCommand(),
-		s.paymentCommand(), s.walletCommand(), s.blockCommand(), s.serveCommand(), s.userCommand(), s.tokenCommand(),
+		s.invoiceCommand(), s.paymentCommand(), s.walletCommand(), s.blockCommand(), s.serveCommand(), s.userCommand(), s.tokenCommand(),
 		s.verifyCommand(), s.demoCommand(), s.sqlCommand())
 	root.Long = root.Short + `.
 

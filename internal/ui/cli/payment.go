@@ -39,10 +39,10 @@ func (s *session) openCommand() *cobra.Command {
 		})
 		return s.show(open, func() {
 			var total money.Cents
-			g := newGrid("Number", "Account", "Type", "Month", ">Due", ">Paid", ">Open")
+			g := newGrid("Number", "Account", "Type", "Month", "Due on", ">Due", ">Tax", ">Paid", ">Payable")
 			for _, d := range open {
-				total += d.Due - d.Paid
-				g.row(d.Number, d.Name(), d.Type, d.Month, d.Due.Reais(), d.Paid.Reais(), (d.Due - d.Paid).Reais())
+				total += d.Payable
+				g.row(d.Number, d.Name(), d.Type, d.Month, d.DueDate, d.Due.Reais(), d.Tax.Reais(), (d.Due + d.Tax - d.Payable).Reais(), d.Payable.Reais())
 			}
 			s.print("", g)
 			s.say("R$ %s is open, in %s.", total.Reais(), plural(len(open), "document"))

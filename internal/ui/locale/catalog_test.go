@@ -57,7 +57,7 @@ func compare(t *testing.T, file string, used, translated []string) {
 
 func TestEveryTextHasItsPortuguese(t *testing.T) {
 	used, sentence := map[string]bool{}, regexp.MustCompile(`^[A-Z][a-z]+( [a-zA-Z%]+)*[.?]?$`)
-	inspect(t, `/ui/(web|kit|locale)$`, func(p *packages.Package, node ast.Node) bool {
+	inspect(t, `/ui/(web|kit|locale|paper)$`, func(p *packages.Package, node ast.Node) bool {
 		if call, ok := node.(*ast.CallExpr); ok && strings.Contains(types.ExprString(call.Fun), "Header") {
 			return false
 		}
