@@ -129,7 +129,7 @@ func TestAProvidersChargeIsOnTheInvoice(t *testing.T) {
 func TestAStatementIsTheResellersOwn(t *testing.T) {
 	s := open(t, "", "commitment_cents: 0, billing_mode: vc1_invoices", "commitment_cents: 2000, billing_mode: reseller_invoices")
 	file := s.print("STM-000001")
-	s.says(file, "Demonstrativo STM-000001", "Acme Ltda.", "Rua do Porto, 7", "Valor a pagar R$ 36,00", "!Operadora", "!IBS")
+	s.says(file, "Demonstrativo STM-000001", "Acme Ltda.", "Rua do Porto, 7", "Valor a pagar R$ 36,00", "!Operadora", "!IBS") //nolint:misspell // Portuguese
 	s.Contains(s.code("STM-000001", file), "pix@acme.example", "540536.00")
 
 	file = s.print("INV-000001")
