@@ -171,6 +171,8 @@ func TestFromOverdueToAWorkingLineInABrowser(t *testing.T) {
 	s.fill("Block calls", "15")
 	s.click("Save")
 	s.sees("15 days after the notice")
+	granted := call(Landline)
+	s.Equal(granted, 7200)
 	s.Close("2026-09")
 	s.Eventually("the mail server's first refusal", func() bool { return s.SQL("SELECT count(*) FROM messages.outbox WHERE problem <> ''") == "1" })
 
@@ -183,9 +185,9 @@ func TestFromOverdueToAWorkingLineInABrowser(t *testing.T) {
 
 	s.pass(14 * day)
 	s.Eventually("the chore", func() bool {
-		return s.SQL("SELECT count(*) FROM river_job WHERE kind = 'dun' AND state = 'completed'") == "3"
+		return s.SQL("SELECT count(*) FROM river.river_job WHERE kind = 'dun' AND state = 'completed'") == "3"
 	})
-	s.Equal(call(Landline) != "blocked", true)
+	s.Equal(call(Landline), granted)
 	s.pass(2 * day)
 	s.comeBack("acme", "ana@cliente.example")
 	s.awaits("acme", "/app", "Overdue")
@@ -201,6 +203,6 @@ func TestFromOverdueToAWorkingLineInABrowser(t *testing.T) {
 	s.click("Review", "Confirm")
 	s.sees("To be paid R$ 0.00", "and R$ 0.28 of tax, fine and interest")
 	s.Wait(time.Second)
-	s.Equal(call(Landline) != "blocked", true)
+	s.Equal(call(Landline), granted)
 	s.awaits("admin", "/messages?kind=unblock&status=sent", "contas@cliente.example")
 }
