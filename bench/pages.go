@@ -58,11 +58,14 @@ var previews = []timedPage{
 	{portal: "carrier", pattern: "/resellers/{reseller}/subscriptions/{subscription}/adjust", form: url.Values{"direction": {"give"}, "amount_cents": {"5"}, "reason": {"A"}}},
 }
 
+// PDFs have a measure of their own, and a note has files only from a provider.
+var printed = regexp.MustCompile(`/(pdf|\{format\})$`)
+
 func (s *scene) time(ctx context.Context) error {
 	pages := []timedPage{{portal: "visitor", pattern: "/login"}}
 	for portal, patterns := range web.Patterns() {
 		for _, pattern := range patterns {
-			if path, found := strings.CutPrefix(pattern, "GET "); found {
+			if path, found := strings.CutPrefix(pattern, "GET "); found && !printed.MatchString(path) {
 				pages = append(pages, timedPage{portal: portal, pattern: path})
 			}
 		}

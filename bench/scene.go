@@ -43,7 +43,7 @@ func (s *service) newScene(ctx context.Context) (*scene, error) {
 	first, next := (s.month - 2).First().String(), (s.month + 1).First().String()
 	scene := &scene{service: s, cookies: map[string]string{}, names: map[string]string{
 		"$": "", "source": "pulse", "month": (s.month - 2).String(), "/close month": s.month.String(), "kind": "main", "role": "legal", "reason": "manual", "purpose": "licence",
-		"rows": "sip_accounts", "day": first, "/prices/ day": next, "/contract/ day": next, "package": "bench", "host": "portal.bench.example", "upload": "1", "import": "1",
+		"rows": "sip_accounts", "day": first, "/prices/ day": next, "/contract/ day": next, "package": "bench", "host": "portal.bench.example", "upload": "1", "import": "1", "template": "notice",
 	}}
 	const busiest = ` FROM rating.usage_records u JOIN customers.subscriptions s ON s.id = u.subscription_id JOIN customers.customers c ON c.id = s.customer_id
 		WHERE u.reseller_id = 1 AND s.payment = 'prepaid' AND s.valid_until IS NULL AND s.valid_from = (SELECT min(valid_from) FROM customers.subscriptions)
@@ -90,6 +90,11 @@ func (s *scene) addRecords(ctx context.Context) error {
 	}
 	const reseller, subscription = "/resellers/{reseller}", "/resellers/{reseller}/subscriptions/{subscription}"
 	today, next := time.Now().Format(time.DateOnly), s.names["/prices/ day"]
+	const taxes = `"icms_pct": 18, "pis_pct": 0, "cofins_pct": 0, "fust_pct": 1, "funttel_pct": 0.5, "ibs_state_pct": 0.05, "ibs_city_pct": 0.05, "cbs_pct": 8.8,
+		"lines_class": "0100101", "plan_class": "0400101", "calls_class": "0300102", "charges_class": "0200101", "top_up_class": "0500102", "wholesale_class": "0700101"`
+	statement := "<OFX><STMTRS><CURDEF>BRL<BANKACCTFROM><BANKID>1<ACCTID>1</BANKACCTFROM><BANKTRANLIST>" +
+		strings.Repeat("<STMTTRN><TRNTYPE>CREDIT<DTPOSTED>"+time.Now().Format("20060102")+"<TRNAMT>99.90<MEMO>PIX</STMTTRN>", 100) + "</BANKTRANLIST></STMTRS></OFX>"
+	s.sql(ctx, "INSERT INTO integration.inbox (source, key, subject, body) VALUES ('signed', 'bench', 'payment', '{}')")
 	held := "id,accountcode,call_start_time,duration,callee\n"
 	for i := range 1000 {
 		held += fmt.Sprintf("%d,stray-%d,%s 00:00:00,%d,551130001000\n", 1_000_000_000+i/2, i%100, today, 60+i) // every second one is a conflict
@@ -106,6 +111,13 @@ func (s *scene) addRecords(ctx context.Context) error {
 		{"carrier", "PUT", reseller, `{"contracts": [{"from": "` + next + `", "price_version": "{day}", "tier": "T1", "commitment_cents": 900000, "billing_mode": "vc1_invoices"}]}`},
 		{"carrier", "POST", "/suggested-packages", `{"code": "{package}", "kind": "package", "tier": "T1", "price_cents": 10990}`},
 		{"carrier", "PUT", "/price-drafts/" + next, `{"tiers": [{"code": "T1", "min_commitment_cents": 0, "did_cents": 1, "channel_cents": 1, "landline_cents_per_min": "1", "mobile_cents_per_min": "1"}]}`},
+		{"carrier", "PUT", "/carrier", `{"pix": {"key": "pix@bench.example", "name": "Bench", "city": "Recife"}}`},
+		{"carrier", "POST", "/taxes", `{"from": "` + today + `", ` + taxes + `}`},
+		{"carrier", "POST", subscription + "/top-ups", `{"amount_cents": 100000}`},
+		{"carrier", "POST", subscription + "/deposits", `{"amount_cents": 100000, "reference": "bench"}`},
+		{"carrier", "POST", reseller + "/payouts/{month}/commission-invoice?number=1", "%PDF-1.4"},
+		{"carrier", "POST", "/bank-statements", statement},
+		{"reseller", "POST", "/bank-statements", statement},
 		{"carrier", "POST", "/uploads?source=pulse&name=held.csv", held},
 	} {
 		if _, err := s.request(ctx, r[1], "/api/v1"+s.fill("", r[2]), tokens[r[0]], "application/json", strings.NewReader(s.fill("", r[3])), discard); err != nil {
@@ -113,6 +125,16 @@ func (s *scene) addRecords(ctx context.Context) error {
 		}
 	}
 	time.Sleep(25 * time.Second) // for the upload, the deliveries and the home pages' figures
+	for strings.TrimSpace(s.sql(ctx, "SELECT EXISTS (SELECT FROM integration.events WHERE NOT told)")) == "t" {
+		time.Sleep(time.Second)
+	}
+	own := " WHERE subscription_id = (SELECT id FROM customers.subscriptions WHERE code = '" + s.names["subscription"] + "')"
+	s.learn(ctx, "code", "SELECT code FROM collection.top_ups")
+	s.learn(ctx, "note", "SELECT reference FROM fiscal.notes"+own)
+	s.learn(ctx, "message", "SELECT id FROM messages.outbox"+own)
+	s.learn(ctx, "inbound", "SELECT id FROM integration.inbox")
+	s.learn(ctx, "carrier entry", "SELECT id FROM collection.bank_entries WHERE reseller_id = 0")
+	s.learn(ctx, "reseller entry", "SELECT id FROM collection.bank_entries WHERE reseller_id = 1")
 	s.learn(ctx, "charge", "SELECT public_id FROM customers.charges")
 	s.learn(ctx, "discount", "SELECT public_id FROM customers.discounts")
 	for portal, token := range tokens {
@@ -146,7 +168,7 @@ var browser = http.Client{CheckRedirect: func(*http.Request, []*http.Request) er
 // open gets a page or posts a form to it, and returns the request's id. It waits out the rate limit.
 func (s *scene) open(ctx context.Context, portal, pattern string, form url.Values, status int) (string, error) {
 	path, method := s.fill(portal, pattern), http.MethodGet
-	for part, query := range map[string]string{"/search": "?q=tronco-01", "/held/account": "?accountcode=stray-0", "/rows/": "?of=" + s.names["accountcode"]} {
+	for part, query := range map[string]string{"/search": "?q=tronco-01", "/held/account": "?accountcode=stray-0", "/rows/": "?of=" + s.names["accountcode"], "/reverse": "?reference=bench"} {
 		if strings.Contains(path, part) {
 			path += query
 		}

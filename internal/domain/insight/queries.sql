@@ -100,7 +100,7 @@ WHERE sqlc.arg(reseller_id)::integer IN (0, v.reseller_id) AND v.month >= sqlc.a
 WITH largest AS (
     SELECT v.reseller_id, CASE WHEN sqlc.arg(reseller_id)::integer <> 0 THEN v.plan_id END AS plan_id, sum(v.sell_cents)::bigint AS sell, sum(v.cost_cents)::bigint AS cost
     FROM billing.revenue v WHERE sqlc.arg(reseller_id)::integer IN (0, v.reseller_id) AND v.month >= sqlc.arg(first)::date AND v.month < sqlc.arg(until)::date
-    GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2 LIMIT 6)
+    GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2 LIMIT 5)
 SELECT CASE WHEN l.plan_id IS NULL THEN (SELECT r.slug FROM tenancy.resellers r WHERE r.id = l.reseller_id)
        ELSE coalesce((SELECT p.code FROM catalog.plans p WHERE p.reseller_id = l.reseller_id AND p.id = l.plan_id), '') END::text AS name, l.sell, l.cost
 FROM largest l ORDER BY l.sell DESC, 1;

@@ -46,7 +46,7 @@ type Template struct {
 }
 
 func standard(kind Kind, fields, subject, body, sms string) Template {
-	return Template{Kind: kind, Wording: Wording{subject, "Olá, {name}.\n\n" + body, sms}, Fields: strings.Fields("name brand subscription link " + fields)}
+	return Template{Kind: kind, Wording: Wording{subject, "Olá, {name}!\n\n" + body, sms}, Fields: strings.Fields("name brand subscription link " + fields)}
 }
 
 var standards = []Template{

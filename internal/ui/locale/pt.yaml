@@ -571,7 +571,7 @@
 "Invoices": "Faturas"
 "Invoices and statements": "Faturas e demonstrativos"
 "Invoices still unpaid": "Faturas em aberto"
-"Invoices that were issued since that day and have no fiscal note will get one.": "As faturas emitidas desde esse dia que não têm nota fiscal receberão uma."
+"Invoices that were issued since that day and have no fiscal note will get one. Those that had other rates of IBS or CBS must be reissued first.": "As faturas emitidas desde esse dia que não têm nota fiscal receberão uma. As que tinham outras alíquotas de IBS ou CBS precisam ser reemitidas antes."
 "Invoices that were paid late or taken back, and the shortfall that they change.": "Faturas pagas com atraso ou estornadas, e o complemento do mínimo que elas alteram."
 "Issued": "Emitida"
 "Issued on": "Data de emissão"

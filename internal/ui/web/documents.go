@@ -92,8 +92,8 @@ func documentList(c *request) kit.Page {
 			head: []T{"Number", "Payer", "CPF or CNPJ", "Subscription", "Reseller", "Month", "Due on", "Total", "IBS and CBS", "To be paid", "Status"}, export: "invoices", empty: noDocuments,
 			row: func(d billing.ListedDocument) []any {
 				return []any{
-					kit.Noted{Value: c.documentLink(d.Number), Note: of(documentTypes, d.Type)}, kit.If(c.portal != customer, kit.Noted{Value: d.PayerName, Note: d.Subscription}),
-					c.inExport(taxid.ID(d.PayerDocument)), kit.If(c.portal == customer, d.Subscription), c.resellerCell(d.Reseller), d.Month, d.DueDate, d.Charged, c.inExport(d.Tax), d.Payable, c.documentStatus(d),
+					kit.Noted{Value: c.documentLink(d.Number), Note: locale.List{of(documentTypes, d.Type), kit.If(c.exporting() == "", d.Month)}}, kit.If(c.portal != customer, kit.Noted{Value: d.PayerName, Note: d.Subscription}),
+					c.inExport(taxid.ID(d.PayerDocument)), kit.If(c.portal == customer, d.Subscription), c.resellerCell(d.Reseller), c.inExport(d.Month), d.DueDate, d.Charged, c.inExport(d.Tax), d.Payable, c.documentStatus(d),
 				}
 			},
 		}),

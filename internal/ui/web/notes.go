@@ -38,7 +38,7 @@ func (c *request) noteLayout(withPayer bool) layout[fiscal.Note] {
 		row: func(n fiscal.Note) []any {
 			return []any{
 				kit.Noted{Value: c.link(noteSubject(n), "/notes/%s", n.Reference), Note: calendar.DayOf(n.CreatedAt)}, kit.If(withPayer, c.ownerLink(n.Owner, n.CustomerName)),
-				kit.If(withPayer, c.resellerCell(n.Reseller)), c.inExport(n.AccessKey), n.Value + n.Tax, kit.Noted{Value: noteStatus(n), Note: locale.Refusal(n.Problem)}, c.noteFiles(n),
+				kit.If(withPayer, c.resellerCell(n.Reseller)), c.inExport(n.AccessKey), orNull(n.Value + n.Tax), kit.Noted{Value: noteStatus(n), Note: locale.Refusal(n.Problem)}, c.noteFiles(n),
 			}
 		},
 	}
@@ -67,7 +67,7 @@ func notePage(c *request) kit.Page {
 		}, c.noteFiles(n)...),
 		Body: []any{
 			kit.If(n.Problem != "", kit.Notice{Tone: kit.Warning, Text: locale.Refusal(n.Problem)}),
-			kit.Stats{{Label: "Services", Value: n.Value}, {Label: "IBS and CBS", Value: n.Tax}, {Label: "Total", Value: n.Value + n.Tax}},
+			kit.If(n.Value > 0, kit.Stats{{Label: "Services", Value: n.Value}, {Label: "IBS and CBS", Value: n.Tax}, {Label: "Total", Value: n.Value + n.Tax}}),
 			kit.Card{Body: kit.Facts{
 				{Label: T("Payer"), Value: c.ownerLink(n.Owner, n.CustomerName)}, {Label: T("Invoice"), Value: kit.If(n.Number != "", c.documentLink(n.Number))},
 				{Label: T("Deposit"), Value: n.Deposit}, {Label: T("Reference"), Value: kit.Code(n.Reference)}, {Label: T("Access key"), Value: kit.If(n.AccessKey != "", kit.Copyable(n.AccessKey))},

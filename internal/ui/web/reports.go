@@ -1,6 +1,7 @@
 package web
 
 import (
+	"fmt"
 	"tronco/internal/domain/insight"
 	"tronco/internal/tariff"
 	"tronco/internal/ui/kit"
@@ -42,7 +43,9 @@ func revenueReport(c *request) kit.Page {
 	return c.reportsPage(
 		kit.Columns{
 			revenueCard("Billed by month", sums.ByMonth, func(s insight.RevenueSum) (any, any) { return locale.ShortMonth(s.Month), s.Month }),
-			revenueCard(parts, sums.Largest, func(s insight.RevenueSum) (any, any) { return planOrOwnUse(s.Name), planOrOwnUse(s.Name) }),
+			revenueCard(parts, sums.Largest, func(s insight.RevenueSum) (any, any) {
+				return fmt.Sprintf("%.8s", c.language.Say(planOrOwnUse(s.Name))), planOrOwnUse(s.Name)
+			}),
 		},
 		paged(c, filters, insight.Revenues, c.where("month", month.String()), layout[insight.Revenue]{
 			head: []T{"Month", "Reseller", "Plan", "Billed to customers", "Cost", "Margin"}, export: "revenue", empty: kit.Empty{Title: "Nothing has been billed yet"},
@@ -52,7 +55,10 @@ func revenueReport(c *request) kit.Page {
 		}))
 }
 
-var ages = []T{"Not yet due", "1 to 30 days", "31 to 60 days", "61 to 90 days", "Over 90 days"}
+var (
+	ages     = []T{"Not yet due", "1 to 30 days", "31 to 60 days", "61 to 90 days", "Over 90 days"}
+	ageTicks = []string{"0", "1–30", "31–60", "61–90", "> 90"}
+)
 
 func receivablesReport(c *request) kit.Page {
 	rows, payees := must(insight.Receivables(c.ctx, c.db, c.actor, c.now, c.slug)), terms{{"carrier", "Carrier", ""}, {"reseller", "Reseller", ""}}
@@ -76,7 +82,7 @@ func receivablesReport(c *request) kit.Page {
 		for _, a := range rows {
 			owed[a.Payee == tariff.CarrierParty] += int64(a.Buckets()[i])
 		}
-		chart.Labels, chart.Names = append(chart.Labels, age), append(chart.Names, age)
+		chart.Labels, chart.Names = append(chart.Labels, ageTicks[i]), append(chart.Names, age)
 		chart.Series[0].Values, chart.Series[1].Values = append(chart.Series[0].Values, owed[true]), append(chart.Series[1].Values, owed[false])
 	}
 	overdue := asking(c.button("See the overdue invoices", "/documents"), "open", "overdue")

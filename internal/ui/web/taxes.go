@@ -78,7 +78,7 @@ func editTaxes(c *request) form {
 			}
 			return []any{
 				kit.Paragraph{Text: append(locale.List{T("From %s").With(from)}, taxSummary(t)...)},
-				kit.If(from < c.today, kit.Notice{Tone: kit.Warning, Text: T("Invoices that were issued since that day and have no fiscal note will get one.")}),
+				kit.If(from < c.today, kit.Notice{Tone: kit.Warning, Text: T("Invoices that were issued since that day and have no fiscal note will get one. Those that had other rates of IBS or CBS must be reissued first.")}),
 			}
 		},
 	}

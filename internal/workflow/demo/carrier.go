@@ -152,8 +152,8 @@ func (c *Carrier) Setup(through calendar.Month) []byte {
 		out.WriteString("    customers:\n")
 		for i, t := range trunks[1:] {
 			if i%5 != 4 { // every fifth trunk is a customer's second
-				fmt.Fprintf(out, "      - legal_name: %s %s Ltda.\n        document: %s\n        subscriptions:\n",
-					businesses[t.number%len(businesses)], places[t.number%len(places)], document('C', t.number))
+				fmt.Fprintf(out, "      - legal_name: %s %s Ltda.\n        document: %s\n        email: contas@cliente%d.example\n        subscriptions:\n",
+					businesses[t.number%len(businesses)], places[t.number%len(places)], document('C', t.number), t.number)
 			}
 			c.writeSubscription(out, t, through)
 		}

@@ -140,7 +140,7 @@ const largestRevenues = `-- name: LargestRevenues :many
 WITH largest AS (
     SELECT v.reseller_id, CASE WHEN $1::integer <> 0 THEN v.plan_id END AS plan_id, sum(v.sell_cents)::bigint AS sell, sum(v.cost_cents)::bigint AS cost
     FROM billing.revenue v WHERE $1::integer IN (0, v.reseller_id) AND v.month >= $2::date AND v.month < $3::date
-    GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2 LIMIT 6)
+    GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2 LIMIT 5)
 SELECT CASE WHEN l.plan_id IS NULL THEN (SELECT r.slug FROM tenancy.resellers r WHERE r.id = l.reseller_id)
        ELSE coalesce((SELECT p.code FROM catalog.plans p WHERE p.reseller_id = l.reseller_id AND p.id = l.plan_id), '') END::text AS name, l.sell, l.cost
 FROM largest l ORDER BY l.sell DESC, 1
