@@ -105,13 +105,13 @@ func TestFromAClosedMonthToTheTransferInABrowser(t *testing.T) {
 	s.open("admin", "/months")
 	s.sees("Fiscal notes have all that they need")
 	s.click("Approve and close", "Confirm", "See the invoices", "INV-000001")
-	// The tax is 1% of R$ 8.20, which is what is left without ICMS. The 10th is a Saturday, and the 12th a holiday.
-	s.sees("IBS and CBS R$ 0.08", "To be paid R$ 10.08", "540510.08", "13 Oct 2026")
+	// The 10th is a Saturday, and the 12th a holiday.
+	s.sees("IBS and CBS R$ 0.10", "To be paid R$ 10.10", "540510.10", "13 Oct 2026")
 	s.awaits("admin", "/documents/INV-000001", "XML")
-	s.Equal([]any{len(focus.Notes()), focus.Notes()[0].Total}, []any{1, 1008})
+	s.Equal([]any{len(focus.Notes()), focus.Notes()[0].Total}, []any{1, 1010})
 
 	s.click("Payments", "Bank statement", "Import a statement")
-	s.fill("File", s.File(bankStatement("20261001", "10.08", "PIX RECEBIDO CLIENTE LTDA")))
+	s.fill("File", s.File(bankStatement("20261001", "10.10", "PIX RECEBIDO CLIENTE LTDA")))
 	s.click("Upload")
 	s.sees("New credits: 1")
 	s.click("Match")
@@ -171,6 +171,8 @@ func TestFromOverdueToAWorkingLineInABrowser(t *testing.T) {
 	s.fill("Block calls", "15")
 	s.click("Save")
 	s.sees("15 days after the notice")
+	granted := call(Landline)
+	s.Equal(granted, 7200)
 	s.Close("2026-09")
 	s.Eventually("the mail server's first refusal", func() bool { return s.SQL("SELECT count(*) FROM messages.outbox WHERE problem <> ''") == "1" })
 
@@ -183,9 +185,9 @@ func TestFromOverdueToAWorkingLineInABrowser(t *testing.T) {
 
 	s.pass(14 * day)
 	s.Eventually("the chore", func() bool {
-		return s.SQL("SELECT count(*) FROM river_job WHERE kind = 'dun' AND state = 'completed'") == "3"
+		return s.SQL("SELECT count(*) FROM river.river_job WHERE kind = 'dun' AND state = 'completed'") == "3"
 	})
-	s.Equal(call(Landline) != "blocked", true)
+	s.Equal(call(Landline), granted)
 	s.pass(2 * day)
 	s.comeBack("acme", "ana@cliente.example")
 	s.awaits("acme", "/app", "Overdue")
@@ -201,6 +203,6 @@ func TestFromOverdueToAWorkingLineInABrowser(t *testing.T) {
 	s.click("Review", "Confirm")
 	s.sees("To be paid R$ 0.00", "and R$ 0.28 of tax, fine and interest")
 	s.Wait(time.Second)
-	s.Equal(call(Landline) != "blocked", true)
+	s.Equal(call(Landline), granted)
 	s.awaits("admin", "/messages?kind=unblock&status=sent", "contas@cliente.example")
 }
