@@ -28,15 +28,17 @@ func MailServer(tb testing.TB) (address string, mails chan string) {
 			talk := textproto.NewConn(connection)
 			for reply := greeting; talk.PrintfLine("%s", reply) == nil; {
 				command, err := talk.ReadLine()
-				if reply = "250 ok"; command == "DATA" && talk.PrintfLine("354 go on") == nil {
+				if err != nil {
+					break
+				}
+				switch reply = "250 ok"; {
+				case command == "DATA" && talk.PrintfLine("354 go on") == nil:
 					mail, _ := io.ReadAll(quotedprintable.NewReader(bufio.NewReader(talk.DotReader())))
 					mails <- string(mail)
-				} else if strings.HasPrefix(command, "RCPT TO:<nobody@") {
+				case strings.HasPrefix(command, "RCPT TO:<nobody@"):
 					reply = "550 no such user"
-				} else if command == "QUIT" {
+				case command == "QUIT":
 					reply = "221 bye"
-				} else if err != nil {
-					break
 				}
 			}
 			_ = talk.Close()

@@ -234,13 +234,18 @@ func (i Issuer) record(ctx context.Context, tx *database.DB, n *store.FiscalNote
 	if fetched != nil && n.AccessKey != "" {
 		err = errors.Join(err, i.keep(ctx, tx, n, &n.XmlFile, ".xml", fetched.XML), i.keep(ctx, tx, n, &n.PdfFile, ".pdf", fetched.PDF))
 	}
-	// What is asked of a note meanwhile, such as its cancellation, must still get its turn.
-	if status := Status(n.Status); status != Waiting && status != Requested && status != Cancelling {
-		if n.NextTryAt = nil; fetched == nil && (n.XmlFile == nil && n.XmlPath != "" || n.PdfFile == nil && n.PdfPath != "") {
-			n.NextTryAt = &atOnce
-		}
-	}
+	scheduleFiles(n, fetched != nil)
 	return err
+}
+
+// scheduleFiles leaves alone what has been asked of a note meanwhile, such as its cancellation.
+func scheduleFiles(n *store.FiscalNote, fetched bool) {
+	if status := Status(n.Status); status == Waiting || status == Requested || status == Cancelling {
+		return
+	}
+	if n.NextTryAt = nil; !fetched && (n.XmlFile == nil && n.XmlPath != "" || n.PdfFile == nil && n.PdfPath != "") {
+		n.NextTryAt = &atOnce
+	}
 }
 
 var errBadKey = fault.Conflict.New("it came back with an access key that is not valid, or not the carrier's")

@@ -27,7 +27,7 @@ var reasons = map[string]string{
 
 // consequence is said even where suspension is off, since that may be switched on before the debt is paid.
 func consequence(days int32) string {
-	return fmt.Sprintf("Se o débito não for pago em %d dias a partir desta notificação, o serviço poderá ser suspenso. As chamadas de emergência continuarão funcionando. "+
+	return fmt.Sprintf("Se o débito não for pago em %d dias a partir desta notificação, poderá haver a suspensão do serviço. As chamadas de emergência continuarão funcionando. "+
 		"Após 60 dias de suspensão, o contrato poderá ser rescindido e o débito, inscrito em cadastros de proteção ao crédito.", max(days, tariff.LeastDaysToSuspend))
 }
 

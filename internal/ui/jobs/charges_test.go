@@ -87,8 +87,8 @@ func TestARateLimitRestsAllCharges(t *testing.T) {
 
 func TestATopUpIsChargedAndCreditedOnce(t *testing.T) {
 	r := newRig(t, rates+setupWith(Subscription("p", "metered", "payment: prepaid")), withAsaas)
-	r.Equal(r.topUp("p", 2000), r.topUp("p", 2000))
-	r.topUp("p", 5000)
+	r.Equal(r.topUp(2000), r.topUp(2000))
+	r.topUp(5000)
 	r.asaas.Fail("POST /v3/payments", remotetest.HangAfter)
 	r.fails("collect", "Timeout")
 	id := r.asaas.Charges()[0].ID

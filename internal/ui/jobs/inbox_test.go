@@ -144,7 +144,8 @@ func TestAServerWorksWithEveryProvider(t *testing.T) {
 	fromFocus.Do("POST //inbox/focusnfe", `{"ref": %q, "status": "cancelado"}`, r.lastNote()).Is(200)
 	sendSigned(server.Client, payment("1", "INV-000009", 100)).Is(200)
 	worked()
-	r.wait(3 * time.Minute) // the first mail was turned away
+	r.Eventually("a mail to be turned away", func() bool { return strings.Contains(r.column("problem", "messages.outbox"), "421") })
+	r.wait(3 * time.Minute)
 	r.Eventually("the mail", func() bool { return r.outbox(messages.Email) == "invoice sent, block sent, receipt sent" })
 	r.Contains(<-mails+<-mails+<-mails, `filename="INV-000001.pdf"`, "JVBERi0")
 	r.Eventually("the text", func() bool { return r.outbox(messages.SMS) == "block sent" })

@@ -94,7 +94,7 @@ func TestAStatementHasNoNoteButTheWholesaleInvoiceDoes(t *testing.T) {
 func TestAnInvoicesNoteLeavesOutWhatTopUpsCovered(t *testing.T) {
 	r := newRig(t, withPix(rates+setupWith(Subscription("p", "metered", "payment: prepaid", Channels(2)))), withFocus)
 	r.wait(-10 * day)
-	r.receive(r.topUp("p", 1000), "pix-1", 1010)
+	r.receive(r.topUp(1000), "pix-1", 1010)
 	r.run("issue_notes")
 	r.wait(10 * day)
 	r.Close("2026-09")
@@ -105,7 +105,7 @@ func TestAnInvoicesNoteLeavesOutWhatTopUpsCovered(t *testing.T) {
 
 func TestATopUpThatIsTakenBackLosesItsNote(t *testing.T) {
 	r := newRig(t, withPix(rates+setupWith(Subscription("p", "metered", "payment: prepaid"))), withFocus)
-	r.receive(r.topUp("p", 1000), "pix-1", 1010)
+	r.receive(r.topUp(1000), "pix-1", 1010)
 	r.run("issue_notes")
 	r.must(billing.Reverse(r.Context(), r.DB, Operator, r.Clock(), 1, "pix-1", 0, "returned"))
 	r.run("issue_notes")

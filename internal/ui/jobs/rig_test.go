@@ -131,9 +131,10 @@ func (r *rig) fails(chore, message string) {
 	r.wait(3 * time.Minute)
 }
 
-func (r *rig) topUp(subscription string, amount money.Cents) string {
+// topUp asks for one for the subscription p.
+func (r *rig) topUp(amount money.Cents) string {
 	r.Helper()
-	code, err := collection.AskTopUp(r.Context(), r.DB, Operator, r.Clock(), r.asaas != nil, customers.Name{Reseller: "acme", Subscription: subscription}, amount)
+	code, err := collection.AskTopUp(r.Context(), r.DB, Operator, r.Clock(), r.asaas != nil, customers.Name{Reseller: "acme", Subscription: "p"}, amount)
 	r.must(err)
 	return code
 }

@@ -227,6 +227,7 @@
 "the host's name could not be resolved": ["Não foi possível encontrar o domínio no DNS."]
 "the last line is cut short; import the file again once it is complete": ["A última linha está cortada. Importe o arquivo de novo quando ele estiver completo."]
 "the line is over the limit of %d KiB": ["A linha passa do limite de {1} kB."]
+"the note was issued with another access key": ["A nota foi emitida com outra chave de acesso."]
 "the reseller is suspended, so it can only read and pay": ["A revenda está suspensa e só pode consultar dados e registrar pagamentos."]
 "the row at line %d starts on the same day": ["O item da linha {1} começa no mesmo dia."]
 "the row has %d columns, and Asterisk writes 16 to 21": ["A linha tem {1} colunas, mas o Asterisk grava de 16 a 21."]
