@@ -127,8 +127,11 @@ CREATE TABLE billing.documents (
     -- What has been paid of the tax, or waived.
     tax_settled_cents bigint NOT NULL DEFAULT 0 CHECK (tax_settled_cents >= 0),
     payable_cents    bigint NOT NULL GENERATED ALWAYS AS (
-        greatest(charged_cents - prepaid_cents, 0) - paid_cents + greatest(tax_cents - tax_settled_cents, 0)) STORED,
+        greatest(charged_cents - prepaid_cents, 0) - paid_cents
+        + greatest(tax_cents - tax_settled_cents - round(tax_cents::numeric * covered_cents / greatest(charged_cents - prepaid_cents, 1))::bigint, 0)) STORED,
     paid_cents       bigint NOT NULL CHECK (paid_cents BETWEEN 0 AND greatest(charged_cents - prepaid_cents, 0)),
+    -- What top-ups paid of it. They paid the tax on that themselves.
+    covered_cents    bigint NOT NULL CHECK (covered_cents BETWEEN 0 AND paid_cents),
     paid_at          timestamptz,
     -- What the carrier owes the reseller because money that one holds paid the other's document.
     crossed_cents    bigint NOT NULL,
@@ -382,7 +385,7 @@ SELECT platform.protect('billing.credit_wallets', 'billing.credit_ledger', 'bill
     'billing.wholesale_invoices', 'billing.payouts', 'billing.payout_lines', 'billing.revenue', 'billing.cycle_runs');
 SELECT platform.append_only(entries) FROM unnest('{billing.credit_ledger,billing.document_lines,billing.receipts,
     billing.standings,billing.wholesale_invoices,billing.payout_lines,billing.cycle_runs}'::regclass[]) entries;
-SELECT platform.append_only('billing.documents', '{status,cancel_reason,tax_settled_cents,payable_cents,paid_cents,paid_at,crossed_cents,counted_in_month,account,due_cents}');
+SELECT platform.append_only('billing.documents', '{status,cancel_reason,tax_settled_cents,payable_cents,paid_cents,covered_cents,paid_at,crossed_cents,counted_in_month,account,due_cents}');
 SELECT platform.append_only('billing.payouts', '{status,commission_number,commission_file,objection,transfer_reference,transferred_on}');
 
 SELECT audit.watch('billing.receipts', 'billing.payouts');

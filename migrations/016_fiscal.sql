@@ -17,6 +17,8 @@ CREATE TABLE fiscal.notes (
     content         jsonb,
     value_cents     bigint NOT NULL DEFAULT 0,
     tax_cents       bigint NOT NULL DEFAULT 0,
+    -- What it leaves out because a top-up paid an invoice, and the other's note has that already.
+    left_out_cents  bigint NOT NULL DEFAULT 0,
     access_key      text NOT NULL DEFAULT '' CHECK (access_key ~ '^([0-9]{6}[A-Z0-9]{12}[0-9]{2}62[0-9]{22})?$'),
     xml_path        text NOT NULL DEFAULT '',
     pdf_path        text NOT NULL DEFAULT '',

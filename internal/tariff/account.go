@@ -74,6 +74,8 @@ type Payment struct {
 	PaidAt time.Time
 	// Crossed is what the carrier owes the reseller because one's money paid the other's bill.
 	Crossed money.Cents
+	// Covered is the part of Paid that came from top-ups, which paid their own tax and have their own notes.
+	Covered money.Cents
 }
 
 // Due returns what is left to pay after the prepaid part.
@@ -88,6 +90,8 @@ type Receipt struct {
 	For string
 	// Granted credit goes to the wallet without paying what is open.
 	Granted bool
+	// Taxed marks a top-up that paid its own tax.
+	Taxed bool
 	// Reverses is the Reference of the receipt that this one takes some or all of back.
 	Reference, Reverses string
 }
@@ -193,7 +197,9 @@ func (s *settlement) issue(bills []*Bill) {
 }
 
 func (s *settlement) charge(bill *Bill) {
-	bill.pay(&s.funds, bill.At)
+	if paid := bill.pay(&s.funds, bill.At); s.hasWallet { // like the prepaid part, though entered after the close
+		bill.Covered += paid
+	}
 	if bill.PaidAt.IsZero() {
 		s.open = append(s.open, bill)
 	}
@@ -212,8 +218,11 @@ func (s *settlement) receive(receipt Receipt) {
 		}
 	}
 	for _, bill := range s.open {
-		if !receipt.Granted || bill.isWithdrawal() {
-			bill.pay(&incoming, receipt.At)
+		if receipt.Granted && !bill.isWithdrawal() {
+			continue
+		}
+		if paid := bill.pay(&incoming, receipt.At); receipt.Taxed {
+			bill.Covered += paid
 		}
 	}
 	s.open = slices.DeleteFunc(s.open, func(bill *Bill) bool { return !bill.PaidAt.IsZero() })
@@ -222,13 +231,14 @@ func (s *settlement) receive(receipt Receipt) {
 
 func (b *Bill) isWithdrawal() bool { return b.Number == "" && !b.Unissued }
 
-func (b *Bill) pay(from *Funds, at time.Time) {
+func (b *Bill) pay(from *Funds, at time.Time) money.Cents {
 	taken := from.take(b.Due() - b.Paid)
 	b.Paid += taken.Total()
 	b.cross(taken)
 	if b.Paid == b.Due() && b.PaidAt.IsZero() {
 		b.PaidAt = at
 	}
+	return taken.Total()
 }
 
 func (b *Bill) cross(paidWith Funds) {

@@ -103,7 +103,7 @@ func checkpointOf(row store.BillingCheckpoint) tariff.Checkpoint {
 
 func receiptOf(row *store.BillingReceipt) tariff.Receipt {
 	return tariff.Receipt{
-		At: row.DatedAt, Amount: row.AmountCents, Holder: row.Holder, For: database.ZeroIfNull(row.Number), Granted: Kind(row.Kind) == Adjustment,
+		At: row.DatedAt, Amount: row.AmountCents, Holder: row.Holder, For: database.ZeroIfNull(row.Number), Granted: Kind(row.Kind) == Adjustment, Taxed: row.Taxed,
 		Reference: row.Reference, Reverses: database.ZeroIfNull(row.Reverses),
 	}
 }
@@ -111,7 +111,7 @@ func receiptOf(row *store.BillingReceipt) tariff.Receipt {
 // receive adds a receipt that is about to be stored.
 func (a *account) receive(row store.AddReceiptsParams) {
 	a.Receipts = append(a.Receipts, receiptOf(&store.BillingReceipt{
-		Kind: row.Kind, Number: row.Number, AmountCents: row.AmountCents, Holder: row.Holder, DatedAt: row.DatedAt, Reference: row.Reference, Reverses: row.Reverses,
+		Kind: row.Kind, Number: row.Number, AmountCents: row.AmountCents, Holder: row.Holder, DatedAt: row.DatedAt, Reference: row.Reference, Reverses: row.Reverses, Taxed: row.Taxed,
 	}))
 }
 
@@ -137,23 +137,21 @@ func openAccounts(ctx context.Context, tx *database.DB, added additions) (*ratin
 }
 
 func samePayment(a, b tariff.Payment) bool {
-	return a.Paid == b.Paid && a.Crossed == b.Crossed && a.PaidAt.Equal(b.PaidAt)
+	return a.Paid == b.Paid && a.Crossed == b.Crossed && a.Covered == b.Covered && a.PaidAt.Equal(b.PaidAt)
 }
 
 // save writes what settling has changed: how far issued documents are paid, and the checkpoints.
 func (all accounts) save(ctx context.Context, tx *database.DB) error {
 	var (
-		numbers       []string
-		paid, crossed []int64
-		paidAt        []time.Time
-		points        store.SaveCheckpointsParams
+		paid   store.SavePaymentsParams
+		points store.SaveCheckpointsParams
 	)
 	for _, ref := range slices.SortedFunc(maps.Keys(all), customers.Ref.Compare) {
 		a := all[ref]
 		for i, stored := range a.stored {
 			if bill := a.Bills[i]; !samePayment(bill.Payment, stored) {
-				numbers, paidAt = append(numbers, a.numbers[i]), append(paidAt, bill.PaidAt)
-				paid, crossed = append(paid, int64(bill.Paid)), append(crossed, int64(bill.Crossed))
+				paid.Numbers, paid.PaidAt, paid.Paid = append(paid.Numbers, a.numbers[i]), append(paid.PaidAt, bill.PaidAt), append(paid.Paid, int64(bill.Paid))
+				paid.Crossed, paid.Covered = append(paid.Crossed, int64(bill.Crossed)), append(paid.Covered, int64(bill.Covered))
 			}
 		}
 		if a.Since.At.IsZero() || !a.checkpoint.At.Equal(a.Since.At) {
@@ -163,7 +161,7 @@ func (all accounts) save(ctx context.Context, tx *database.DB) error {
 			points.Reseller = append(points.Reseller, int64(a.checkpoint.Funds.Reseller))
 		}
 	}
-	if err := store.New(tx).SavePayments(ctx, numbers, paid, paidAt, crossed); err != nil {
+	if err := store.New(tx).SavePayments(ctx, paid); err != nil {
 		return err
 	}
 	return store.New(tx).SaveCheckpoints(ctx, points)

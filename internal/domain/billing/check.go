@@ -261,6 +261,9 @@ func describe(payment tariff.Payment) string {
 	if !payment.PaidAt.IsZero() {
 		text += " in full at " + payment.PaidAt.UTC().Format(time.RFC3339)
 	}
+	if payment.Covered != 0 {
+		text += fmt.Sprintf(", %d of it by top-ups", payment.Covered)
+	}
 	if payment.Crossed != 0 {
 		text += fmt.Sprintf(", with %d owed to the reseller", payment.Crossed)
 	}

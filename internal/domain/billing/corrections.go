@@ -99,7 +99,7 @@ func (c *correction) credit(ctx context.Context, actor identity.Actor, now time.
 		return "", err
 	}
 	// Tax that has been paid is not given back here, since it never becomes credit.
-	waived := max(0, c.TaxCents-c.TaxSettledCents)
+	waived := taxLeft(c.BillingDocument)
 	if c.credited+amount < c.DueCents {
 		waived = min(waived, c.taxAfter(c.credited, c.IssuedOn)-c.taxAfter(c.credited+amount, c.IssuedOn))
 	}

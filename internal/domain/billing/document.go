@@ -149,7 +149,7 @@ func storeDrafts(ctx context.Context, tx *database.DB, directory *customers.Dire
 			ResellerID: d.ResellerID, SubscriptionID: database.NullIfZero(d.SubscriptionID), Number: d.Number, Type: string(d.kind),
 			Payee: d.Payee, Month: d.month, DatedAt: d.At, PayerName: payer.LegalName, PayerDocument: payer.Document, Reference: d.reference,
 			ChargedCents: d.Charged, CostCents: d.cost, PrepaidCents: d.Prepaid,
-			CreditCents: d.Paid, PaidCents: d.Paid, PaidAt: database.NullIfZero(d.PaidAt), CrossedCents: d.Crossed,
+			CreditCents: d.Paid, PaidCents: d.Paid, CoveredCents: d.Covered, PaidAt: database.NullIfZero(d.PaidAt), CrossedCents: d.Crossed,
 			IssuedOn: issued, DueDate: tariff.DueDate(issued, rules.dueDays[d.ResellerID]), TaxCents: rules.taxOn(d.kind, issued, d.lines, d.Due()), FirstNumber: d.Number,
 		})
 		for i, line := range d.lines {
@@ -179,7 +179,7 @@ func accountOf(document *store.BillingDocument) customers.Ref {
 func billOf(document *store.BillingDocument) *tariff.Bill {
 	return &tariff.Bill{
 		Number: document.FirstNumber, At: document.DatedAt, Payee: document.Payee, Charged: document.ChargedCents, Prepaid: document.PrepaidCents,
-		Payment: tariff.Payment{Paid: document.PaidCents, PaidAt: database.ZeroIfNull(document.PaidAt), Crossed: document.CrossedCents},
+		Payment: tariff.Payment{Paid: document.PaidCents, PaidAt: database.ZeroIfNull(document.PaidAt), Crossed: document.CrossedCents, Covered: document.CoveredCents},
 	}
 }
 

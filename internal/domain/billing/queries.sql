@@ -31,9 +31,9 @@ ORDER BY r.id;
 
 -- name: SavePayments :exec
 UPDATE billing.documents d
-SET paid_cents = k.paid, paid_at = CASE WHEN k.paid = d.due_cents THEN k.paid_at END, crossed_cents = k.crossed
+SET paid_cents = k.paid, paid_at = CASE WHEN k.paid = d.due_cents THEN k.paid_at END, crossed_cents = k.crossed, covered_cents = k.covered
 FROM (SELECT unnest(@numbers::text[]) AS number, unnest(@paid::bigint[]) AS paid,
-             unnest(@paid_at::timestamptz[]) AS paid_at, unnest(@crossed::bigint[]) AS crossed) k
+             unnest(@paid_at::timestamptz[]) AS paid_at, unnest(@crossed::bigint[]) AS crossed, unnest(@covered::bigint[]) AS covered) k
 WHERE d.number = k.number;
 
 -- Receipts and opening debts ----------------------------------------------------------------------
@@ -70,11 +70,11 @@ UPDATE billing.documents SET status = 'cancelled', cancel_reason = $2 WHERE numb
 -- The old row is left with nothing to pay, so that no sum of what is owed need pass over it.
 WITH was AS (SELECT * FROM billing.documents o WHERE o.number = @old_number),
      ended AS (UPDATE billing.documents d SET status = 'reissued', cancel_reason = @reason, paid_cents = d.due_cents, paid_at = d.dated_at,
-                   tax_settled_cents = d.tax_cents, crossed_cents = 0, counted_in_month = NULL WHERE d.number = @old_number)
+                   tax_settled_cents = d.tax_cents, covered_cents = 0, crossed_cents = 0, counted_in_month = NULL WHERE d.number = @old_number)
 INSERT INTO billing.documents (reseller_id, subscription_id, number, type, payee, month, dated_at, payer_name, payer_document, charged_cents, cost_cents,
-    prepaid_cents, credit_cents, paid_cents, paid_at, crossed_cents, counted_in_month, issued_on, due_date, tax_cents, tax_settled_cents, first_number, first_id)
+    prepaid_cents, credit_cents, paid_cents, covered_cents, paid_at, crossed_cents, counted_in_month, issued_on, due_date, tax_cents, tax_settled_cents, first_number, first_id)
 SELECT reseller_id, subscription_id, @new_number, type, payee, month, dated_at, @payer_name, @payer_document, charged_cents, cost_cents,
-    prepaid_cents, credit_cents, paid_cents, paid_at, crossed_cents, counted_in_month, @issued_on, @due_date, @tax_cents, tax_settled_cents, first_number, coalesce(first_id, id)
+    prepaid_cents, credit_cents, paid_cents, covered_cents, paid_at, crossed_cents, counted_in_month, @issued_on, @due_date, @tax_cents, tax_settled_cents, first_number, coalesce(first_id, id)
 FROM was;
 
 -- name: DueDays :many
@@ -113,8 +113,8 @@ RETURNING last;
 
 -- name: AddDocuments :copyfrom
 INSERT INTO billing.documents (reseller_id, subscription_id, number, type, payee, month, dated_at, payer_name, payer_document, reference,
-    charged_cents, cost_cents, prepaid_cents, credit_cents, paid_cents, paid_at, crossed_cents, issued_on, due_date, tax_cents, first_number)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21);
+    charged_cents, cost_cents, prepaid_cents, credit_cents, paid_cents, covered_cents, paid_at, crossed_cents, issued_on, due_date, tax_cents, first_number)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22);
 
 -- name: AddLines :copyfrom
 INSERT INTO billing.document_lines (reseller_id, subscription_id, number, position, kind, month, valid_from, valid_until, plan_version_id,

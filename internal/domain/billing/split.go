@@ -8,6 +8,7 @@ import (
 	"tronco/internal/platform/database"
 	"tronco/internal/tariff"
 	"tronco/internal/value/calendar"
+	"tronco/internal/value/money"
 )
 
 // loadTaxes reads the named documents again, now that their accounts are locked.
@@ -31,6 +32,10 @@ func (r *recorder) loadTaxes(ctx context.Context, tx *database.DB, receipts []Re
 	return err
 }
 
+func taxLeft(d *store.BillingDocument) money.Cents {
+	return d.PayableCents - (d.DueCents - d.PaidCents)
+}
+
 // split takes the tax, the fine and the interest out of a row's amount, so that they never become credit.
 func (r *recorder) split(receipt Receipt, row *store.AddReceiptsParams) {
 	row.TaxCents, row.FineCents, row.InterestCents, row.FeeCents = receipt.tax, receipt.Late.Fine, receipt.Late.Interest, receipt.Fee
@@ -38,7 +43,7 @@ func (r *recorder) split(receipt Receipt, row *store.AddReceiptsParams) {
 	d := r.named[database.ZeroIfNull(row.Number)]
 	switch taxes, found := r.taxes.On(calendar.DayOf(receipt.PaidAt)); {
 	case receipt.Kind == Payment && d != nil:
-		row.TaxCents = tariff.TaxPart(row.AmountCents, d.DueCents-d.PaidCents, max(0, d.TaxCents-d.TaxSettledCents))
+		row.TaxCents = tariff.TaxPart(row.AmountCents, d.DueCents-d.PaidCents, taxLeft(d))
 	case receipt.Kind == Deposit && found && !receipt.Untaxed && row.Holder == tariff.CarrierParty:
 		row.TaxCents, row.Taxed = taxes.InTopUp(row.AmountCents), true
 	}
@@ -46,7 +51,9 @@ func (r *recorder) split(receipt Receipt, row *store.AddReceiptsParams) {
 		row.AmountCents -= row.TaxCents
 	}
 	if d != nil {
+		left := taxLeft(d) - row.TaxCents
 		d.PaidCents, d.TaxSettledCents = min(d.DueCents, d.PaidCents+row.AmountCents), d.TaxSettledCents+row.TaxCents
+		d.PayableCents = d.DueCents - d.PaidCents + max(0, left)
 	}
 }
 

@@ -1,6 +1,7 @@
 package fiscal
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -154,7 +155,15 @@ func (c *composer) ofInvoice(ctx context.Context, leastBoleto money.Cents) (taxe
 	if c.Barcode == "" { // the layout demands digits, even where there is no boleto
 		c.Barcode = notDigits.ReplaceAllString(*c.note.Number, "")
 	}
-	return taxes, tariff.Sales(lines, max(0, d.DueCents-money.Cents(d.Credited))), nil
+	err = c.leaveOut(ctx, d.CoveredCents)
+	return taxes, tariff.Sales(lines, max(0, d.DueCents-money.Cents(d.Credited)-c.note.LeftOutCents)), err
+}
+
+// leaveOut keeps what a top-up paid of an invoice off whichever of their two notes comes second.
+func (c *composer) leaveOut(ctx context.Context, most money.Cents) error {
+	twice, err := store.New(c.tx).NotedTwice(ctx, c.note.ID, c.ref.ResellerID, c.ref.SubscriptionID, database.ZeroIfNull(c.note.ReplacesID))
+	c.note.LeftOutCents = max(0, min(most, money.Cents(twice)))
+	return err
 }
 
 func (c *composer) ofDeposit(ctx context.Context) (tariff.Taxes, []tariff.Sale, error) {
@@ -163,6 +172,6 @@ func (c *composer) ofDeposit(ctx context.Context) (tariff.Taxes, []tariff.Sale, 
 	if err == nil && !found {
 		err = errNoRates
 	}
-	c.Prepaid = true
-	return taxes, []tariff.Sale{{Service: tariff.TopUpService, Amount: money.Cents(deposit.Amount)}}, err
+	c.Prepaid, err = true, cmp.Or(err, c.leaveOut(ctx, money.Cents(deposit.Amount)))
+	return taxes, []tariff.Sale{{Service: tariff.TopUpService, Amount: money.Cents(deposit.Amount) - c.note.LeftOutCents}}, err
 }

@@ -98,7 +98,7 @@ func change(ctx context.Context, db *database.DB, actor identity.Actor, referenc
 		return store.New(tx).SaveNote(ctx, store.SaveNoteParams{
 			ID: n.ID, Status: n.Status, Problem: n.Problem, Content: n.Content, ValueCents: n.ValueCents, TaxCents: n.TaxCents, AccessKey: n.AccessKey,
 			XmlPath: n.XmlPath, PdfPath: n.PdfPath, XmlFile: n.XmlFile, PdfFile: n.PdfFile, CancelReason: n.CancelReason, Tries: n.Tries, NextTryAt: n.NextTryAt, ReplacesID: n.ReplacesID,
-			Rejections: n.Rejections,
+			Rejections: n.Rejections, LeftOutCents: n.LeftOutCents,
 		})
 	})
 }

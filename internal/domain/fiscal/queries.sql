@@ -30,7 +30,7 @@ SELECT * FROM fiscal.notes WHERE reference = $1 FOR NO KEY UPDATE;
 
 -- name: SaveNote :exec
 UPDATE fiscal.notes SET status = $2, problem = $3, content = $4, value_cents = $5, tax_cents = $6, access_key = $7, xml_path = $8, pdf_path = $9,
-    xml_file = $10, pdf_file = $11, cancel_reason = $12, tries = $13, next_try_at = $14, replaces_id = $15, rejections = $16
+    xml_file = $10, pdf_file = $11, cancel_reason = $12, tries = $13, next_try_at = $14, replaces_id = $15, rejections = $16, left_out_cents = $17
 WHERE id = $1;
 
 -- name: MarkReplaced :exec
@@ -46,7 +46,7 @@ INSERT INTO fiscal.attempts (reseller_id, note_id, action, outcome) VALUES ($1, 
 UPDATE fiscal.notes SET next_try_at = 'epoch' WHERE reference = $1 AND status = 'requested';
 
 -- name: Invoice :one
-SELECT d.first_number, d.type, d.status, d.month, d.issued_on, d.due_date, d.due_cents, d.tax_cents, d.payable_cents, d.payer_name, d.payer_document,
+SELECT d.first_number, d.type, d.status, d.month, d.issued_on, d.due_date, d.due_cents, d.tax_cents, d.covered_cents, d.payable_cents, d.payer_name, d.payer_document,
        (SELECT coalesce(sum(r.amount_cents), 0) FROM billing.receipts r
         WHERE r.kind = 'credit_note' AND r.reseller_id = d.reseller_id AND r.account = d.account AND r.number = d.first_number)::bigint AS credited,
        coalesce((SELECT c.barcode FROM collection.charges c WHERE c.subject = d.number AND c.barcode <> '' ORDER BY c.id DESC LIMIT 1), '')::text AS barcode,
@@ -57,6 +57,14 @@ FROM billing.documents d WHERE d.number = $1;
 SELECT p.paid_at, (p.amount_cents + (SELECT coalesce(sum(r.amount_cents), 0) FROM billing.receipts r
         WHERE r.kind = 'reversal' AND r.reseller_id = p.reseller_id AND r.account = p.account AND r.reverses = p.reference))::bigint AS amount
 FROM billing.receipts p WHERE p.reseller_id = $1 AND p.reference = $2;
+
+-- name: NotedTwice :one
+-- What would be on two of an account's notes if this one left nothing out: all that top-ups paid of invoices that have a note, less what the others leave out.
+SELECT coalesce(sum(coalesce(d.covered_cents, 0) - CASE WHEN n.id = @id THEN 0 ELSE least(n.left_out_cents, (
+    SELECT sum(r.amount_cents) FROM billing.receipts r WHERE r.reseller_id = n.reseller_id AND r.account = n.subscription_id AND n.deposit IN (r.reference, r.reverses))) END), 0)::bigint
+FROM fiscal.notes n LEFT JOIN billing.documents d ON d.number = n.number
+WHERE n.reseller_id = @reseller_id AND n.subscription_id = @account::integer AND n.id <> @replaced::bigint AND (n.number IS NOT NULL OR n.left_out_cents > 0)
+  AND (n.id = @id OR n.status IN ('requested', 'issued') OR n.status = 'cancelled' AND n.value_cents = 0 AND n.cancel_reason = '');
 
 -- name: Earlier :many
 -- The notes that stand, or may come to, for the same sale.

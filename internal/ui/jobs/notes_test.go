@@ -103,6 +103,31 @@ func TestAnInvoicesNoteLeavesOutWhatTopUpsCovered(t *testing.T) {
 	r.Equal(r.payable(), "1414")
 }
 
+func TestWhatATopUpPaysOfAnInvoiceIsTaxedAndNotedOnce(t *testing.T) {
+	setup := withPix(rates + setupWith(Subscription("p", "metered", "payment: prepaid", Channels(1))))
+	t.Run("after the invoice's note", func(t *testing.T) {
+		r := newRig(t, setup, withFocus)
+		r.Close("2026-09")
+		r.run("issue_notes")
+		r.receive(r.topUp(2000), "pix-1", 2020)
+		r.run("issue_notes")
+		r.Equal([]string{r.atFocus(), r.payable(), r.SQL("SELECT balance_micros FROM billing.credit_wallets")}, "[autorizado 1212, autorizado 808 0 8000000]")
+		r.receive(r.topUp(4000), "pix-2", 4040)
+		r.run("issue_notes")
+		r.Equal(r.atFocus(), "autorizado 1212, autorizado 808, autorizado 4040")
+	})
+	t.Run("between the month's end and its close", func(t *testing.T) {
+		r := newRig(t, setup, withFocus)
+		r.receive(r.topUp(1000), "pix-1", 1010)
+		r.run("issue_notes")
+		r.Close("2026-09")
+		r.run("issue_notes")
+		r.Equal([]string{r.atFocus(), r.payable()}, "[autorizado 1010, autorizado 202 202]")
+		r.must(billing.Reverse(r.Context(), r.DB, Operator, r.Clock(), 1, "pix-1", 0, "returned"))
+		r.Equal(r.payable(), "1212")
+	})
+}
+
 func TestATopUpThatIsTakenBackLosesItsNote(t *testing.T) {
 	r := newRig(t, withPix(rates+setupWith(Subscription("p", "metered", "payment: prepaid"))), withFocus)
 	r.receive(r.topUp(1000), "pix-1", 1010)

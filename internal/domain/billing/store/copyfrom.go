@@ -42,6 +42,7 @@ func (r iteratorForAddDocuments) Values() ([]interface{}, error) {
 		r.rows[0].PrepaidCents,
 		r.rows[0].CreditCents,
 		r.rows[0].PaidCents,
+		r.rows[0].CoveredCents,
 		r.rows[0].PaidAt,
 		r.rows[0].CrossedCents,
 		r.rows[0].IssuedOn,
@@ -56,7 +57,7 @@ func (r iteratorForAddDocuments) Err() error {
 }
 
 func (q *Queries) AddDocuments(ctx context.Context, arg []AddDocumentsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"billing", "documents"}, []string{"reseller_id", "subscription_id", "number", "type", "payee", "month", "dated_at", "payer_name", "payer_document", "reference", "charged_cents", "cost_cents", "prepaid_cents", "credit_cents", "paid_cents", "paid_at", "crossed_cents", "issued_on", "due_date", "tax_cents", "first_number"}, &iteratorForAddDocuments{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"billing", "documents"}, []string{"reseller_id", "subscription_id", "number", "type", "payee", "month", "dated_at", "payer_name", "payer_document", "reference", "charged_cents", "cost_cents", "prepaid_cents", "credit_cents", "paid_cents", "covered_cents", "paid_at", "crossed_cents", "issued_on", "due_date", "tax_cents", "first_number"}, &iteratorForAddDocuments{rows: arg})
 }
 
 // iteratorForAddLines implements pgx.CopyFromSource.

@@ -49,6 +49,7 @@ type BillingDocument struct {
 	TaxSettledCents money.Cents
 	PayableCents    money.Cents
 	PaidCents       money.Cents
+	CoveredCents    money.Cents
 	PaidAt          *time.Time
 	CrossedCents    money.Cents
 	CountedInMonth  calendar.Month

@@ -29,6 +29,7 @@ type AddDocumentsParams struct {
 	PrepaidCents   money.Cents
 	CreditCents    money.Cents
 	PaidCents      money.Cents
+	CoveredCents   money.Cents
 	PaidAt         *time.Time
 	CrossedCents   money.Cents
 	IssuedOn       calendar.Day
@@ -395,7 +396,7 @@ func (q *Queries) CreditNotes(ctx context.Context, closing calendar.Month) ([]Cr
 }
 
 const documentsByMonth = `-- name: DocumentsByMonth :many
-SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.paid_cents, d.paid_at, d.crossed_cents, d.counted_in_month FROM (SELECT DISTINCT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
+SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.paid_cents, d.covered_cents, d.paid_at, d.crossed_cents, d.counted_in_month FROM (SELECT DISTINCT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
                         unnest($3::date[]) AS month) k
 JOIN billing.documents d USING (reseller_id, account, month)
 WHERE d.first_id IS NULL
@@ -440,6 +441,7 @@ func (q *Queries) DocumentsByMonth(ctx context.Context, resellers []int32, accou
 			&i.TaxSettledCents,
 			&i.PayableCents,
 			&i.PaidCents,
+			&i.CoveredCents,
 			&i.PaidAt,
 			&i.CrossedCents,
 			&i.CountedInMonth,
@@ -455,7 +457,7 @@ func (q *Queries) DocumentsByMonth(ctx context.Context, resellers []int32, accou
 }
 
 const documentsByNumber = `-- name: DocumentsByNumber :many
-SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, paid_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents WHERE number = ANY ($1::text[])
+SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, paid_cents, covered_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents WHERE number = ANY ($1::text[])
 `
 
 func (q *Queries) DocumentsByNumber(ctx context.Context, numbers []string) ([]BillingDocument, error) {
@@ -497,6 +499,7 @@ func (q *Queries) DocumentsByNumber(ctx context.Context, numbers []string) ([]Bi
 			&i.TaxSettledCents,
 			&i.PayableCents,
 			&i.PaidCents,
+			&i.CoveredCents,
 			&i.PaidAt,
 			&i.CrossedCents,
 			&i.CountedInMonth,
@@ -513,7 +516,7 @@ func (q *Queries) DocumentsByNumber(ctx context.Context, numbers []string) ([]Bi
 
 const documentsOfClose = `-- name: DocumentsOfClose :many
 
-SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.paid_cents, d.paid_at, d.crossed_cents, d.counted_in_month FROM tenancy.resellers r
+SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.paid_cents, d.covered_cents, d.paid_at, d.crossed_cents, d.counted_in_month FROM tenancy.resellers r
 JOIN billing.documents d ON d.reseller_id = r.id AND d.month = $1 AND d.type <> 'opening_debt' AND d.first_id IS NULL
 ORDER BY d.id
 `
@@ -558,6 +561,7 @@ func (q *Queries) DocumentsOfClose(ctx context.Context, month calendar.Month) ([
 			&i.TaxSettledCents,
 			&i.PayableCents,
 			&i.PaidCents,
+			&i.CoveredCents,
 			&i.PaidAt,
 			&i.CrossedCents,
 			&i.CountedInMonth,
@@ -573,7 +577,7 @@ func (q *Queries) DocumentsOfClose(ctx context.Context, month calendar.Month) ([
 }
 
 const documentsOfReseller = `-- name: DocumentsOfReseller :many
-SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, paid_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents WHERE reseller_id = $1 ORDER BY id
+SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, paid_cents, covered_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents WHERE reseller_id = $1 ORDER BY id
 `
 
 func (q *Queries) DocumentsOfReseller(ctx context.Context, resellerID int32) ([]BillingDocument, error) {
@@ -615,6 +619,7 @@ func (q *Queries) DocumentsOfReseller(ctx context.Context, resellerID int32) ([]
 			&i.TaxSettledCents,
 			&i.PayableCents,
 			&i.PaidCents,
+			&i.CoveredCents,
 			&i.PaidAt,
 			&i.CrossedCents,
 			&i.CountedInMonth,
@@ -630,7 +635,7 @@ func (q *Queries) DocumentsOfReseller(ctx context.Context, resellerID int32) ([]
 }
 
 const documentsSince = `-- name: DocumentsSince :many
-SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.paid_cents, d.paid_at, d.crossed_cents, d.counted_in_month FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
+SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.paid_cents, d.covered_cents, d.paid_at, d.crossed_cents, d.counted_in_month FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
                         unnest($3::timestamptz[]) AS since, unnest($4::boolean[]) AS idle) k
 JOIN billing.documents d ON d.reseller_id = k.reseller_id AND d.account = k.account AND d.dated_at >= k.since AND d.dated_at <= CASE
     WHEN k.idle AND NOT EXISTS (SELECT FROM billing.documents c
@@ -685,6 +690,7 @@ func (q *Queries) DocumentsSince(ctx context.Context, resellers []int32, account
 			&i.TaxSettledCents,
 			&i.PayableCents,
 			&i.PaidCents,
+			&i.CoveredCents,
 			&i.PaidAt,
 			&i.CrossedCents,
 			&i.CountedInMonth,
@@ -729,7 +735,7 @@ func (q *Queries) DueDays(ctx context.Context) ([]DueDaysRow, error) {
 }
 
 const inPlace = `-- name: InPlace :many
-SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.paid_cents, d.paid_at, d.crossed_cents, d.counted_in_month FROM billing.documents f
+SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.paid_cents, d.covered_cents, d.paid_at, d.crossed_cents, d.counted_in_month FROM billing.documents f
 JOIN billing.documents d ON d.reseller_id = f.reseller_id AND d.account = f.account AND d.dated_at = f.dated_at AND d.first_number = f.number
 WHERE f.number = ANY ($1::text[]) AND d.status <> 'reissued'
 `
@@ -774,6 +780,7 @@ func (q *Queries) InPlace(ctx context.Context, numbers []string) ([]BillingDocum
 			&i.TaxSettledCents,
 			&i.PayableCents,
 			&i.PaidCents,
+			&i.CoveredCents,
 			&i.PaidAt,
 			&i.CrossedCents,
 			&i.CountedInMonth,
@@ -989,7 +996,7 @@ func (q *Queries) NotePhases(ctx context.Context, month calendar.Month) error {
 }
 
 const openingDebts = `-- name: OpeningDebts :many
-SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, paid_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents WHERE type = 'opening_debt'
+SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, paid_cents, covered_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents WHERE type = 'opening_debt'
 `
 
 func (q *Queries) OpeningDebts(ctx context.Context) ([]BillingDocument, error) {
@@ -1031,6 +1038,7 @@ func (q *Queries) OpeningDebts(ctx context.Context) ([]BillingDocument, error) {
 			&i.TaxSettledCents,
 			&i.PayableCents,
 			&i.PaidCents,
+			&i.CoveredCents,
 			&i.PaidAt,
 			&i.CrossedCents,
 			&i.CountedInMonth,
@@ -1334,13 +1342,13 @@ func (q *Queries) ReceiptsSince(ctx context.Context, resellers []int32, accounts
 }
 
 const reissue = `-- name: Reissue :exec
-WITH was AS (SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, paid_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents o WHERE o.number = $7),
+WITH was AS (SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, paid_cents, covered_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents o WHERE o.number = $7),
      ended AS (UPDATE billing.documents d SET status = 'reissued', cancel_reason = $8, paid_cents = d.due_cents, paid_at = d.dated_at,
-                   tax_settled_cents = d.tax_cents, crossed_cents = 0, counted_in_month = NULL WHERE d.number = $7)
+                   tax_settled_cents = d.tax_cents, covered_cents = 0, crossed_cents = 0, counted_in_month = NULL WHERE d.number = $7)
 INSERT INTO billing.documents (reseller_id, subscription_id, number, type, payee, month, dated_at, payer_name, payer_document, charged_cents, cost_cents,
-    prepaid_cents, credit_cents, paid_cents, paid_at, crossed_cents, counted_in_month, issued_on, due_date, tax_cents, tax_settled_cents, first_number, first_id)
+    prepaid_cents, credit_cents, paid_cents, covered_cents, paid_at, crossed_cents, counted_in_month, issued_on, due_date, tax_cents, tax_settled_cents, first_number, first_id)
 SELECT reseller_id, subscription_id, $1, type, payee, month, dated_at, $2, $3, charged_cents, cost_cents,
-    prepaid_cents, credit_cents, paid_cents, paid_at, crossed_cents, counted_in_month, $4, $5, $6, tax_settled_cents, first_number, coalesce(first_id, id)
+    prepaid_cents, credit_cents, paid_cents, covered_cents, paid_at, crossed_cents, counted_in_month, $4, $5, $6, tax_settled_cents, first_number, coalesce(first_id, id)
 FROM was
 `
 
@@ -1483,18 +1491,27 @@ func (q *Queries) SaveCheckpoints(ctx context.Context, arg SaveCheckpointsParams
 
 const savePayments = `-- name: SavePayments :exec
 UPDATE billing.documents d
-SET paid_cents = k.paid, paid_at = CASE WHEN k.paid = d.due_cents THEN k.paid_at END, crossed_cents = k.crossed
+SET paid_cents = k.paid, paid_at = CASE WHEN k.paid = d.due_cents THEN k.paid_at END, crossed_cents = k.crossed, covered_cents = k.covered
 FROM (SELECT unnest($1::text[]) AS number, unnest($2::bigint[]) AS paid,
-             unnest($3::timestamptz[]) AS paid_at, unnest($4::bigint[]) AS crossed) k
+             unnest($3::timestamptz[]) AS paid_at, unnest($4::bigint[]) AS crossed, unnest($5::bigint[]) AS covered) k
 WHERE d.number = k.number
 `
 
-func (q *Queries) SavePayments(ctx context.Context, numbers []string, paid []int64, paidAt []time.Time, crossed []int64) error {
+type SavePaymentsParams struct {
+	Numbers []string
+	Paid    []int64
+	PaidAt  []time.Time
+	Crossed []int64
+	Covered []int64
+}
+
+func (q *Queries) SavePayments(ctx context.Context, arg SavePaymentsParams) error {
 	_, err := q.db.Exec(ctx, savePayments,
-		numbers,
-		paid,
-		paidAt,
-		crossed,
+		arg.Numbers,
+		arg.Paid,
+		arg.PaidAt,
+		arg.Crossed,
+		arg.Covered,
 	)
 	return err
 }

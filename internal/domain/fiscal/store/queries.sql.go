@@ -183,7 +183,7 @@ func (q *Queries) Hurry(ctx context.Context, reference string) error {
 }
 
 const invoice = `-- name: Invoice :one
-SELECT d.first_number, d.type, d.status, d.month, d.issued_on, d.due_date, d.due_cents, d.tax_cents, d.payable_cents, d.payer_name, d.payer_document,
+SELECT d.first_number, d.type, d.status, d.month, d.issued_on, d.due_date, d.due_cents, d.tax_cents, d.covered_cents, d.payable_cents, d.payer_name, d.payer_document,
        (SELECT coalesce(sum(r.amount_cents), 0) FROM billing.receipts r
         WHERE r.kind = 'credit_note' AND r.reseller_id = d.reseller_id AND r.account = d.account AND r.number = d.first_number)::bigint AS credited,
        coalesce((SELECT c.barcode FROM collection.charges c WHERE c.subject = d.number AND c.barcode <> '' ORDER BY c.id DESC LIMIT 1), '')::text AS barcode,
@@ -200,6 +200,7 @@ type InvoiceRow struct {
 	DueDate       calendar.Day
 	DueCents      money.Cents
 	TaxCents      money.Cents
+	CoveredCents  money.Cents
 	PayableCents  money.Cents
 	PayerName     string
 	PayerDocument taxid.ID
@@ -220,6 +221,7 @@ func (q *Queries) Invoice(ctx context.Context, number string) (InvoiceRow, error
 		&i.DueDate,
 		&i.DueCents,
 		&i.TaxCents,
+		&i.CoveredCents,
 		&i.PayableCents,
 		&i.PayerName,
 		&i.PayerDocument,
@@ -231,7 +233,7 @@ func (q *Queries) Invoice(ctx context.Context, number string) (InvoiceRow, error
 }
 
 const lockNote = `-- name: LockNote :many
-SELECT reseller_id, id, reference, rejections, subscription_id, number, deposit, replaces_id, status, problem, content, value_cents, tax_cents, access_key, xml_path, pdf_path, xml_file, pdf_file, cancel_reason, tries, next_try_at, created_at FROM fiscal.notes WHERE reference = $1 FOR NO KEY UPDATE
+SELECT reseller_id, id, reference, rejections, subscription_id, number, deposit, replaces_id, status, problem, content, value_cents, tax_cents, left_out_cents, access_key, xml_path, pdf_path, xml_file, pdf_file, cancel_reason, tries, next_try_at, created_at FROM fiscal.notes WHERE reference = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockNote(ctx context.Context, reference string) ([]FiscalNote, error) {
@@ -257,6 +259,7 @@ func (q *Queries) LockNote(ctx context.Context, reference string) ([]FiscalNote,
 			&i.Content,
 			&i.ValueCents,
 			&i.TaxCents,
+			&i.LeftOutCents,
 			&i.AccessKey,
 			&i.XmlPath,
 			&i.PdfPath,
@@ -286,9 +289,30 @@ func (q *Queries) MarkReplaced(ctx context.Context, id int64) error {
 	return err
 }
 
+const notedTwice = `-- name: NotedTwice :one
+SELECT coalesce(sum(coalesce(d.covered_cents, 0) - CASE WHEN n.id = $1 THEN 0 ELSE least(n.left_out_cents, (
+    SELECT sum(r.amount_cents) FROM billing.receipts r WHERE r.reseller_id = n.reseller_id AND r.account = n.subscription_id AND n.deposit IN (r.reference, r.reverses))) END), 0)::bigint
+FROM fiscal.notes n LEFT JOIN billing.documents d ON d.number = n.number
+WHERE n.reseller_id = $2 AND n.subscription_id = $3::integer AND n.id <> $4::bigint AND (n.number IS NOT NULL OR n.left_out_cents > 0)
+  AND (n.id = $1 OR n.status IN ('requested', 'issued') OR n.status = 'cancelled' AND n.value_cents = 0 AND n.cancel_reason = '')
+`
+
+// What would be on two of an account's notes if this one left nothing out: all that top-ups paid of invoices that have a note, less what the others leave out.
+func (q *Queries) NotedTwice(ctx context.Context, iD int64, resellerID int32, account int32, replaced int64) (int64, error) {
+	row := q.db.QueryRow(ctx, notedTwice,
+		iD,
+		resellerID,
+		account,
+		replaced,
+	)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const saveNote = `-- name: SaveNote :exec
 UPDATE fiscal.notes SET status = $2, problem = $3, content = $4, value_cents = $5, tax_cents = $6, access_key = $7, xml_path = $8, pdf_path = $9,
-    xml_file = $10, pdf_file = $11, cancel_reason = $12, tries = $13, next_try_at = $14, replaces_id = $15, rejections = $16
+    xml_file = $10, pdf_file = $11, cancel_reason = $12, tries = $13, next_try_at = $14, replaces_id = $15, rejections = $16, left_out_cents = $17
 WHERE id = $1
 `
 
@@ -309,6 +333,7 @@ type SaveNoteParams struct {
 	NextTryAt    *time.Time
 	ReplacesID   *int64
 	Rejections   int32
+	LeftOutCents money.Cents
 }
 
 func (q *Queries) SaveNote(ctx context.Context, arg SaveNoteParams) error {
@@ -329,6 +354,7 @@ func (q *Queries) SaveNote(ctx context.Context, arg SaveNoteParams) error {
 		arg.NextTryAt,
 		arg.ReplacesID,
 		arg.Rejections,
+		arg.LeftOutCents,
 	)
 	return err
 }
