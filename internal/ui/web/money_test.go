@@ -41,7 +41,7 @@ func TestAnOverpaymentIsWarnedOfAndShowsAsCredit(t *testing.T) {
 	two = two.Send("_confirm", two.ConfirmKey()).Says(409, "R$ 10.00 is left over")
 	two.Send("_confirm", two.ConfirmKey()).Shows("The payment is recorded")
 
-	tronco.Equal(admin.Open("/receipts?format=csv&reference=two").Body, "What,What · Details,Payer,Payer · Details,Reseller,Date,Invoice,Amount\nPayment,two,Cliente Ltda.,shop,acme,2027-06-15,INV-000001,10.00")
+	tronco.Equal(admin.Open("/receipts?format=csv&reference=two").Body, "What,What · Details,Payer,Payer · Details,Reseller,Date,Invoice,Amount,IBS and CBS,Fine,Interest,Provider's fee,Reference\nPayment,,Cliente Ltda.,shop,acme,2027-06-15,INV-000001,10.00,0.00,0.00,0.00,0.00,two")
 	admin.Open("/resellers/acme/subscriptions/shop/billing").Shows("R$ 10.00 of credit").Follow("Refund credit").
 		Send("amount_cents", "4", "reason", "Paid twice").Shows("paid back to Cliente Ltda. It", "Balance afterwards R$ 6.00").Confirm().Shows("R$ 6.00 of credit")
 }

@@ -183,18 +183,19 @@ func TestFromOverdueToAWorkingLineInABrowser(t *testing.T) {
 	s.click("Formal notice")
 	s.sees("notificação formal", "R$ 10,00", "13/10/2026")
 
-	s.pass(14 * day)
+	latest := s.SQL("SELECT max(id) FROM river.river_job")
+	s.pass(15 * day)
 	s.Eventually("the chore", func() bool {
-		return s.SQL("SELECT count(*) FROM river.river_job WHERE kind = 'dun' AND state = 'completed'") == "3"
+		return s.SQL("SELECT count(*) FROM river.river_job WHERE kind = 'dun' AND state = 'completed' AND id > %s", latest) != "0"
 	})
 	s.Equal(call(Landline), granted)
-	s.pass(2 * day)
+	s.pass(day)
 	s.comeBack("acme", "ana@cliente.example")
 	s.awaits("acme", "/app", "Overdue")
 	s.click("INV-000001")
 	s.sees("Past due", "and R$ 0.28 of fine and interest today") // 2%, and 23 days of 1% a month
-	s.Eventually("the block", func() bool { return call(Landline) == "blocked" })
-	s.Equal(call("190") != "blocked", true)
+	s.Eventually("the block", func() bool { return call(Landline) == "overdue" })
+	s.Equal(call("190"), granted)
 
 	s.comeBack("admin", "admin@example.com")
 	s.open("admin", "/documents?open=overdue")

@@ -26,7 +26,7 @@ func (c *request) receiptLayout(withPayer bool) layout[billing.ListedReceipt] {
 		head: []T{"What", "Payer", "Reseller", "Date", "Invoice", "Amount", "IBS and CBS", "Fine", "Interest", "Provider's fee", "Reference", ""}, export: "payments", empty: kit.Empty{Title: "No payments yet"},
 		row: func(r billing.ListedReceipt) []any {
 			return []any{
-				kit.Noted{Value: of(receiptKinds, r.Kind), Note: locale.List{ownReference(r.Kind, r.Reference), r.Reason}}, kit.If(withPayer, c.ownerLink(r.Owner, r.CustomerName)),
+				kit.Noted{Value: of(receiptKinds, r.Kind), Note: locale.List{kit.If(c.exporting() == "", ownReference(r.Kind, r.Reference)), r.Reason}}, kit.If(withPayer, c.ownerLink(r.Owner, r.CustomerName)),
 				kit.If(withPayer, c.resellerCell(r.Reseller)), calendar.DayOf(r.PaidAt), kit.If(withPayer || r.Number != "", c.documentLink(r.Number)), c.receiptAmount(r),
 				c.inExport(r.Tax), c.inExport(r.Fine), c.inExport(r.Interest), c.inExport(r.Fee), c.inExport(r.Reference), kit.If(withPayer, c.reverseButton(r)),
 			}
