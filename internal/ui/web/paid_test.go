@@ -195,7 +195,7 @@ func TestFromOverdueToAWorkingLineInABrowser(t *testing.T) {
 	s.click("INV-000001")
 	s.sees("Past due", "and R$ 0.28 of fine and interest today") // 2%, and 23 days of 1% a month
 	s.Eventually("the block", func() bool { return call(Landline) == "overdue" })
-	s.Equal(call("190"), granted)
+	s.Equal(call("190"), "emergency")
 
 	s.comeBack("admin", "admin@example.com")
 	s.open("admin", "/documents?open=overdue")
