@@ -123,7 +123,7 @@ CREATE TABLE billing.documents (
 
     -- Only the columns below change after issue.
     status           text NOT NULL DEFAULT 'issued' CHECK (status IN ('issued', 'cancelled', 'reissued')),
-    cancel_reason    text NOT NULL DEFAULT '' CHECK ((cancel_reason = '') = (status = 'issued')),
+    cancel_reason    text NOT NULL DEFAULT '' CONSTRAINT documents_are_cancelled_with_a_reason CHECK ((cancel_reason = '') = (status = 'issued')),
     -- What has been paid of the tax, or waived.
     tax_settled_cents bigint NOT NULL DEFAULT 0 CHECK (tax_settled_cents >= 0),
     payable_cents    bigint NOT NULL GENERATED ALWAYS AS (

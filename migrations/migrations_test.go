@@ -33,6 +33,7 @@ func TestTheDatabaseRefusesWrongStates(t *testing.T) {
 	t.Parallel()
 	tronco := NewExample(t, "../example")
 	copied := func(table, where, changes string) string { return copyRow(tronco, table, where, changes) }
+	const payment, reversal = "kind = 'payment'", `"reference": "x", "kind": "reversal", "reason": "x", `
 	for statement, code := range map[string]string{
 		copied("telco.sip_accounts", "subscription_id = 1", `"reseller_id": 2, "subscription_id": 7, "valid_from": "2026-12-01"`): overlap,
 		copied("telco.dids", "subscription_id = 1", `"subscription_id": 2`):                                                       overlap,
@@ -53,13 +54,27 @@ func TestTheDatabaseRefusesWrongStates(t *testing.T) {
 		copied("billing.credit_ledger", "position = 1", `"position": 9999`):                                                 foreignKey,
 		copied("billing.document_lines", "subscription_id = 2", `"subscription_id": 3, "position": 99`):                     foreignKey,
 		copied("billing.receipts", "subscription_id = 2", `"subscription_id": 3, "reference": "x"`):                         foreignKey,
-		"UPDATE billing.documents SET status = 'cancelled'":                                                                 frozen,
+		"UPDATE billing.documents SET status = 'cancelled'":                                                                 check,
 		copied("rating.rated_calls", "true", `"line": 1`):                                                                   unique,
 		copied("billing.documents", "type = 'invoice'", `"number": "INV-9"`):                                                unique,
 		copied("billing.documents", "type = 'shortfall'", `"number": "INV-9"`):                                              unique,
 		copied("billing.documents", "subscription_id = 1", `"reseller_id": 2, "subscription_id": 7, "month": "2027-01-01"`): unique,
 		copied("billing.cycle_runs", "true", ``):                                                                            unique,
 		copied("billing.documents", "type = 'invoice'", `"number": "INV-9", "payee": "reseller"`):                           check,
+
+		"UPDATE billing.documents SET status = 'cancelled', cancel_reason = 'x'; UPDATE billing.documents SET status = 'issued', cancel_reason = ''": frozen,
+
+		copied("billing.receipts", payment, `"reference": "x", "fine_cents": -1`):                                    check,
+		copied("billing.receipts", payment, `"reference": "x", "kind": "credit_note"`):                               check,
+		copied("billing.receipts", payment, reversal+`"amount_cents": -1`):                                           check,
+		copied("billing.receipts", payment, reversal+`"reverses": "E00000004"`):                                      check,
+		copied("billing.receipts", payment, reversal+`"amount_cents": -1, "reverses": "none"`):                       foreignKey,
+		"UPDATE billing.payouts SET status = 'approved' WHERE net_cents > 0":                                         check,
+		"UPDATE billing.payouts SET status = 'pending_commission_invoice' WHERE net_cents < 0":                       check,
+		"UPDATE billing.payouts SET status = 'transferred', commission_file = gen_random_uuid() WHERE net_cents > 0": check,
+		"UPDATE billing.documents SET tax_cents = 1":                                                                 frozen,
+		"UPDATE billing.documents SET due_date = due_date + 1":                                                       frozen,
+		"DELETE FROM billing.payout_lines":                                                                           frozen,
 
 		"UPDATE billing.credit_ledger SET amount_micros = 0":                                      frozen,
 		"DELETE FROM billing.credit_ledger":                                                       frozen,

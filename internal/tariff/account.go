@@ -154,6 +154,7 @@ func (a *Account) Settle() (left Funds, latest Checkpoint) {
 		books.issue(bills[:together])
 		bills = bills[together:]
 	}
+	books.waitForGaps()
 	a.Overdrawn = 0
 	for _, bill := range books.open {
 		if bill.isWithdrawal() {
@@ -167,6 +168,18 @@ type settlement struct {
 	hasWallet bool
 	funds     Funds
 	open      []*Bill // oldest first
+	// gaps pairs a bill with the part of its prepaid amount whose deposit has been taken back.
+	gaps [][2]*Bill
+}
+
+// waitForGaps leaves such a bill unpaid until new money has covered that part, so that no payout counts it before.
+func (s *settlement) waitForGaps() {
+	for _, pair := range s.gaps {
+		bill, gap := pair[0], pair[1]
+		if bill.Crossed += gap.Crossed; gap.PaidAt.IsZero() || !bill.PaidAt.IsZero() && gap.PaidAt.After(bill.PaidAt) {
+			bill.PaidAt = gap.PaidAt
+		}
+	}
 }
 
 // issue takes the bills of one close. Their credits come last, since they date from the end of
@@ -179,7 +192,9 @@ func (s *settlement) issue(bills []*Bill) {
 		}
 		taken := s.funds.take(bill.Prepaid)
 		if bill.cross(taken); taken.Total() < bill.Prepaid { // the deposit that paid it has been taken back
-			s.charge(&Bill{At: bill.At, Payee: bill.Payee, Charged: bill.Prepaid - taken.Total()})
+			gap := &Bill{At: bill.At, Payee: bill.Payee, Charged: bill.Prepaid - taken.Total()}
+			s.gaps = append(s.gaps, [2]*Bill{bill, gap})
+			s.charge(gap)
 		}
 	}
 	for _, bill := range bills {

@@ -11,6 +11,7 @@ import (
 
 	"tronco/internal/platform/dbtest"
 	"tronco/internal/platform/table"
+	"tronco/internal/tariff"
 )
 
 func read(tb testing.TB, content string) (*File, error) {
@@ -45,6 +46,19 @@ func TestAReferenceThatASpreadsheetRoundedIsRejected(t *testing.T) {
 	file, err := read(t, header+`acme,a,2026-09,6555,2026-10-05,"1,23457E+15"`)
 	if err != nil || len(file.Payments) != 0 || !strings.Contains(file.Rejected.Error(), "line 2: reference") {
 		t.Errorf("got %+v, %v", file, err)
+	}
+}
+
+func TestAFineAndInterestAreOptionalColumns(t *testing.T) {
+	const header = "invoice,amount_cents,paid_at,reference,interest_cents,fine_cents"
+	file, err := read(t, header+"\nINV-1,2460,2026-10-28,a,12,48\nINV-2,100,2026-10-28,b,,\nINV-3,100,2026-10-28,c,0,2%")
+	dbtest.Must(t, err)
+	if len(file.Payments) != 2 || file.Payments[0].Late != (tariff.LateFees{Fine: 48, Interest: 12}) || file.Payments[1].Late != (tariff.LateFees{}) ||
+		!strings.Contains(file.Rejected.Error(), "line 4: fine_cents") {
+		t.Errorf("got %+v", file)
+	}
+	if _, err := read(t, header+",fine_cents\nINV-1,2460,2026-10-28,a,12,48,1"); !strings.Contains(fmt.Sprint(err), "one column each of fine_cents") {
+		t.Errorf("with two columns of fines, got %v", err)
 	}
 }
 

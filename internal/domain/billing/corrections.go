@@ -25,8 +25,8 @@ type correction struct {
 	tx    *database.DB
 	rules issuing
 	lines []tariff.Line
-	// credited is what its credit notes have given so far.
-	credited money.Cents
+	// credited is what its credit notes have given so far, and waived the tax that went with that.
+	credited, waived money.Cents
 }
 
 // correct is the frame of those operations. A document is corrected by whoever collects it.
@@ -66,7 +66,7 @@ func lockDocument(ctx context.Context, tx *database.DB, d *store.BillingDocument
 	}
 	for _, note := range notes {
 		if *note.Number == d.FirstNumber {
-			c.credited += note.AmountCents
+			c.credited, c.waived = c.credited+note.AmountCents, c.waived+note.TaxCents
 		}
 	}
 	if c.lines, err = LinesOf(ctx, tx, accountOf(d), d.FirstNumber); err != nil {
@@ -98,8 +98,8 @@ func (c *correction) credit(ctx context.Context, actor identity.Actor, now time.
 	if err != nil {
 		return "", err
 	}
-	// Tax that has been paid is not given back here, since it never becomes credit.
-	waived := max(0, c.TaxCents-c.TaxSettledCents)
+	// Tax that has been paid is waived too, in case its payment is taken back. It never becomes credit.
+	waived := c.TaxCents - c.waived
 	if c.credited+amount < c.DueCents {
 		waived = min(waived, c.taxAfter(c.credited, c.IssuedOn)-c.taxAfter(c.credited+amount, c.IssuedOn))
 	}

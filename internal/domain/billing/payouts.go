@@ -149,7 +149,7 @@ func RecordTransfer(ctx context.Context, db *database.DB, actor identity.Actor, 
 	var faults fault.List
 	faults.RequireText("reference", reference)
 	faults.Check(day <= calendar.DayOf(now), "transferred_on", "cannot be in the future")
-	faults.Check(day > month.Period().Until, "transferred_on", "must be after the payout's month")
+	faults.Check(day >= month.Period().Until, "transferred_on", "must be after the payout's month")
 	return advance(ctx, db, actor, slug, month, faults, []tariff.PayoutStatus{tariff.ApprovedPayout}, func(_ *database.DB, p *store.BillingPayout) error {
 		if !actor.IsCarrier() {
 			return errCarriersStep

@@ -30,8 +30,9 @@ JOIN billing.receipts r ON r.reseller_id = k.reseller_id AND r.account = k.accou
 ORDER BY r.id;
 
 -- name: SavePayments :exec
+-- Go's zero time stands for none.
 UPDATE billing.documents d
-SET paid_cents = k.paid, paid_at = CASE WHEN k.paid = d.due_cents THEN k.paid_at END, crossed_cents = k.crossed
+SET paid_cents = k.paid, paid_at = nullif(k.paid_at, '0001-01-01 00:00:00+00'), crossed_cents = k.crossed
 FROM (SELECT unnest(@numbers::text[]) AS number, unnest(@paid::bigint[]) AS paid,
              unnest(@paid_at::timestamptz[]) AS paid_at, unnest(@crossed::bigint[]) AS crossed) k
 WHERE d.number = k.number;

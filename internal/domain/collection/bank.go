@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"tronco/internal/domain/collection/store"
@@ -98,12 +99,21 @@ func onEntry(ctx context.Context, db *database.DB, actor identity.Actor, id int6
 
 // MatchEntry records an entry as a payment or a deposit.
 func MatchEntry(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, id int64, match Match) error {
+	subject := strings.ToUpper(strings.TrimSpace(match.Subject))
 	return onEntry(ctx, db, actor, id, func(tx *database.DB, e store.LockEntryRow) (string, string, error) {
-		_, err := Receive(ctx, tx, actor, now, Money{
-			Subject: cmp.Or(match.Subject, "?"), Reference: fmt.Sprint("bank:", id), Amount: e.AmountCents,
+		payees, err := store.New(tx).PayeeOf(ctx, subject)
+		if len(payees) == 0 {
+			return "", "", cmp.Or(err, fault.NotFound.New("there is no document %q", subject))
+		}
+		// A receipt is booked as held by whoever collects its subject.
+		if tariff.Party(payees[0]) != payeeOf(actor) {
+			return "", "", fault.Conflict.New("%s is not paid into this bank account", subject)
+		}
+		_, err = Receive(ctx, tx, actor, now, Money{
+			Subject: subject, Reference: fmt.Sprint("bank:", id), Amount: e.AmountCents,
 			Late: tariff.LateFees{Fine: match.Fine, Interest: match.Interest}, PaidAt: OnDay(e.Day, now),
 		})
-		return "matched", match.Subject, err
+		return "matched", subject, err
 	})
 }
 

@@ -73,6 +73,11 @@ SELECT fingerprint, day, amount_cents, status FROM collection.bank_entries WHERE
 -- name: SettleEntry :exec
 UPDATE collection.bank_entries SET status = $3, subject = $4 WHERE reseller_id = $1 AND id = $2;
 
+-- name: PayeeOf :many
+SELECT d.payee::text FROM billing.documents d WHERE d.number = @subject::text
+UNION ALL
+SELECT t.payee FROM collection.top_ups t WHERE t.code = @subject::text;
+
 -- name: Payables :many
 -- Row-level security keeps a reseller to its own.
 SELECT d.number::text AS subject, d.payer_name, d.payer_document::text AS payer_document, d.payable_cents::bigint AS payable, d.due_date, d.month::date AS since, g.dunning

@@ -143,7 +143,7 @@ func Receive(ctx context.Context, db *database.DB, actor identity.Actor, now tim
 			return cmp.Or(err, fault.NotFound.New("there is no such top-up"))
 		}
 		outcomes, err := billing.Record(ctx, tx, actor, now, []billing.Receipt{{
-			Ref: customers.Ref(found[0]), Kind: billing.Deposit, Reference: m.Reference, Amount: m.Amount, Fee: m.Fee, PaidAt: m.PaidAt, Arrived: true,
+			Ref: customers.Ref(found[0]), Kind: billing.Deposit, Reference: m.Reference, Amount: m.Amount, Late: m.Late, Fee: m.Fee, PaidAt: m.PaidAt, Arrived: true,
 		}})
 		if err != nil {
 			return err

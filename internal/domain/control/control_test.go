@@ -52,7 +52,7 @@ func TestALimitAlertsOnceAndBlocksUntilItIsPaid(t *testing.T) {
 func TestADocumentIsOverdueOnlyAfterItsDueDay(t *testing.T) {
 	t.Parallel()
 	tronco, _ := NewAcme(t, Subscription("a", "committed"))
-	tronco.Now = time.Date(2026, 10, 11, 2, 59, 0, 0, time.UTC)
+	tronco.Now = time.Date(2026, 10, 14, 2, 59, 0, 0, time.UTC) // the 10th is a Saturday, and the 12th a holiday
 	tronco.Close("2026-09")
 	tronco.Fails("past its due day", "block", "add", "acme/a", "--reason", "overdue")
 	tronco.Wait(time.Minute)

@@ -179,10 +179,11 @@ func TestEveryFilterOfEveryListRuns(t *testing.T) {
 	params := s.victim.with(values{
 		"from": "2026-09-01", "until": "2027-01-01", "on": "2026-10-01", "price_version": "2026-01-01", "import": "99999999999", "row": "1", "below_cents": "99999999999",
 		"destination": "mobile_br", "id": s.victim["user"], "list-deliveries.id": "1", "list-held-calls.id": "1", "list-uploads.id": "1", "payout": "2026-09", "close": "2026-10", "list-calls.number": "11", "list-blocks.reason": "manual",
+		"due_before": "2027-01-01", "since": "2026-09", "list-inbox.id": "1", "list-outbox.id": "1", "list-bank-entries.id": "1",
 	})
 	for _, op := range s.doc.operations() {
 		for _, p := range op.Parameters {
-			if !strings.HasPrefix(op.OperationID, "list-") || p.Name == "cursor" || p.Name == "limit" {
+			if !strings.HasPrefix(op.OperationID, "list-") || p.In != "query" || p.Name == "cursor" || p.Name == "limit" {
 				continue
 			}
 			value, known := params.of(op, p.Name)

@@ -32,6 +32,7 @@ func newScene(t *testing.T) *scene {
   {code: padaria, credit_limit_cents: 100000},
   {code: padaria-pre, payment: prepaid, plans: [{plan: atacado, from: 2027-06-01}], deposits: [{reference: pix-padaria, amount_cents: 9000}],
    sip_accounts: [{accountcode: padaria-pre, from: 2027-06-01}]}]}]}]`)
+	s.Apply("carrier: {pix: {key: pix@carrier.example, name: Operadora, city: Santos}}")
 	s.server = s.Serve(app.Settings{WebhookNetworks: "127.0.0.1"})
 	s.doc = readDocument(s.server)
 
@@ -49,8 +50,9 @@ func newScene(t *testing.T) *scene {
 	discount := owner.Do(extras+"/discounts", `{"from": "2027-06-20", "description": "padaria's discount", "percent": "5"}`).Is(201)
 	owner.Do("PUT /resellers/aurora/files/licence?name=aurora.pdf", "%PDF-1.4 aurora").Is(204)
 	s.SQL("INSERT INTO pricing.price_versions (effective_from) VALUES ('2027-08-01')")
+	collected := s.collect(owner, baker)
 	s.Eventually("the background to settle", func() bool {
-		return s.SQL(`SELECT (SELECT count(*) FROM billing.cycle_runs WHERE draft IS NOT NULL) = 1 AND NOT EXISTS (SELECT FROM integration.events WHERE NOT published)
+		return s.SQL(`SELECT (SELECT count(*) FROM billing.cycle_runs WHERE draft IS NOT NULL) = 1 AND NOT EXISTS (SELECT FROM integration.events WHERE NOT published OR NOT told)
 			AND (SELECT bool_and(status = 'delivered') FROM integration.deliveries)`) == "t"
 	})
 
@@ -63,7 +65,7 @@ func newScene(t *testing.T) *scene {
 		"source": "pulse", "month": "2026-10", "approve-month.month": "2026-11", "effective_from": "2027-07-01", "vouch": "true",
 		"charge": charge.Field("id"), "discount": discount.Field("id"), "purpose": "licence", "package": "text", "search.q": "padaria",
 		"publish-draft.effective_from": "2027-08-01", "put-draft.effective_from": "2027-09-01", "discard-draft.effective_from": "2027-09-01",
-	}
+	}.with(collected)
 	s.bodies = values{
 		"reference": `"walk"`, "amount_cents": "5000", "paid_at": `"2027-06-14"`, "from": `"2027-07-01"`, "email": `"walk@example.com"`,
 		"started_at": `"2027-06-14T10:00:00Z"`, "import-calls.call_id": `"77"`, "import-calls.accountcode": `"padaria-pre"`, "import-calls.number": `"` + Mobile + `"`,
@@ -76,9 +78,46 @@ func newScene(t *testing.T) *scene {
 		"adjust-wallet.reference": `"walk-adjustment"`, "record-payment.reference": `"walk-payment"`, "apply-setup.carrier": `{"legal_name": "Changed"}`,
 		"day": `"2027-07-01"`, "until": `"2027-08-01"`, "add-discount.monthly_cents": "100", "put-file": "%PDF-1.4", "upload-calls": "id",
 		"put-draft.landline_cents_per_min": `"1"`, "put-draft.mobile_cents_per_min": `"1"`, "suggest-package.kind": `"package"`, "quote-plan.kind": `"package"`,
-		"import-payments": "invoice,amount_cents,paid_at,reference\n" + s.victim["number"] + ",1,2027-06-14,walk-file",
+		"import-payments":           "invoice,amount_cents,paid_at,reference\n" + s.victim["number"] + ",1,2027-06-14,walk-file",
+		"reverse-receipt.reference": `"pix-padaria"`, "cancel-note.reason": `"a reason of enough length"`, "transferred_on": `"2027-06-14"`, "send-commission-invoice": "%PDF-1.4",
+		"import-statement": statement("20270614,1.00,walk"), "match-entry.subject": `"` + s.victim["number"] + `"`,
+		"add-taxes": `[{"from": "2027-07-01", "icms_pct": "1", "pis_pct": "1", "cofins_pct": "1", "fust_pct": "1", "funttel_pct": "1", "ibs_state_pct": "1", "ibs_city_pct": "1", "cbs_pct": "1",
+			"lines_class": "0100101", "plan_class": "0100101", "calls_class": "0100101", "charges_class": "0100101", "top_up_class": "0100101", "wholesale_class": "0100101"}]`,
 	}
 	return s
+}
+
+// collect gives the victims a record of each kind that getting paid has, and returns their names. What only a provider would make is inserted.
+func (s *scene) collect(owner, baker Client) values {
+	finance := s.server.As(s.User("finance@example.com", ""))
+	for _, holder := range []Client{owner, finance} {
+		holder.Do("POST /bank-statements", statement("20270614,50.00,PIX PADARIA")).Is(200)
+	}
+	finance.Do("POST /resellers/boreal/payouts/2026-09/commission-invoice?invoice=1", "%PDF-1.4").Is(204)
+	owner.Do("PUT /resellers/aurora/templates/receipt", `{"subject": "aurora", "body": "padaria"}`).Is(204)
+	owner.Do("PUT /resellers/aurora/opt-outs/out@padaria.example", "").Is(204)
+	const invoices = "FROM billing.documents WHERE payer_document = 'EXPADARI000107' ORDER BY number"
+	note := func(status, key string, invoice int) string {
+		return s.SQL(`INSERT INTO fiscal.notes (reseller_id, subscription_id, number, status, access_key, xml_file, next_try_at)
+			SELECT 1, subscription_id, number, '%s', '%s', (SELECT public_id FROM files.objects WHERE purpose = 'licence'), NULL %s OFFSET %d LIMIT 1 RETURNING reference`, status, key, invoices, invoice)
+	}
+	message := func(status string) string {
+		return s.SQL(`INSERT INTO messages.outbox (reseller_id, subscription_id, kind, occasion, channel, recipient, subject, body, status, written_at)
+			VALUES (1, 2, 'receipt', '%[1]s', 'sms', '+5511999990000', '', 'padaria', '%[1]s', '2027-06-15') RETURNING id`, status)
+	}
+	key := strings.Repeat("1", 20) + "62" + strings.Repeat("1", 21)
+	names := values{
+		"note": note("issued", key+"1", 0), "replace-note.note": note("issued", key+"2", 0), "retry-note.note": note("failed", "", 1), "format": "xml",
+		"message": message("waiting"), "requeue-message.message": message("failed"), "template": "receipt", "recipient": "out@padaria.example",
+		"top_up": baker.Do("POST /resellers/aurora/subscriptions/padaria-pre/top-ups", `{"amount_cents": 5000}`).Is(201).Field("code"),
+		"entry":  owner.Get("/bank-entries").Field("items.0.id"), "carrier's entry": finance.Get("/bank-entries").Field("items.0.id"), "payout": "2026-09", "invoice": "7",
+		"received":               s.SQL("INSERT INTO integration.inbox (source, key, subject, body, status) VALUES ('signed', 'padaria', 'aurora', '', 'refused') RETURNING id"),
+		"cancel-document.number": s.SQL("SELECT number %s DESC LIMIT 1", invoices),
+	}
+	s.SQL(`INSERT INTO fiscal.attempts (reseller_id, note_id, action, outcome) SELECT 1, id, 'submit', 'padaria' FROM fiscal.notes;
+		INSERT INTO collection.charges (reseller_id, subscription_id, subject, payable_cents, due_date, status) VALUES (1, 2, 'padaria', 1, '2027-06-20', 'cancelled');
+		INSERT INTO integration.connector_calls (provider, method, path, status, millis) VALUES ('asaas', 'GET', '/padaria', 200, 1)`)
+	return names
 }
 
 func (s *scene) logIn(email, reseller string, flags ...string) Client {
@@ -96,7 +135,7 @@ func (s *scene) logIn(email, reseller string, flags ...string) Client {
 func (s *scene) fingerprints(own func(table string, columns []string) string) (all []string) {
 	for line := range strings.Lines(s.SQL(`SELECT c.oid::regclass, string_agg(attname, ' ') FROM pg_class c JOIN pg_attribute ON attrelid = c.oid AND attnum > 0
 		WHERE relkind IN ('r', 'p') AND NOT relispartition AND relnamespace::regnamespace::text !~ '^(pg_|information|river|migrations)'
-		AND relname NOT IN ('attempts', 'changed_accounts', 'replies') AND relnamespace <> 'insight'::regnamespace GROUP BY 1 ORDER BY 1`)) {
+		AND c.oid <> 'identity.attempts'::regclass AND relname NOT IN ('changed_accounts', 'replies') AND relnamespace <> 'insight'::regnamespace GROUP BY 1 ORDER BY 1`)) {
 		fields := strings.Fields(line)
 		all = append(all, fields[0]+" "+s.SQL(`SELECT count(*), md5(string_agg(row, '' ORDER BY row))
 			FROM (SELECT (to_jsonb(t) - 'last_used_at')::text AS row FROM %s t WHERE (%s) IS NOT TRUE) rows`, fields[0], own(fields[0], fields[1:])))
@@ -159,7 +198,7 @@ func (s *scene) refusesNamed(walkers []Client) {
 			if !pathParameter.MatchString(op.path) {
 				continue
 			}
-			if reply, request := s.doc.send(walker, op, s.victim, s.bodies); reply.Status != 403 && reply.Status != 404 {
+			if reply, request := s.doc.send(walker, op, s.victim, s.bodies, "invoice"); reply.Status != 403 && reply.Status != 404 {
 				s.Errorf("%s: want a refusal, got %d: %.300s", request, reply.Status, reply.Body)
 			}
 		}
@@ -181,7 +220,7 @@ func TestNoRouteShowsOrChangesAnotherResellersRows(t *testing.T) {
 		UNION SELECT legal_name FROM customers.customers WHERE reseller_id = 1 UNION SELECT number FROM billing.documents WHERE reseller_id = 1
 		UNION SELECT code FROM customers.subscriptions WHERE reseller_id = 1 AND code <> 'sede' UNION SELECT reference FROM billing.receipts WHERE reseller_id = 1
 		UNION SELECT public_id::text FROM identity.tokens WHERE reseller_id <> 2 UNION SELECT public_id::text FROM integration.events WHERE reseller_id <> 2
-		UNION SELECT public_id::text FROM integration.webhooks`)
+		UNION SELECT public_id::text FROM integration.webhooks UNION SELECT reference FROM fiscal.notes WHERE reseller_id = 1`)
 	own := func(table string, columns []string) string {
 		switch {
 		case table == "tenancy.resellers":
@@ -226,6 +265,8 @@ func TestNoRouteShowsACustomerAnothersRowsOrACost(t *testing.T) {
 		switch {
 		case table == "identity.users":
 			return "customer_id = " + customer
+		case table == "collection.top_ups":
+			return "subscription_id NOT IN " + others
 		case table == "audit.audit_log":
 			return "subject LIKE 'identity.%'" // the rows themselves are checked
 		case slices.Contains(columns, "user_id"):
@@ -257,6 +298,8 @@ func TestNoRouteShowsACustomerAnothersRowsOrACost(t *testing.T) {
 	}
 }
 
+var namedColumns = regexp.MustCompile(`^\x{FEFF}?\w+(,\w+)*\r?$`)
+
 // The walks above would pass on requests that nobody could make. This one shows that the carrier can.
 func TestTheWalksRequestsAreSound(t *testing.T) {
 	t.Parallel()
@@ -265,6 +308,11 @@ func TestTheWalksRequestsAreSound(t *testing.T) {
 	owner := s.logIn("second@aurora.example", "aurora")
 	// These need a secret, a conflict or credit, which the scene does not have.
 	unmet := strings.Fields("log-in set-password change-password start-totp confirm-totp resolve-conflicts record-reseller-refund")
+	// The carrier has its own bank, and of the two payouts only Boreal's is above zero.
+	names := s.victim.with(values{"entry": s.victim["carrier's entry"]})
+	for _, id := range strings.Fields("send-commission-invoice get-commission-invoice check-commission-invoice record-transfer") {
+		names[id+".reseller"] = "boreal"
+	}
 	for _, op := range s.doc.operations() {
 		caller := admin
 		switch {
@@ -273,9 +321,12 @@ func TestTheWalksRequestsAreSound(t *testing.T) {
 		case strings.HasPrefix(op.path, "/webhooks"), strings.HasPrefix(op.path, "/deliveries"):
 			caller = owner
 		}
-		reply, request := s.doc.send(caller, op, s.victim, s.bodies, "source", "vouch", "q")
+		reply, request := s.doc.send(caller, op, names, s.bodies, "source", "vouch", "q", "invoice")
 		if succeeded := reply.Status/100 == 2; succeeded == slices.Contains(unmet, op.OperationID) {
 			t.Errorf("%s: %s: status %d: %.300s", op.OperationID, request, reply.Status, reply.Body)
+		}
+		if header, _, _ := strings.Cut(reply.Body, "\n"); strings.HasPrefix(op.path, "/exports/") && !namedColumns.MatchString(header) {
+			t.Errorf("%s has a column that its list does not: %s", op.path, header)
 		}
 		if (op.OperationID == "list-calls" || op.OperationID == "export-calls") && !costField.MatchString(reply.Body) {
 			t.Errorf("%s: the check for costs finds none where there are some", op.OperationID)

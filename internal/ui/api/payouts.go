@@ -16,7 +16,16 @@ import (
 // PayoutPath names a payout.
 type PayoutPath struct {
 	ResellerPath
-	Month calendar.Month `path:"payout"`
+	Text  string `path:"payout" doc:"Its month, such as 2026-09."`
+	Month calendar.Month
+}
+
+// Resolve reads the month, which huma would take for a number.
+func (p *PayoutPath) Resolve(huma.Context) []error {
+	if err := p.Month.UnmarshalText([]byte(p.Text)); err != nil {
+		return []error{&huma.ErrorDetail{Location: "path.payout", Message: err.Error()}}
+	}
+	return nil
 }
 
 type (

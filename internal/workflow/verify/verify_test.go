@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	. "tronco/internal/app/apptest"
+	"tronco/internal/domain/billing"
+	"tronco/internal/platform/dbtest"
 )
 
 func TestVerifyNamesWhatWasTamperedWith(t *testing.T) {
@@ -32,6 +34,10 @@ func TestVerifyNamesWhatWasTamperedWith(t *testing.T) {
 		{"billing.checkpoints", "UPDATE %s SET carrier_cents = carrier_cents + 1", "its checkpoint holds"},
 		{"billing.standings", "UPDATE %s SET cost_cents = 0", "aurora: the close of 2026-10 left 2026-09 at"},
 		{"billing.payouts", "UPDATE %s SET margin_cents = margin_cents + 1, net_cents = net_cents + 1", "boreal: the payout of 2026-09 is"},
+		{"billing.payout_lines", "UPDATE %s SET sell_cents = sell_cents + 1 WHERE number = 'INV-000002'", "for INV-000002, but the payments give"},
+		{"billing.revenue", "UPDATE %s SET cost_cents = cost_cents + 1", "the reports have"},
+		{"billing.receipts", "UPDATE %s SET tax_cents = 1 WHERE reference = 'E00000004'", "of its tax settled, but its receipts give 1"},
+		{"billing.documents", "UPDATE %s SET status = 'cancelled', cancel_reason = 'x' WHERE number = 'INV-000002'", "INV-000002 is cancelled and charges 14017 cents, but its credit notes give 0"},
 		{"billing.number_series", "UPDATE %s SET last = last + 1", "the series INV has given out 23 numbers, but has 22 documents"},
 	} {
 		t.Run(c.want, func(t *testing.T) {
@@ -42,6 +48,31 @@ func TestVerifyNamesWhatWasTamperedWith(t *testing.T) {
 			tronco.Corrupted = true
 			tronco.SQL("ALTER TABLE %s DISABLE TRIGGER USER; "+c.change, c.table, c.table)
 			tronco.Fails(c.want, "verify")
+		})
+	}
+}
+
+func TestVerifyNamesACorrectionThatWasTamperedWith(t *testing.T) {
+	t.Parallel()
+	for change, want := range map[string]string{
+		"amount_cents = 501 WHERE kind = 'credit_note'":  "INV-000001 is stored as 1300 cents paid, but its account gives 1301",
+		"amount_cents = 3001 WHERE kind = 'credit_note'": "charges 3000 cents, but its credit notes give 3001",
+		"amount_cents = -1001 WHERE kind = 'reversal'":   "takes back what p did not pay",
+		"fine_cents = -1 WHERE kind = 'reversal'":        "takes back what p did not pay",
+	} {
+		t.Run(change, func(t *testing.T) {
+			t.Parallel()
+			tronco, _ := NewAcme(t, Subscription("a", "committed"))
+			tronco.Close("2026-09")
+			tronco.Pay("a,2026-09,1000,2026-10-05,p")
+			_, err := billing.GiveCreditNote(t.Context(), tronco.DB, Operator, tronco.Now, "INV-000001", 500, "outage")
+			dbtest.Must(t, err)
+			dbtest.Must(t, billing.Reverse(t.Context(), tronco.DB, Operator, tronco.Now, 1, "p", 200, "chargeback"))
+			tronco.OK("verify")
+
+			tronco.Corrupted = true
+			tronco.SQL("ALTER TABLE billing.receipts DISABLE TRIGGER USER; UPDATE billing.receipts SET %s", change)
+			tronco.Fails(want, "verify")
 		})
 	}
 }

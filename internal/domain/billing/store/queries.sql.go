@@ -1483,12 +1483,13 @@ func (q *Queries) SaveCheckpoints(ctx context.Context, arg SaveCheckpointsParams
 
 const savePayments = `-- name: SavePayments :exec
 UPDATE billing.documents d
-SET paid_cents = k.paid, paid_at = CASE WHEN k.paid = d.due_cents THEN k.paid_at END, crossed_cents = k.crossed
+SET paid_cents = k.paid, paid_at = nullif(k.paid_at, '0001-01-01 00:00:00+00'), crossed_cents = k.crossed
 FROM (SELECT unnest($1::text[]) AS number, unnest($2::bigint[]) AS paid,
              unnest($3::timestamptz[]) AS paid_at, unnest($4::bigint[]) AS crossed) k
 WHERE d.number = k.number
 `
 
+// Go's zero time stands for none.
 func (q *Queries) SavePayments(ctx context.Context, numbers []string, paid []int64, paidAt []time.Time, crossed []int64) error {
 	_, err := q.db.Exec(ctx, savePayments,
 		numbers,

@@ -372,6 +372,32 @@ func (q *Queries) Payables(ctx context.Context, payee string, topUpDays int32, e
 	return items, nil
 }
 
+const payeeOf = `-- name: PayeeOf :many
+SELECT d.payee::text FROM billing.documents d WHERE d.number = $1::text
+UNION ALL
+SELECT t.payee FROM collection.top_ups t WHERE t.code = $1::text
+`
+
+func (q *Queries) PayeeOf(ctx context.Context, subject string) ([]string, error) {
+	rows, err := q.db.Query(ctx, payeeOf, subject)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var d_payee string
+		if err := rows.Scan(&d_payee); err != nil {
+			return nil, err
+		}
+		items = append(items, d_payee)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const receiptsOfCharge = `-- name: ReceiptsOfCharge :many
 SELECT p.reference, (p.amount_cents + p.tax_cents + p.fine_cents + p.interest_cents + back.whole)::bigint AS kept, (p.fine_cents + p.interest_cents + back.late)::bigint AS late
 FROM billing.receipts p CROSS JOIN LATERAL (
