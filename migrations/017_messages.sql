@@ -20,7 +20,7 @@ CREATE TABLE messages.outbox (
     subscription_id integer,
     kind            text NOT NULL CHECK (kind IN ('invoice', 'receipt', 'low_balance', 'limit', 'block', 'unblock', 'reminder', 'overdue', 'notice')),
     -- What it is about, so that nothing is told twice.
-    occasion        text NOT NULL,
+    occasion        text COLLATE "C" NOT NULL,
     number          text COLLATE "C",
     channel         text NOT NULL CHECK (channel IN ('email', 'sms')),
     -- Empty on a notice to a payer with no address, which a person must deliver.
@@ -40,6 +40,7 @@ CREATE TABLE messages.outbox (
     FOREIGN KEY (reseller_id, number) REFERENCES billing.documents
 );
 CREATE INDEX ON messages.outbox (status, id);
+CREATE INDEX ON messages.outbox (channel, next_try_at, id) WHERE status = 'waiting' AND recipient <> '';
 CREATE INDEX ON messages.outbox (reseller_id, subscription_id, id);
 
 CREATE TABLE messages.opt_outs (

@@ -27,7 +27,7 @@ var reasons = map[string]string{
 
 // consequence is said even where suspension is off, since that may be switched on before the debt is paid.
 func consequence(days int32) string {
-	return fmt.Sprintf("Se o débito não for pago em %d dias a partir desta notificação, o serviço poderá ser suspenso. As chamadas de emergência continuarão funcionando. "+
+	return fmt.Sprintf("Se o débito não for pago em %d dias a partir desta notificação, poderá haver a suspensão do serviço. As chamadas de emergência continuarão funcionando. "+
 		"Após 60 dias de suspensão, o contrato poderá ser rescindido e o débito, inscrito em cadastros de proteção ao crédito.", max(days, tariff.LeastDaysToSuspend))
 }
 
@@ -118,8 +118,15 @@ func occasionOf(event store.TakeEventsRow) (o occasion, err error) {
 	return o, err
 }
 
-// Dun writes the reminders and the formal notices that have come due.
+// Dun writes the reminders and the formal notices that have come due. It drops those of paid documents, so that nobody delivers one by hand.
 func (w Writer) Dun(ctx context.Context, tx *database.DB) error {
+	waiting, err := store.New(tx).WaitingDunning(ctx)
+	if err == nil {
+		_, err = store.New(tx).DropStale(ctx, waiting, time.Time{})
+	}
+	if err != nil {
+		return err
+	}
 	rows, err := store.New(tx).DunningDue(ctx, calendar.DayOf(w.Now))
 	occasions := make([]occasion, len(rows))
 	for i, row := range rows {

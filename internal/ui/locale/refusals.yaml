@@ -247,6 +247,7 @@
 "the line is over the limit of %d KiB": ["A linha passa do limite de {1} kB."]
 "the message is not at that step": ["A mensagem não está nessa etapa."]
 "the note is not at that step": ["A nota não está nessa etapa."]
+"the note was issued with another access key": ["A nota foi emitida com outra chave de acesso."]
 "the payer needs an address with its number, district and IBGE code": ["O pagador precisa de um endereço com número, bairro e código IBGE."]
 "the payment of %s could not be recorded: %s": ["Não foi possível registrar o pagamento de {1}. {2:}"]
 "the payout is not at that step": ["O repasse não está nessa etapa."]

@@ -11,34 +11,53 @@ import (
 	"tronco/internal/value/money"
 )
 
-const dropStale = `-- name: DropStale :exec
-UPDATE messages.outbox m SET status = 'dropped' WHERE m.status = 'waiting' AND (
-    m.kind IN ('reminder', 'overdue', 'notice') AND EXISTS (SELECT FROM billing.documents d WHERE d.number = m.number AND d.payable_cents = 0)
-    OR m.kind = 'invoice' AND EXISTS (SELECT FROM billing.documents d WHERE d.number = m.number AND d.status <> 'issued')
+const dropStale = `-- name: DropStale :many
+UPDATE messages.outbox m SET status = 'dropped' WHERE m.id = ANY ($1::bigint[]) AND m.status = 'waiting' AND (
+    m.kind IN ('reminder', 'overdue', 'notice') AND (SELECT d.payable_cents = 0 FROM billing.documents d WHERE d.number = m.number)
+    OR m.kind = 'invoice' AND (SELECT d.status <> 'issued' FROM billing.documents d WHERE d.number = m.number)
+    OR m.kind IN ('block', 'unblock') AND EXISTS (
+        SELECT FROM messages.outbox later WHERE later.reseller_id = m.reseller_id AND later.subscription_id = m.subscription_id AND later.id > m.id
+          AND later.channel = m.channel AND later.kind IN ('block', 'unblock') AND later.status = 'sent')
     OR m.kind <> 'notice' AND (
-        m.channel = ANY ($1::text[]) AND m.written_at < $2::timestamptz
+        m.written_at < $2::timestamptz
         OR EXISTS (SELECT FROM messages.opt_outs o WHERE o.reseller_id = m.reseller_id AND o.recipient = lower(m.recipient))))
+RETURNING m.id
 `
 
 // What is no longer true or wanted is not sent. A formal notice is dropped only once its document is paid.
-func (q *Queries) DropStale(ctx context.Context, channels []string, tooOld time.Time) error {
-	_, err := q.db.Exec(ctx, dropStale, channels, tooOld)
-	return err
+func (q *Queries) DropStale(ctx context.Context, ids []int64, tooOld time.Time) ([]int64, error) {
+	rows, err := q.db.Query(ctx, dropStale, ids, tooOld)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const dueMessages = `-- name: DueMessages :many
 SELECT m.reseller_id, m.id, m.public_id, m.subscription_id, m.kind, m.occasion, m.number, m.channel, m.recipient, m.subject, m.body, m.status, m.problem, m.written_at, m.tried_at, m.next_try_at, m.sent_at, m.sent_by FROM messages.outbox m
-WHERE m.status = 'waiting' AND m.channel = ANY ($1::text[]) AND m.recipient <> '' AND m.next_try_at <= $2::timestamptz
+WHERE m.status = 'waiting' AND m.channel = $1 AND m.recipient <> '' AND m.next_try_at <= $2::timestamptz
   AND NOT ($3::boolean AND m.kind = 'invoice' AND m.written_at > $2::timestamptz - interval '1 day'
-           AND EXISTS (SELECT FROM billing.documents d WHERE d.number = m.number AND d.payable_cents >= $4::bigint AND d.payee = 'carrier')
-           AND NOT EXISTS (SELECT FROM collection.charges c WHERE c.subject = m.number AND (c.status <> 'wanted' OR c.problem <> '')))
-ORDER BY m.id LIMIT 100
+           AND (SELECT d.payable_cents >= $4::bigint AND d.payee = 'carrier' FROM billing.documents d WHERE d.number = m.number)
+           AND (SELECT count(*) = 0 FROM collection.charges c WHERE c.subject = m.number AND (c.status <> 'wanted' OR c.problem <> '')))
+ORDER BY m.next_try_at, m.id LIMIT 100
 `
 
-// An invoice waits for the boleto that is being made for it.
-func (q *Queries) DueMessages(ctx context.Context, channels []string, now time.Time, withCharges bool, least int64) ([]MessagesOutbox, error) {
+// An invoice waits for the boleto that is being made for it. What has failed goes behind what has not been tried.
+func (q *Queries) DueMessages(ctx context.Context, channel string, now time.Time, withCharges bool, least int64) ([]MessagesOutbox, error) {
 	rows, err := q.db.Query(ctx, dueMessages,
-		channels,
+		channel,
 		now,
 		withCharges,
 		least,
@@ -90,7 +109,7 @@ CROSS JOIN LATERAL (SELECT CASE
 CROSS JOIN LATERAL (SELECT d.number || ':' || count(*) AS occasion FROM billing.receipts r
                     WHERE r.kind = 'reversal' AND r.reseller_id = d.reseller_id AND r.account = d.account AND r.number = d.first_number) o
 WHERE d.payable_cents > 0 AND step.kind IS NOT NULL AND (d.payee = 'carrier' OR g.pix ? 'key')
-  AND NOT EXISTS (SELECT FROM messages.outbox m WHERE m.reseller_id = d.reseller_id AND m.occasion = o.occasion AND m.kind = step.kind)
+  AND (SELECT count(*) = 0 FROM messages.outbox m WHERE m.reseller_id = d.reseller_id AND m.occasion = o.occasion AND m.kind = step.kind)
 LIMIT 500
 `
 
@@ -152,7 +171,7 @@ JOIN customers.subscriptions s ON s.reseller_id = w.reseller_id AND s.id = w.sub
 CROSS JOIN LATERAL (SELECT w.subscription_id || ':' || count(*) AS occasion FROM billing.receipts r
                     WHERE r.reseller_id = w.reseller_id AND r.account = w.subscription_id AND r.amount_cents > 0) o
 WHERE w.balance_micros > 0 AND w.balance_micros < 10000 * g.low_balance_cents
-  AND NOT EXISTS (SELECT FROM messages.outbox m WHERE m.reseller_id = w.reseller_id AND m.occasion = o.occasion AND m.kind = 'low_balance')
+  AND (SELECT count(*) = 0 FROM messages.outbox m WHERE m.reseller_id = w.reseller_id AND m.occasion = o.occasion AND m.kind = 'low_balance')
 LIMIT 500
 `
 
@@ -163,6 +182,7 @@ type LowWalletsRow struct {
 	OOccasion      string
 }
 
+// Here and below, a count or a limit keeps a subquery a look-up by key. As a join it can read the whole outbox for each row.
 // Once for each time that money was put in. An empty wallet is told of its block.
 func (q *Queries) LowWallets(ctx context.Context, today calendar.Day) ([]LowWalletsRow, error) {
 	rows, err := q.db.Query(ctx, lowWallets, today)
@@ -229,8 +249,10 @@ func (q *Queries) NoteTry(ctx context.Context, arg NoteTryParams) error {
 const noticesRunOut = `-- name: NoticesRunOut :many
 SELECT d.reseller_id, d.account, d.number, m.id AS notice_id
 FROM billing.documents d JOIN tenancy.reseller_settings g USING (reseller_id)
-JOIN messages.outbox m ON m.reseller_id = d.reseller_id AND m.kind = 'notice' AND m.channel = 'email' AND m.status = 'sent' AND m.occasion = d.number || ':' || (
-    SELECT count(*) FROM billing.receipts r WHERE r.kind = 'reversal' AND r.reseller_id = d.reseller_id AND r.account = d.account AND r.number = d.first_number)
+CROSS JOIN LATERAL (SELECT d.number || ':' || count(*) AS occasion FROM billing.receipts r
+                    WHERE r.kind = 'reversal' AND r.reseller_id = d.reseller_id AND r.account = d.account AND r.number = d.first_number) o
+CROSS JOIN LATERAL (SELECT k.id, k.sent_at FROM messages.outbox k
+                    WHERE k.reseller_id = d.reseller_id AND k.occasion = o.occasion AND k.kind = 'notice' AND k.channel = 'email' LIMIT 1) m
 WHERE d.paid_at IS NULL AND d.account <> 0
   AND $1::date > (m.sent_at AT TIME ZONE 'America/Sao_Paulo')::date + (g.dunning ->> 'suspend_after_days')::integer
   AND NOT EXISTS (SELECT FROM control.suspensions s WHERE s.reseller_id = d.reseller_id AND s.number = d.number AND s.notice_id = m.id)
@@ -430,6 +452,30 @@ func (q *Queries) Templates(ctx context.Context, resellerID int32) ([]TemplatesR
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const waitingDunning = `-- name: WaitingDunning :many
+SELECT id FROM messages.outbox WHERE status = 'waiting' AND kind IN ('reminder', 'overdue', 'notice')
+`
+
+func (q *Queries) WaitingDunning(ctx context.Context) ([]int64, error) {
+	rows, err := q.db.Query(ctx, waitingDunning)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
