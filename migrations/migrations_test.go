@@ -34,6 +34,9 @@ func TestTheDatabaseRefusesWrongStates(t *testing.T) {
 	tronco := NewExample(t, "../example")
 	copied := func(table, where, changes string) string { return copyRow(tronco, table, where, changes) }
 	const payment, reversal = "kind = 'payment'", `"reference": "x", "kind": "reversal", "reason": "x", `
+	const owed = `"month": "2027-01-01", "margin_cents": 1, "shortfall_cents": 0, "net_cents": 1, "number": null, `
+	tronco.SQL("%s", copied("billing.payouts", "true", owed+`"month": "2027-02-01", "status": "pending_commission_invoice"`))
+	tronco.Corrupted = true
 	for statement, code := range map[string]string{
 		copied("telco.sip_accounts", "subscription_id = 1", `"reseller_id": 2, "subscription_id": 7, "valid_from": "2026-12-01"`): overlap,
 		copied("telco.dids", "subscription_id = 1", `"subscription_id": 2`):                                                       overlap,
@@ -64,17 +67,17 @@ func TestTheDatabaseRefusesWrongStates(t *testing.T) {
 
 		"UPDATE billing.documents SET status = 'cancelled', cancel_reason = 'x'; UPDATE billing.documents SET status = 'issued', cancel_reason = ''": frozen,
 
-		copied("billing.receipts", payment, `"reference": "x", "fine_cents": -1`):                                    check,
-		copied("billing.receipts", payment, `"reference": "x", "kind": "credit_note"`):                               check,
-		copied("billing.receipts", payment, reversal+`"amount_cents": -1`):                                           check,
-		copied("billing.receipts", payment, reversal+`"reverses": "E00000004"`):                                      check,
-		copied("billing.receipts", payment, reversal+`"amount_cents": -1, "reverses": "none"`):                       foreignKey,
-		"UPDATE billing.payouts SET status = 'approved' WHERE net_cents > 0":                                         check,
-		"UPDATE billing.payouts SET status = 'pending_commission_invoice' WHERE net_cents < 0":                       check,
-		"UPDATE billing.payouts SET status = 'transferred', commission_file = gen_random_uuid() WHERE net_cents > 0": check,
-		"UPDATE billing.documents SET tax_cents = 1":                                                                 frozen,
-		"UPDATE billing.documents SET due_date = due_date + 1":                                                       frozen,
-		"DELETE FROM billing.payout_lines":                                                                           frozen,
+		copied("billing.receipts", payment, `"reference": "x", "fine_cents": -1`):                                                    check,
+		copied("billing.receipts", payment, `"reference": "x", "kind": "credit_note"`):                                               check,
+		copied("billing.receipts", payment, reversal+`"amount_cents": -1`):                                                           check,
+		copied("billing.receipts", payment, reversal+`"reverses": "E00000004"`):                                                      check,
+		copied("billing.receipts", payment, reversal+`"amount_cents": -1, "reverses": "none"`):                                       foreignKey,
+		copied("billing.payouts", "true", owed+`"status": "approved"`):                                                               check,
+		"UPDATE billing.payouts SET status = 'pending_commission_invoice' WHERE net_cents < 0":                                       check,
+		copied("billing.payouts", "true", owed+`"status": "transferred", "commission_file": "00000000-0000-0000-0000-000000000000"`): check,
+		"UPDATE billing.documents SET tax_cents = 1":                                                                                 frozen,
+		"UPDATE billing.documents SET due_date = due_date + 1":                                                                       frozen,
+		"DELETE FROM billing.payout_lines":                                                                                           frozen,
 
 		"UPDATE billing.credit_ledger SET amount_micros = 0":                                      frozen,
 		"DELETE FROM billing.credit_ledger":                                                       frozen,

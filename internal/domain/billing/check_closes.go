@@ -40,6 +40,11 @@ func (c *checker) checkCloses(b *books) {
 		c.compareClose(b, cycle.Month, newResellerClose(b.ResellerID, cycle.Month, state.standings, after, granted-state.granted, crossed-state.crossed))
 		state.standings, state.granted, state.crossed = after, granted, crossed
 	}
+	for _, p := range b.payouts {
+		if !slices.ContainsFunc(c.cycles, func(cycle rating.Cycle) bool { return cycle.Month == p.Month+1 }) {
+			c.differs(b.Ref, "no close settled the payout of %s", p.Month)
+		}
+	}
 	for i := range b.documents {
 		if d := &b.documents[i]; d.CountedInMonth != state.countedIn[d.Number] {
 			c.differs(accountOf(d), "%s is marked as counted by the close of %q, but its payments give %q", d.Number, d.CountedInMonth, state.countedIn[d.Number])

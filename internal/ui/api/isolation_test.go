@@ -1,9 +1,11 @@
 package api_test
 
 import (
+	"bytes"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,6 +13,7 @@ import (
 
 	"tronco/internal/app"
 	. "tronco/internal/app/apptest"
+	"tronco/internal/platform/dbtest"
 )
 
 // scene is the example, with something of every kind for Aurora and for its customer Padaria, who are the victims.
@@ -23,11 +26,22 @@ type scene struct {
 	webhook string
 }
 
+// withAPayout returns a copy of the example in which Aurora's minimum is low enough for September's payout to be above zero.
+func withAPayout(t *testing.T) string {
+	t.Helper()
+	folder := t.TempDir()
+	dbtest.Must(t, os.CopyFS(folder, os.DirFS("../../../example")))
+	setup, err := os.ReadFile(folder + "/setup.yaml")
+	dbtest.Must(t, err)
+	dbtest.Must(t, os.WriteFile(folder+"/setup.yaml", bytes.Replace(setup, []byte("commitment_cents: 45000"), []byte("commitment_cents: 20000"), 1), 0o600))
+	return folder
+}
+
 func newScene(t *testing.T) *scene {
 	t.Helper()
 	listener := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	t.Cleanup(listener.Close)
-	s := &scene{Tronco: NewExample(t, "../../../example"), webhook: listener.URL}
+	s := &scene{Tronco: NewExample(t, withAPayout(t)), webhook: listener.URL}
 	s.Apply(`resellers: [{slug: aurora, credit_cap_cents: 1000000, customers: [{document: EX.PAD.ARI/0001-07, subscriptions: [
   {code: padaria, credit_limit_cents: 100000},
   {code: padaria-pre, payment: prepaid, plans: [{plan: atacado, from: 2027-06-01}], deposits: [{reference: pix-padaria, amount_cents: 9000}],
@@ -93,7 +107,7 @@ func (s *scene) collect(owner, baker Client) values {
 	for _, holder := range []Client{owner, finance} {
 		holder.Do("POST /bank-statements", statement("20270614,50.00,PIX PADARIA")).Is(200)
 	}
-	finance.Do("POST /resellers/boreal/payouts/2026-09/commission-invoice?invoice=1", "%PDF-1.4").Is(204)
+	owner.Do("POST /resellers/aurora/payouts/2026-09/commission-invoice?invoice=1", "%PDF-1.4").Is(204)
 	owner.Do("PUT /resellers/aurora/templates/receipt", `{"subject": "aurora", "body": "padaria"}`).Is(204)
 	owner.Do("PUT /resellers/aurora/opt-outs/out@padaria.example", "").Is(204)
 	const invoices = "FROM billing.documents WHERE payer_document = 'EXPADARI000107' ORDER BY number"
@@ -308,11 +322,7 @@ func TestTheWalksRequestsAreSound(t *testing.T) {
 	owner := s.logIn("second@aurora.example", "aurora")
 	// These need a secret, a conflict or credit, which the scene does not have.
 	unmet := strings.Fields("log-in set-password change-password start-totp confirm-totp resolve-conflicts record-reseller-refund")
-	// The carrier has its own bank, and of the two payouts only Boreal's is above zero.
 	names := s.victim.with(values{"entry": s.victim["carrier's entry"]})
-	for _, id := range strings.Fields("send-commission-invoice get-commission-invoice check-commission-invoice record-transfer") {
-		names[id+".reseller"] = "boreal"
-	}
 	for _, op := range s.doc.operations() {
 		caller := admin
 		switch {

@@ -40,6 +40,8 @@ func newPageScene(t *testing.T) *pageScene {
 		"kind": "main", "role": "legal", "rows": "sip_accounts", "day": "2027-06-01", "package": "walk", "import": "1", "upload": "1",
 		"/prices/.day": "2027-10-01", "/discard.day": "2027-11-01", "/contract/.day": "2027-09-01", "/close.month": "2026-11", "/payouts/.month": "2026-09",
 		"/blocks.subscription": "padaria", "/limit.subscription": "padaria",
+		"code": s.victim["top_up"], "inbound": s.victim["received"], "/notes/{note}/retry.note": s.victim["retry-note.note"], "/notes/{note}/replace.note": s.victim["replace-note.note"],
+		"/retry.message": s.victim["requeue-message.message"], "/cancel.number": s.victim["cancel-document.number"],
 	})
 	return s
 }
@@ -137,6 +139,7 @@ func (s *pageScene) namesIn(portal string) values {
 	}
 	return s.names.with(values{
 		"/resellers/.user": s.names["user"], "/users/.user": s.names["staff"], "webhook": s.names["staff's webhook"], "delivery": s.names["staff's delivery"],
+		"entry": s.names["carrier's entry"],
 	})
 }
 
@@ -175,7 +178,7 @@ func (s *pageScene) walkPages(walkers []Client, names []values, secrets []string
 	return opened
 }
 
-var victimsRecord = regexp.MustCompile(`\{(reseller|customer|subscription|number|user|token|webhook|delivery|host|source|upload)\}`)
+var victimsRecord = regexp.MustCompile(`\{(reseller|customer|subscription|number|user|token|webhook|delivery|host|source|upload|note|entry|code|inbound)\}`)
 
 func (s *pageScene) checkPage(page Page, request string, secrets []string) {
 	if page.Status/100 == 5 || page.Status == 429 || page.Path == "/login" {

@@ -35,6 +35,7 @@ func TestVerifyNamesWhatWasTamperedWith(t *testing.T) {
 		{"billing.standings", "UPDATE %s SET cost_cents = 0", "aurora: the close of 2026-10 left 2026-09 at"},
 		{"billing.payouts", "UPDATE %s SET margin_cents = margin_cents + 1, net_cents = net_cents + 1", "boreal: the payout of 2026-09 is"},
 		{"billing.payout_lines", "UPDATE %s SET sell_cents = sell_cents + 1 WHERE number = 'INV-000002'", "for INV-000002, but the payments give"},
+		{"billing.payouts", "UPDATE %s SET month = '2026-01-01'", "no close settled the payout of 2026-01"},
 		{"billing.revenue", "UPDATE %s SET cost_cents = cost_cents + 1", "the reports have"},
 		{"billing.receipts", "UPDATE %s SET tax_cents = 1 WHERE reference = 'E00000004'", "of its tax settled, but its receipts give 1"},
 		{"billing.documents", "UPDATE %s SET status = 'cancelled', cancel_reason = 'x' WHERE number = 'INV-000002'", "INV-000002 is cancelled and charges 14017 cents, but its credit notes give 0"},
