@@ -1491,7 +1491,7 @@ func (q *Queries) SaveCheckpoints(ctx context.Context, arg SaveCheckpointsParams
 
 const savePayments = `-- name: SavePayments :exec
 UPDATE billing.documents d
-SET paid_cents = k.paid, paid_at = CASE WHEN k.paid = d.due_cents THEN k.paid_at END, crossed_cents = k.crossed, covered_cents = k.covered
+SET paid_cents = k.paid, paid_at = nullif(k.paid_at, '0001-01-01 00:00:00+00'), crossed_cents = k.crossed, covered_cents = k.covered
 FROM (SELECT unnest($1::text[]) AS number, unnest($2::bigint[]) AS paid,
              unnest($3::timestamptz[]) AS paid_at, unnest($4::bigint[]) AS crossed, unnest($5::bigint[]) AS covered) k
 WHERE d.number = k.number
@@ -1505,6 +1505,7 @@ type SavePaymentsParams struct {
 	Covered []int64
 }
 
+// Go's zero time stands for none.
 func (q *Queries) SavePayments(ctx context.Context, arg SavePaymentsParams) error {
 	_, err := q.db.Exec(ctx, savePayments,
 		arg.Numbers,
