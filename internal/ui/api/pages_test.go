@@ -61,7 +61,7 @@ func address(pattern string, names values) string {
 		}
 		return value
 	})
-	for part, query := range map[string]string{"/rows/": "of=padaria-pre", "/search": "q=padaria", "/held/account": "accountcode=stray&from=2027-06-01"} {
+	for part, query := range map[string]string{"/rows/": "of=padaria-pre", "/search": "q=padaria", "/held/account": "accountcode=stray&from=2027-06-01", "/receipts/reverse": "reference=pix-padaria"} {
 		if strings.Contains(path, part) {
 			return path + "?" + query
 		}
@@ -75,13 +75,17 @@ func filledIn(page Page) url.Values {
 	answers := values{
 		"amount_cents": "50", "price_cents": "10", "percent": "5", "quantity": "7", "email": unique + "@example.com", "document": "11.444.777/0001-61", "number": "11 3000-9999",
 		"host": unique + ".example", "postal_code": "01001-000", "state": "SP", "password": Password, "new_password": Password, "prefix": "+551191",
+		"recipient": unique + "@example.com", "reason": "a reason of enough length",
 	}
 	for _, control := range page.Find("input") {
 		name, _ := Attribute(control, "name")
 		kind, _ := Attribute(control, "type")
 		option, _ := Attribute(control, "value")
 		if _, required := Attribute(control, "aria-required"); required && sent.Get(name) == "" {
-			sent.Set(name, cmp.Or(map[string]string{"radio": option, "checkbox": option}[kind], answers[name], unique))
+			if strings.HasSuffix(name, "_class") {
+				answers[name] = "0100101"
+			}
+			sent.Set(name, cmp.Or(map[string]string{"radio": option, "checkbox": option}[kind], answers[name[strings.LastIndexByte(name, '.')+1:]], unique))
 		}
 	}
 	return sent
@@ -230,7 +234,7 @@ func TestASellerSeesNoCostUnlessGivenThat(t *testing.T) {
 func TestEveryFormActs(t *testing.T) {
 	t.Parallel()
 	for portal, only := range map[string]*regexp.Regexp{
-		"carrier": regexp.MustCompile(`^POST /([^r]|ru|rec|resellers/\{reseller\}/(settings|debt|users/.*/act|.*/(debt|deposit|refund)))`), "reseller": regexp.MustCompile(`^POST`), "customer": regexp.MustCompile(`^POST`),
+		"carrier": regexp.MustCompile(`^POST /([^r]|ru|rec|resellers/\{reseller\}/(settings|debt|receipts/reverse|payouts/.*/(check|transfer)|users/.*/act|.*/(debt|deposit|refund)))`), "reseller": regexp.MustCompile(`^POST`), "customer": regexp.MustCompile(`^POST`),
 	} {
 		t.Run(portal, func(t *testing.T) {
 			t.Parallel()
@@ -238,10 +242,10 @@ func TestEveryFormActs(t *testing.T) {
 			c, names := map[string]Client{"carrier": s.admin, "reseller": s.owner, "customer": s.baker}[portal], s.namesIn(portal)
 			special := map[string][]string{
 				"/receipts/import": {"file", s.bodies["import-payments"]}, "/carrier/setup": {"file", "carrier: {auto_close: false}"}, "/edit": {"file", "%PDF-1.4"},
-				"/webhooks/new": {"url", s.webhook},
+				"/webhooks/new": {"url", s.webhook}, "/bank/import": {"file", s.bodies["import-statement"]}, "/invoice": {"file", "%PDF-1.4"},
 			}
 			// Aurora's customers pay the carrier, and the DNS has no such record.
-			unmet := map[string]string{"reseller": `/(pay|deposit|refund|verify)$`}[portal]
+			unmet := map[string]string{"reseller": `/(pay|deposit|refund|verify|credit|cancel|reverse\?.*|entries/\d+)$`}[portal]
 			patterns := slices.DeleteFunc(web.Patterns()[portal], func(p string) bool { return !only.MatchString(p) || strings.HasSuffix(p, "/logout") })
 			// What takes away a record that others need goes last.
 			slices.SortStableFunc(patterns, func(a, b string) int { return strings.Count(a, "/remove") - strings.Count(b, "/remove") })
