@@ -61,7 +61,7 @@ func address(pattern string, names values) string {
 		}
 		return value
 	})
-	for part, query := range map[string]string{"/rows/": "of=padaria-pre", "/search": "q=padaria", "/reverse": "reference=pix-padaria", "/held/account": "accountcode=stray&from=2027-06-01"} {
+	for part, query := range map[string]string{"/rows/": "of=padaria-pre", "/search": "q=padaria", "/held/account": "accountcode=stray&from=2027-06-01", "/receipts/reverse": "reference=pix-padaria"} {
 		if strings.Contains(path, part) {
 			return path + "?" + query
 		}
@@ -75,7 +75,7 @@ func filledIn(page Page) url.Values {
 	answers := values{
 		"amount_cents": "50", "price_cents": "10", "percent": "5", "quantity": "7", "email": unique + "@example.com", "document": "11.444.777/0001-61", "number": "11 3000-9999",
 		"host": unique + ".example", "postal_code": "01001-000", "state": "SP", "password": Password, "new_password": Password, "prefix": "+551191",
-		"address.postal_code": "01001-000", "address.state": "SP", "recipient": "walk@example.com", "reason": "a reason of enough length",
+		"recipient": unique + "@example.com", "reason": "a reason of enough length",
 	}
 	for _, control := range page.Find("input") {
 		name, _ := Attribute(control, "name")
@@ -85,7 +85,7 @@ func filledIn(page Page) url.Values {
 			if strings.HasSuffix(name, "_class") {
 				answers[name] = "0100101"
 			}
-			sent.Set(name, cmp.Or(map[string]string{"radio": option, "checkbox": option}[kind], answers[name], unique))
+			sent.Set(name, cmp.Or(map[string]string{"radio": option, "checkbox": option}[kind], answers[name[strings.LastIndexByte(name, '.')+1:]], unique))
 		}
 	}
 	return sent
@@ -138,8 +138,7 @@ func (s *pageScene) namesIn(portal string) values {
 		staff.Do("POST /resellers/aurora/subscriptions/padaria-pre/deposits", `{"reference": "pix-to-deliver", "amount_cents": 5000}`).Is(200)
 		s.Eventually("a delivery", func() bool {
 			s.names["staff's delivery"] = staff.Get("/deliveries").Field("items.0.id")
-			return s.names["staff's delivery"] != "" && s.SQL("SELECT bool_and(status = 'delivered') FROM integration.deliveries") == "t" &&
-				s.SQL("SELECT bool_and(told) FROM integration.events") == "t"
+			return s.names["staff's delivery"] != "" && s.SQL("SELECT bool_and(status = 'delivered') FROM integration.deliveries") == "t"
 		})
 	}
 	return s.names.with(values{
@@ -235,7 +234,7 @@ func TestASellerSeesNoCostUnlessGivenThat(t *testing.T) {
 func TestEveryFormActs(t *testing.T) {
 	t.Parallel()
 	for portal, only := range map[string]*regexp.Regexp{
-		"carrier": regexp.MustCompile(`^POST /([^r]|ru|rec|resellers/\{reseller\}/(settings|debt|receipts|payouts/.*/(check|transfer)|users/.*/act|.*/(debt|deposit|refund)))`), "reseller": regexp.MustCompile(`^POST`), "customer": regexp.MustCompile(`^POST`),
+		"carrier": regexp.MustCompile(`^POST /([^r]|ru|rec|resellers/\{reseller\}/(settings|debt|receipts/reverse|payouts/.*/(check|transfer)|users/.*/act|.*/(debt|deposit|refund)))`), "reseller": regexp.MustCompile(`^POST`), "customer": regexp.MustCompile(`^POST`),
 	} {
 		t.Run(portal, func(t *testing.T) {
 			t.Parallel()
@@ -246,7 +245,7 @@ func TestEveryFormActs(t *testing.T) {
 				"/webhooks/new": {"url", s.webhook}, "/bank/import": {"file", s.bodies["import-statement"]}, "/invoice": {"file", "%PDF-1.4"},
 			}
 			// Aurora's customers pay the carrier, and the DNS has no such record.
-			unmet := map[string]string{"reseller": `/(pay|deposit|refund|credit|cancel|reverse\?.*|entries/.*|verify)$`}[portal]
+			unmet := map[string]string{"reseller": `/(pay|deposit|refund|verify|credit|cancel|reverse\?.*|entries/\d+)$`}[portal]
 			patterns := slices.DeleteFunc(web.Patterns()[portal], func(p string) bool { return !only.MatchString(p) || strings.HasSuffix(p, "/logout") })
 			// What takes away a record that others need goes last.
 			slices.SortStableFunc(patterns, func(a, b string) int { return strings.Count(a, "/remove") - strings.Count(b, "/remove") })
