@@ -115,7 +115,7 @@ func (s *scene) addRecords(ctx context.Context) error {
 		{"carrier", "POST", "/taxes", `{"from": "` + today + `", ` + taxes + `}`},
 		{"carrier", "POST", subscription + "/top-ups", `{"amount_cents": 100000}`},
 		{"carrier", "POST", subscription + "/deposits", `{"amount_cents": 100000, "reference": "bench"}`},
-		{"carrier", "POST", reseller + "/payouts/{month}/commission-invoice?number=1", "%PDF-1.4"},
+		{"carrier", "POST", reseller + "/payouts/{month}/commission-invoice?invoice=1", "%PDF-1.4"},
 		{"carrier", "POST", "/bank-statements", statement},
 		{"reseller", "POST", "/bank-statements", statement},
 		{"carrier", "POST", "/uploads?source=pulse&name=held.csv", held},

@@ -125,10 +125,9 @@ CREATE TABLE billing.documents (
     status           text NOT NULL DEFAULT 'issued' CHECK (status IN ('issued', 'cancelled', 'reissued')),
     cancel_reason    text NOT NULL DEFAULT '' CONSTRAINT documents_are_cancelled_with_a_reason CHECK ((cancel_reason = '') = (status = 'issued')),
     -- What has been paid of the tax, or waived.
-    tax_settled_cents bigint NOT NULL DEFAULT 0 CHECK (tax_settled_cents >= 0),
+    tax_settled_cents bigint NOT NULL CHECK (tax_settled_cents BETWEEN 0 AND tax_cents),
     payable_cents    bigint NOT NULL GENERATED ALWAYS AS (
-        greatest(charged_cents - prepaid_cents, 0) - paid_cents
-        + greatest(tax_cents - tax_settled_cents - round(tax_cents::numeric * covered_cents / greatest(charged_cents - prepaid_cents, 1))::bigint, 0)) STORED,
+        greatest(charged_cents - prepaid_cents, 0) - paid_cents + tax_cents - tax_settled_cents) STORED,
     paid_cents       bigint NOT NULL CHECK (paid_cents BETWEEN 0 AND greatest(charged_cents - prepaid_cents, 0)),
     -- What top-ups paid of it. They paid the tax on that themselves.
     covered_cents    bigint NOT NULL CHECK (covered_cents BETWEEN 0 AND paid_cents),
@@ -205,7 +204,8 @@ CREATE TABLE billing.receipts (
     account         integer NOT NULL GENERATED ALWAYS AS (coalesce(subscription_id, 0)) STORED,
     kind            text NOT NULL CHECK (kind IN ('payment', 'deposit', 'adjustment', 'refund', 'transfer', 'credit_note', 'reversal')),
     number          text COLLATE "C",
-    -- Only the amount pays documents or goes to a wallet. The tax, the fine and the interest came with it, and the fee was kept by a provider.
+    -- The tax, the fine and the interest came on top of the amount, and the fee was kept by a provider. A deposit's tax is its own.
+    -- With a number, the tax is the document's share as it stood at entry, and the account takes it together with the amount.
     amount_cents    bigint NOT NULL,
     tax_cents       bigint NOT NULL,
     fine_cents      bigint NOT NULL,

@@ -64,6 +64,8 @@ CREATE TABLE collection.bank_entries (
     amount_cents bigint NOT NULL CHECK (amount_cents > 0),
     memo         text NOT NULL,
     status       text NOT NULL DEFAULT 'open' CHECK (status IN ('open', 'matched', 'ignored')),
+    -- It is matched again only once its payment has been taken back.
+    matches      integer NOT NULL DEFAULT 0,
     subject      text NOT NULL DEFAULT '' CHECK ((subject <> '') = (status = 'matched')),
     created_at   timestamptz NOT NULL DEFAULT clock_timestamp(),
     PRIMARY KEY (reseller_id, id),
@@ -73,8 +75,8 @@ CREATE INDEX ON collection.bank_entries (reseller_id, status, id);
 
 SELECT platform.protect('collection.top_ups', 'collection.charges', 'collection.polls', 'collection.bank_entries');
 SELECT platform.append_only('collection.top_ups', '{paid,code}');
-SELECT platform.append_only('collection.bank_entries', '{status,subject,tenant_id}');
+SELECT platform.append_only('collection.bank_entries', '{status,subject,matches,tenant_id}');
 CREATE TRIGGER audit AFTER UPDATE ON collection.bank_entries FOR EACH ROW EXECUTE FUNCTION audit.record();
 SELECT platform.allow_reseller('collection.top_ups');
 SELECT platform.allow_subscriber('collection.top_ups');
-SELECT platform.allow_reseller('collection.bank_entries', 'SELECT, INSERT (reseller_id, fingerprint, day, amount_cents, memo), UPDATE (status, subject)');
+SELECT platform.allow_reseller('collection.bank_entries', 'SELECT, INSERT (reseller_id, fingerprint, day, amount_cents, memo), UPDATE (status, subject, matches)');

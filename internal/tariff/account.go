@@ -62,6 +62,9 @@ type Bill struct {
 	Payee   Party
 	Charged money.Cents
 	Prepaid money.Cents
+	// Tax goes on top of what is due. If TaxOn is set, Settle works it out from that.
+	Tax   money.Cents
+	TaxOn func(due money.Cents) money.Cents
 	// Unissued marks a document of the running close, whose Prepaid is for Settle to decide.
 	Unissued bool
 	Payment
@@ -69,8 +72,8 @@ type Bill struct {
 
 // Payment is how far a bill is paid. Settle works it out.
 type Payment struct {
-	Paid money.Cents
-	// PaidAt is when the payments reached what was due, and zero until they have.
+	Paid, TaxPaid money.Cents
+	// PaidAt is when the payments reached what was due and its tax, and zero until they have.
 	PaidAt time.Time
 	// Crossed is what the carrier owes the reseller because one's money paid the other's bill.
 	Crossed money.Cents
@@ -194,6 +197,9 @@ func (s *settlement) issue(bills []*Bill) {
 		if bill.Unissued && s.hasWallet {
 			bill.Prepaid = max(0, min(bill.Charged, s.funds.Total()))
 		}
+		if bill.TaxOn != nil {
+			bill.Tax = bill.TaxOn(bill.Due())
+		}
 		taken := s.funds.take(bill.Prepaid)
 		if bill.cross(taken); taken.Total() < bill.Prepaid { // the deposit that paid it has been taken back
 			gap := &Bill{At: bill.At, Payee: bill.Payee, Charged: bill.Prepaid - taken.Total()}
@@ -212,9 +218,7 @@ func (s *settlement) issue(bills []*Bill) {
 }
 
 func (s *settlement) charge(bill *Bill) {
-	if paid := bill.pay(&s.funds, bill.At); s.hasWallet { // like the prepaid part, though entered after the close
-		bill.Covered += paid
-	}
+	bill.pay(&s.funds, bill.At, s.hasWallet) // a wallet's money is like the prepaid part, though entered after the close
 	if bill.PaidAt.IsZero() {
 		s.open = append(s.open, bill)
 	}
@@ -229,15 +233,12 @@ func (s *settlement) receive(receipt Receipt) {
 	incoming := heldBy(receipt.Holder, receipt.Amount)
 	for _, bill := range s.open {
 		if receipt.For != "" && bill.Number == receipt.For {
-			bill.pay(&incoming, receipt.At)
+			bill.pay(&incoming, receipt.At, false)
 		}
 	}
 	for _, bill := range s.open {
-		if receipt.Granted && !bill.isWithdrawal() {
-			continue
-		}
-		if paid := bill.pay(&incoming, receipt.At); receipt.Taxed {
-			bill.Covered += paid
+		if !receipt.Granted || bill.isWithdrawal() {
+			bill.pay(&incoming, receipt.At, receipt.Taxed)
 		}
 	}
 	s.open = slices.DeleteFunc(s.open, func(bill *Bill) bool { return !bill.PaidAt.IsZero() })
@@ -246,14 +247,27 @@ func (s *settlement) receive(receipt Receipt) {
 
 func (b *Bill) isWithdrawal() bool { return b.Number == "" && !b.Unissued }
 
-func (b *Bill) pay(from *Funds, at time.Time) money.Cents {
-	taken := from.take(b.Due() - b.Paid)
-	b.Paid += taken.Total()
+// pay pays off what is due and its tax together. Money that is taxed already settles its share of the tax without spending on it.
+func (b *Bill) pay(from *Funds, at time.Time, taxed bool) {
+	var taken Funds
+	if left, taxLeft := b.Due()-b.Paid, b.Tax-b.TaxPaid; taxed && left > 0 {
+		taken = from.take(left)
+		b.Paid, b.Covered, b.TaxPaid = b.Paid+taken.Total(), b.Covered+taken.Total(), b.TaxPaid+taxLeft.Times(int64(taken.Total()), int64(left))
+	} else {
+		taken = from.take(left + taxLeft)
+		b.Take(taken.Total())
+	}
 	b.cross(taken)
-	if b.Paid == b.Due() && b.PaidAt.IsZero() {
+	if b.Paid == b.Due() && b.TaxPaid == b.Tax && b.PaidAt.IsZero() {
 		b.PaidAt = at
 	}
-	return taken.Total()
+}
+
+// Take notes as much of an amount as the bill needs, and returns how much of it was tax.
+func (b *Bill) Take(amount money.Cents) money.Cents {
+	tax := TaxPart(amount, b.Due()-b.Paid, b.Tax-b.TaxPaid)
+	b.Paid, b.TaxPaid = min(b.Due(), b.Paid+amount-tax), b.TaxPaid+tax
+	return tax
 }
 
 func (b *Bill) cross(paidWith Funds) {

@@ -95,7 +95,7 @@ func TestSettleKeepsEveryCentWhateverTheOrderOrTheCheckpoint(t *testing.T) {
 			}
 		}
 		again.Receipts = slices.DeleteFunc(rapid.Permutation(account.Receipts).Draw(t, "order"), func(r Receipt) bool { return r.At.Before(checkpoint.At) })
-		if leftAgain, _ := again.Settle(); leftAgain != left || !slices.EqualFunc(want, again.Bills, func(a Bill, b *Bill) bool { return a == *b }) {
+		if leftAgain, _ := again.Settle(); leftAgain != left || !slices.EqualFunc(want, again.Bills, func(a Bill, b *Bill) bool { return a.Payment == b.Payment && a.Prepaid == b.Prepaid }) {
 			t.Fatalf("from the checkpoint %+v is left, and from the start %+v", leftAgain, left)
 		}
 	})

@@ -102,17 +102,22 @@ func checkpointOf(row store.BillingCheckpoint) tariff.Checkpoint {
 }
 
 func receiptOf(row *store.BillingReceipt) tariff.Receipt {
+	amount := row.AmountCents
+	if row.Number != nil {
+		amount += row.TaxCents
+	}
 	return tariff.Receipt{
-		At: row.DatedAt, Amount: row.AmountCents, Holder: row.Holder, For: database.ZeroIfNull(row.Number), Granted: Kind(row.Kind) == Adjustment, Taxed: row.Taxed,
+		At: row.DatedAt, Amount: amount, Holder: row.Holder, For: database.ZeroIfNull(row.Number), Granted: Kind(row.Kind) == Adjustment, Taxed: row.Taxed,
 		Reference: row.Reference, Reverses: database.ZeroIfNull(row.Reverses),
 	}
 }
 
-// receive adds a receipt that is about to be stored.
-func (a *account) receive(row store.AddReceiptsParams) {
+// receive adds a receipt that is about to be stored, and returns what it brings to the account.
+func (a *account) receive(row store.AddReceiptsParams) money.Cents {
 	a.Receipts = append(a.Receipts, receiptOf(&store.BillingReceipt{
-		Kind: row.Kind, Number: row.Number, AmountCents: row.AmountCents, Holder: row.Holder, DatedAt: row.DatedAt, Reference: row.Reference, Reverses: row.Reverses, Taxed: row.Taxed,
+		Kind: row.Kind, Number: row.Number, AmountCents: row.AmountCents, Holder: row.Holder, DatedAt: row.DatedAt, Reference: row.Reference, Reverses: row.Reverses, Taxed: row.Taxed, TaxCents: row.TaxCents,
 	}))
+	return a.Receipts[len(a.Receipts)-1].Amount
 }
 
 // openAccounts locks accounts, and reads their terms, their books and their wallets.
@@ -137,7 +142,7 @@ func openAccounts(ctx context.Context, tx *database.DB, added additions) (*ratin
 }
 
 func samePayment(a, b tariff.Payment) bool {
-	return a.Paid == b.Paid && a.Crossed == b.Crossed && a.Covered == b.Covered && a.PaidAt.Equal(b.PaidAt)
+	return a.Paid == b.Paid && a.TaxPaid == b.TaxPaid && a.Crossed == b.Crossed && a.Covered == b.Covered && a.PaidAt.Equal(b.PaidAt)
 }
 
 // save writes what settling has changed: how far issued documents are paid, and the checkpoints.
@@ -152,6 +157,7 @@ func (all accounts) save(ctx context.Context, tx *database.DB) error {
 			if bill := a.Bills[i]; !samePayment(bill.Payment, stored) {
 				paid.Numbers, paid.PaidAt, paid.Paid = append(paid.Numbers, a.numbers[i]), append(paid.PaidAt, bill.PaidAt), append(paid.Paid, int64(bill.Paid))
 				paid.Crossed, paid.Covered = append(paid.Crossed, int64(bill.Crossed)), append(paid.Covered, int64(bill.Covered))
+				paid.TaxPaid = append(paid.TaxPaid, int64(bill.TaxPaid))
 			}
 		}
 		if a.Since.At.IsZero() || !a.checkpoint.At.Equal(a.Since.At) {

@@ -107,7 +107,9 @@ func (c *checker) checkSeries(ctx context.Context) error {
 // books is all that one reseller has been billed and paid.
 type books struct {
 	customers.Ref
-	documents   []store.BillingDocument
+	documents []store.BillingDocument
+	// reissues has the rows of each document that was reissued, oldest first.
+	reissues    map[string][]store.BillingDocument
 	lines       map[string][]tariff.Line
 	receipts    []store.BillingReceipt
 	checkpoints []store.BillingCheckpoint
@@ -143,6 +145,12 @@ func (c *checker) loadBooks(ctx context.Context, resellerID int32) (_ *books, er
 	rows, err := c.queries.LinesOfReseller(ctx, resellerID)
 	b.lines = linesByNumber(rows)
 	c.Documents += len(b.documents)
+	b.reissues = map[string][]store.BillingDocument{}
+	for _, d := range b.documents {
+		if Status(d.Status) == Reissued || d.Number != d.FirstNumber {
+			b.reissues[d.FirstNumber] = append(b.reissues[d.FirstNumber], d)
+		}
+	}
 	b.documents = foldReissues(b.documents)
 	return b, err
 }
@@ -218,6 +226,11 @@ func (c *checker) accountsOf(b *books, document func(*store.BillingDocument) boo
 	for i := range b.documents {
 		if d := &b.documents[i]; document(d) {
 			a, bill := get(accountOf(d)), billOf(d)
+			for at, issue := range b.reissues[d.Number] { // each may have its own tax
+				if at == 0 || enteredBefore.IsZero() || issue.CreatedAt.Before(enteredBefore) {
+					bill.Tax = issue.TaxCents
+				}
+			}
 			a.Bills, bills[d.Number] = append(a.Bills, bill), bill
 		}
 	}
@@ -258,6 +271,9 @@ func (c *checker) checkPayments(b *books) {
 
 func describe(payment tariff.Payment) string {
 	text := fmt.Sprintf("%d cents paid", payment.Paid)
+	if payment.TaxPaid != 0 {
+		text += fmt.Sprintf(" with %d of tax", payment.TaxPaid)
+	}
 	if !payment.PaidAt.IsZero() {
 		text += " in full at " + payment.PaidAt.UTC().Format(time.RFC3339)
 	}

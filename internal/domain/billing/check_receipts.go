@@ -9,14 +9,11 @@ import (
 	"tronco/internal/value/money"
 )
 
-// checkReceipts checks what reversals take back, and each document's tax and credit notes.
+// checkReceipts checks what reversals take back, and each document's credit notes.
 func (c *checker) checkReceipts(b *books) {
-	left, tax, credited := map[string]store.BillingReceipt{}, map[string]money.Cents{}, map[string]money.Cents{}
+	left, credited := map[string]store.BillingReceipt{}, map[string]money.Cents{}
 	for _, r := range b.receipts {
-		if left[r.Reference] = r; r.Number != nil {
-			tax[*r.Number] += r.TaxCents
-		}
-		if Kind(r.Kind) == CreditNote {
+		if left[r.Reference] = r; Kind(r.Kind) == CreditNote {
 			credited[*r.Number] += r.AmountCents
 		}
 		if r.Reverses == nil {
@@ -31,8 +28,8 @@ func (c *checker) checkReceipts(b *books) {
 	}
 	for i := range b.documents {
 		d := &b.documents[i]
-		if d.TaxSettledCents != tax[d.Number] {
-			c.differs(accountOf(d), "%s is stored with %d cents of its tax settled, but its receipts give %d", d.Number, d.TaxSettledCents, tax[d.Number])
+		if Status(d.Status) == Cancelled && d.PayableCents != 0 {
+			c.differs(accountOf(d), "%s is cancelled, but has %d cents to pay", d.Number, d.PayableCents)
 		}
 		if credited[d.Number] > max(0, d.ChargedCents) || Status(d.Status) == Cancelled && credited[d.Number] != d.ChargedCents {
 			c.differs(accountOf(d), "%s is %s and charges %d cents, but its credit notes give %d", d.Number, d.Status, d.ChargedCents, credited[d.Number])

@@ -98,12 +98,12 @@ func (c *correction) credit(ctx context.Context, actor identity.Actor, now time.
 	if err != nil {
 		return "", err
 	}
-	// Tax that has been paid is waived too, in case its payment is taken back. It never becomes credit.
+	// The tax goes with the sale, so what was paid of it is the payer's again.
 	waived := c.TaxCents - c.waived
 	if c.credited+amount < c.DueCents {
 		waived = min(waived, c.taxAfter(c.credited, c.IssuedOn)-c.taxAfter(c.credited+amount, c.IssuedOn))
 	}
-	note := Receipt{Ref: accountOf(c.BillingDocument), Kind: CreditNote, Reference: numbers[0], Amount: amount, PaidAt: now, Reason: reason, document: c.BillingDocument, tax: max(0, waived)}
+	note := Receipt{Ref: accountOf(c.BillingDocument), Kind: CreditNote, Reference: numbers[0], Ours: true, Amount: amount, PaidAt: now, Reason: reason, document: c.BillingDocument, tax: max(0, waived)}
 	if _, err := recordOne(ctx, c.tx, actor, now, note); err != nil || c.lines == nil {
 		return note.Reference, err
 	}
@@ -142,7 +142,7 @@ func Waive(ctx context.Context, db *database.DB, actor identity.Actor, now time.
 }
 
 // Reissue cancels a document, and returns the number of one that takes its place: with the same lines and payments, the
-// payer's present name, the next due date and today's tax rates.
+// payer's present name, the next due date and, if nothing of it is paid, today's tax rates.
 func Reissue(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, number, reason string) (fresh string, err error) {
 	err = correct(ctx, db, actor, number, reason, func(c *correction) error {
 		if Type(c.Type) == OpeningDebt {
@@ -157,10 +157,13 @@ func Reissue(ctx context.Context, db *database.DB, actor identity.Actor, now tim
 			return err
 		}
 		payer, today := directory.Payer(accountOf(c.BillingDocument)), calendar.DayOf(now)
-		fresh = numbers[0]
+		issued, tax := today, c.taxAfter(0, today)
+		if fresh = numbers[0]; c.PaidCents+c.TaxSettledCents > 0 {
+			issued, tax = c.IssuedOn, c.TaxCents
+		}
 		return store.New(c.tx).Reissue(ctx, store.ReissueParams{
 			OldNumber: c.Number, NewNumber: fresh, Reason: reason, PayerName: payer.LegalName, PayerDocument: payer.Document,
-			IssuedOn: today, DueDate: tariff.DueDate(today, c.rules.dueDays[c.ResellerID]), TaxCents: c.taxAfter(0, today),
+			IssuedOn: issued, DueDate: tariff.DueDate(today, c.rules.dueDays[c.ResellerID]), TaxCents: tax,
 		})
 	})
 	return fresh, err
@@ -214,7 +217,7 @@ func reversalOf(paid *store.BillingReceipt, earlier []store.BillingReceipt, amou
 	late := max(0, amount-left.AmountCents-left.TaxCents)
 	fine := min(late, left.FineCents)
 	return Receipt{
-		Kind: Reversal, Reference: fmt.Sprintf("tronco:reversal:%d:%d", paid.ID, count), Amount: -amount, Late: tariff.LateFees{Fine: -fine, Interest: fine - late},
+		Kind: Reversal, Reference: fmt.Sprintf("tronco:reversal:%d:%d", paid.ID, count), Ours: true, Amount: -amount, Late: tariff.LateFees{Fine: -fine, Interest: fine - late},
 		reversed: paid, tax: -tariff.TaxPart(max(0, amount), left.AmountCents, left.TaxCents),
 	}, faults.Err()
 }

@@ -105,10 +105,15 @@ func newDraft(ref customers.Ref, kind Type, month calendar.Month, charged money.
 	return &draft{Ref: ref, kind: kind, month: month, Bill: tariff.Bill{At: month.End(), Payee: payee, Charged: charged, Unissued: true}}
 }
 
-// number gives the drafts the next numbers of their series. The series stays locked until the transaction ends.
+// number gives the drafts their tax rates, and the next numbers of their series. The series stays locked until the transaction ends.
 func number(ctx context.Context, tx *database.DB, drafts []*draft) error {
+	rules, err := loadIssuing(ctx, tx)
+	if err != nil {
+		return err
+	}
 	bySeries := map[string][]*draft{}
 	for _, d := range drafts {
+		d.TaxOn = func(due money.Cents) money.Cents { return rules.taxOn(d.kind, (d.month + 1).First(), d.lines, due) }
 		bySeries[d.kind.series()] = append(bySeries[d.kind.series()], d)
 	}
 	for _, prefix := range slices.Sorted(maps.Keys(bySeries)) {
@@ -150,7 +155,7 @@ func storeDrafts(ctx context.Context, tx *database.DB, directory *customers.Dire
 			Payee: d.Payee, Month: d.month, DatedAt: d.At, PayerName: payer.LegalName, PayerDocument: payer.Document, Reference: d.reference,
 			ChargedCents: d.Charged, CostCents: d.cost, PrepaidCents: d.Prepaid,
 			CreditCents: d.Paid, PaidCents: d.Paid, CoveredCents: d.Covered, PaidAt: database.NullIfZero(d.PaidAt), CrossedCents: d.Crossed,
-			IssuedOn: issued, DueDate: tariff.DueDate(issued, rules.dueDays[d.ResellerID]), TaxCents: rules.taxOn(d.kind, issued, d.lines, d.Due()), FirstNumber: d.Number,
+			IssuedOn: issued, DueDate: tariff.DueDate(issued, rules.dueDays[d.ResellerID]), TaxCents: d.Tax, TaxSettledCents: d.TaxPaid, FirstNumber: d.Number,
 		})
 		for i, line := range d.lines {
 			billed.add(d.Ref, line)
@@ -178,8 +183,8 @@ func accountOf(document *store.BillingDocument) customers.Ref {
 
 func billOf(document *store.BillingDocument) *tariff.Bill {
 	return &tariff.Bill{
-		Number: document.FirstNumber, At: document.DatedAt, Payee: document.Payee, Charged: document.ChargedCents, Prepaid: document.PrepaidCents,
-		Payment: tariff.Payment{Paid: document.PaidCents, PaidAt: database.ZeroIfNull(document.PaidAt), Crossed: document.CrossedCents, Covered: document.CoveredCents},
+		Number: document.FirstNumber, At: document.DatedAt, Payee: document.Payee, Charged: document.ChargedCents, Prepaid: document.PrepaidCents, Tax: document.TaxCents,
+		Payment: tariff.Payment{Paid: document.PaidCents, TaxPaid: document.TaxSettledCents, PaidAt: database.ZeroIfNull(document.PaidAt), Crossed: document.CrossedCents, Covered: document.CoveredCents},
 	}
 }
 

@@ -53,14 +53,14 @@ type ListedDocument struct {
 	Cost          *money.Cents   `json:"cost_cents,omitzero" sql:"t.cost_cents" only:"costs"`
 	Prepaid       money.Cents    `json:"prepaid_cents" sql:"t.prepaid_cents"`
 	Due           money.Cents    `json:"due_cents" sql:"t.due_cents"`
-	Paid          money.Cents    `json:"paid_cents" sql:"t.paid_cents"`
-	PaidAt        *time.Time     `json:"paid_at,omitzero" sql:"t.paid_at"`
+	Paid          money.Cents    `json:"paid_cents" sql:"CASE WHEN t.status = 'reissued' THEN 0 ELSE t.paid_cents END"`
+	PaidAt        *time.Time     `json:"paid_at,omitzero" sql:"CASE WHEN t.status <> 'reissued' THEN t.paid_at END"`
 	Tax           money.Cents    `json:"tax_cents" sql:"t.tax_cents" doc:"IBS and CBS, which go on top of what is due."`
 	Payable       money.Cents    `json:"payable_cents" sql:"t.payable_cents" doc:"What is left to pay, with its tax."`
 	IssuedOn      calendar.Day   `json:"issued_on" sql:"t.issued_on" doc:"The first of the next month, or the day of a reissue."`
 	DueDate       calendar.Day   `json:"due_date" sql:"t.due_date"`
 	Payee         tariff.Party   `json:"payee" sql:"t.payee" enum:"carrier,reseller"`
-	Status        Status         `json:"status" sql:"t.status" enum:"issued,cancelled,reissued"`
+	Status        Status         `json:"status" sql:"t.status" enum:"issued,cancelled,reissued" doc:"Leave those that are reissued out of sums, since their new documents have the same amounts."`
 	CancelReason  string         `json:"cancel_reason,omitzero" sql:"t.cancel_reason" only:"staff"`
 	FirstNumber   string         `json:"first_number" sql:"t.first_number" doc:"Its own number, unless it is a reissue."`
 	ResellerID    int32          `json:"-" sql:"t.reseller_id"`

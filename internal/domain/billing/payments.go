@@ -23,9 +23,11 @@ type PaymentInput struct {
 	customers.Name
 	Month calendar.Month
 	// Amount is all that was paid, with any tax and what Late has.
-	Amount    money.Cents
-	Late      tariff.LateFees
-	Fee       money.Cents
+	Amount money.Cents
+	Late   tariff.LateFees
+	Fee    money.Cents
+	// Ours marks a reference that tronco made.
+	Ours      bool
 	PaidAt    time.Time
 	Reference string
 }
@@ -77,7 +79,7 @@ func RecordPayment(ctx context.Context, db *database.DB, actor identity.Actor, n
 }
 
 func (p PaymentInput) receipt(document *store.BillingDocument) Receipt {
-	return Receipt{Ref: accountOf(document), Kind: Payment, Reference: p.Reference, Amount: p.Amount, Late: p.Late, Fee: p.Fee, PaidAt: p.PaidAt, document: document}
+	return Receipt{Ref: accountOf(document), Kind: Payment, Reference: p.Reference, Amount: p.Amount, Late: p.Late, Fee: p.Fee, Ours: p.Ours, PaidAt: p.PaidAt, document: document}
 }
 
 type invoiceIndex struct {

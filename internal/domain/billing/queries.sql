@@ -32,9 +32,10 @@ ORDER BY r.id;
 -- name: SavePayments :exec
 -- Go's zero time stands for none.
 UPDATE billing.documents d
-SET paid_cents = k.paid, paid_at = nullif(k.paid_at, '0001-01-01 00:00:00+00'), crossed_cents = k.crossed, covered_cents = k.covered
+SET paid_cents = k.paid, paid_at = nullif(k.paid_at, '0001-01-01 00:00:00+00'), crossed_cents = k.crossed, covered_cents = k.covered, tax_settled_cents = k.tax_paid
 FROM (SELECT unnest(@numbers::text[]) AS number, unnest(@paid::bigint[]) AS paid,
-             unnest(@paid_at::timestamptz[]) AS paid_at, unnest(@crossed::bigint[]) AS crossed, unnest(@covered::bigint[]) AS covered) k
+             unnest(@paid_at::timestamptz[]) AS paid_at, unnest(@crossed::bigint[]) AS crossed, unnest(@covered::bigint[]) AS covered,
+             unnest(@tax_paid::bigint[]) AS tax_paid) k
 WHERE d.number = k.number;
 
 -- Receipts and opening debts ----------------------------------------------------------------------
@@ -47,16 +48,6 @@ JOIN billing.receipts r USING (reseller_id, reference);
 INSERT INTO billing.receipts (reseller_id, subscription_id, reference, kind, number, amount_cents, holder, from_payout, reason, paid_at, dated_at,
     tax_cents, fine_cents, interest_cents, fee_cents, taxed, reverses)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17);
-
--- name: InPlace :many
--- The documents that stand in the place of some first numbers.
-SELECT d.* FROM billing.documents f
-JOIN billing.documents d ON d.reseller_id = f.reseller_id AND d.account = f.account AND d.dated_at = f.dated_at AND d.first_number = f.number
-WHERE f.number = ANY (@numbers::text[]) AND d.status <> 'reissued';
-
--- name: SettleTaxes :exec
-UPDATE billing.documents d SET tax_settled_cents = k.settled
-FROM (SELECT unnest(@numbers::text[]) AS number, unnest(@settled::bigint[]) AS settled) k WHERE d.number = k.number;
 
 -- name: Corrections :many
 SELECT * FROM billing.receipts WHERE kind = $1 AND kind IN ('credit_note', 'reversal') AND reseller_id = $2 AND account = $3;
@@ -114,8 +105,8 @@ RETURNING last;
 
 -- name: AddDocuments :copyfrom
 INSERT INTO billing.documents (reseller_id, subscription_id, number, type, payee, month, dated_at, payer_name, payer_document, reference,
-    charged_cents, cost_cents, prepaid_cents, credit_cents, paid_cents, covered_cents, paid_at, crossed_cents, issued_on, due_date, tax_cents, first_number)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22);
+    charged_cents, cost_cents, prepaid_cents, credit_cents, paid_cents, covered_cents, paid_at, crossed_cents, issued_on, due_date, tax_cents, tax_settled_cents, first_number)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23);
 
 -- name: AddLines :copyfrom
 INSERT INTO billing.document_lines (reseller_id, subscription_id, number, position, kind, month, valid_from, valid_until, plan_version_id,

@@ -1,9 +1,9 @@
 package billing
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
+	"regexp"
 	"slices"
 	"time"
 
@@ -51,6 +51,9 @@ type Receipt struct {
 	// Arrived marks a deposit that a bank or a provider already holds, so that no amount is too small.
 	Arrived bool
 
+	// Ours marks a reference that tronco made.
+	Ours bool
+
 	// document is what a payment or a credit note pays, and reversed what a reversal takes back.
 	document *store.BillingDocument
 	reversed *store.BillingReceipt
@@ -58,12 +61,16 @@ type Receipt struct {
 	tax money.Cents
 }
 
+// One of these that a user had taken would stop the close, the credit note or the payment that needs it.
+var ourReference = regexp.MustCompile(`^(tronco:|bank:|provider:|` + creditNoteSeries + `-)`)
+
 // Check returns the faults that a receipt has by itself.
 func (r Receipt) Check() (faults fault.List) {
 	if r.reversed == nil && (r.Kind != CreditNote || r.document == nil) {
 		fault.OneOf(&faults, "kind", r.Kind, Payment, Deposit, Adjustment, Refund)
 	}
 	faults.RequireText("reference", r.Reference)
+	faults.Check(r.Ours || !ourReference.MatchString(r.Reference), "reference", "cannot start with %s", ourReference.FindString(r.Reference))
 	faults.Text("reason", r.Reason)
 	fault.Between(&faults, "amount_cents", r.Amount, -money.MaxCents, money.MaxCents)
 	faults.Check(r.Amount != 0, "amount_cents", "must not be zero")
@@ -130,7 +137,7 @@ func Record(ctx context.Context, db *database.DB, actor identity.Actor, now time
 		if _, err := store.New(tx).AddReceipts(ctx, r.rows); err != nil {
 			return err
 		}
-		if err := cmp.Or(r.accounts.save(ctx, tx), r.saveTaxes(ctx, tx)); err != nil {
+		if err := r.accounts.save(ctx, tx); err != nil {
 			return err
 		}
 		return r.ledger.Flush(ctx)

@@ -9,6 +9,7 @@ import (
 	"tronco/internal/domain/credit"
 	"tronco/internal/domain/customers"
 	"tronco/internal/domain/identity"
+	"tronco/internal/domain/pricing"
 	"tronco/internal/domain/rating"
 	"tronco/internal/platform/database"
 	"tronco/internal/tariff"
@@ -43,8 +44,6 @@ type recorder struct {
 	// reserved is what calls in progress hold, in the wallets that money is to be taken out of.
 	reserved map[customers.Ref]money.Micros
 	taxes    calendar.Timeline[tariff.Taxes]
-	// named is the documents that the receipts name, by first number, as the receipts so far leave them.
-	named map[string]*store.BillingDocument
 }
 
 func (r *recorder) open(ctx context.Context, tx *database.DB, receipts []Receipt) (err error) {
@@ -76,7 +75,7 @@ func (r *recorder) open(ctx context.Context, tx *database.DB, receipts []Receipt
 		a.settle()
 		r.inLedger[ref] = a.left.Total()
 	}
-	if err := r.loadTaxes(ctx, tx, receipts); err != nil {
+	if r.taxes, err = pricing.LoadTaxes(ctx, tx); err != nil {
 		return err
 	}
 	resellers, _ := customers.Columns(refs)
@@ -131,8 +130,7 @@ func (r *recorder) record(receipt Receipt) Outcome {
 	row.Holder, row.FromPayout = r.holderOf(receipt)
 	r.known[key] = row
 	r.split(receipt, &row)
-	r.rows, receipt.Amount = append(r.rows, row), row.AmountCents
-	a.receive(row)
+	r.rows, receipt.Amount = append(r.rows, row), a.receive(row)
 	switch {
 	case !a.HasWallet:
 	case receipt.reversed != nil:
@@ -147,6 +145,25 @@ func (r *recorder) record(receipt Receipt) Outcome {
 		r.paidIn = append(r.paidIn, receipt)
 	}
 	return Outcome{}
+}
+
+// split takes the tax, the fine and the interest out of a row's amount.
+func (r *recorder) split(receipt Receipt, row *store.AddReceiptsParams) {
+	row.TaxCents, row.FineCents, row.InterestCents, row.FeeCents = receipt.tax, receipt.Late.Fine, receipt.Late.Interest, receipt.Fee
+	row.AmountCents -= row.FineCents + row.InterestCents
+	switch taxes, found := r.taxes.On(calendar.DayOf(receipt.PaidAt)); {
+	case receipt.Kind == Payment:
+		for _, bill := range r.accounts[receipt.Ref].Bills {
+			if bill.Number == *row.Number {
+				row.TaxCents = bill.Take(row.AmountCents)
+			}
+		}
+	case receipt.Kind == Deposit && found && !receipt.Untaxed && row.Holder == tariff.CarrierParty:
+		row.TaxCents, row.Taxed = taxes.InTopUp(row.AmountCents), true
+	}
+	if receipt.Kind != CreditNote { // whose tax is waived, on top of its amount
+		row.AmountCents -= row.TaxCents
+	}
 }
 
 // settle lets the receipts pay what is open, and gives each wallet what is over. The first receipts are those that paid.

@@ -80,16 +80,20 @@ type Match struct {
 	Interest money.Cents `json:"interest_cents,omitzero"`
 }
 
-func onEntry(ctx context.Context, db *database.DB, actor identity.Actor, id int64, work func(*database.DB, store.LockEntryRow) (status, subject string, err error)) error {
+func onEntry(ctx context.Context, db *database.DB, actor identity.Actor, id int64, work func(tx *database.DB, e store.LockEntryRow, reference string) (status, subject string, err error)) error {
 	return actor.Do(ctx, db, identity.RecordMoney, nil, func(tx *database.DB) error {
 		found, err := store.New(tx).LockEntry(ctx, ownerOf(actor), id)
 		if len(found) == 0 {
 			return cmp.Or(err, fault.NotFound.New("there is no such entry"))
 		}
-		if found[0].Status == "matched" {
-			return fault.Conflict.New("this entry has been matched already")
+		reference := fmt.Sprint("bank:", id)
+		if found[0].Matches > 0 {
+			if kept, err := store.New(tx).KeptOfEntry(ctx, reference); err != nil || kept > 0 {
+				return cmp.Or(err, fault.Conflict.New("this entry has been matched already; to match it again, take its payment back first"))
+			}
+			reference = fmt.Sprint(reference, ":", found[0].Matches+1)
 		}
-		status, subject, err := work(tx, found[0])
+		status, subject, err := work(tx, found[0], reference)
 		if err != nil {
 			return err
 		}
@@ -100,7 +104,7 @@ func onEntry(ctx context.Context, db *database.DB, actor identity.Actor, id int6
 // MatchEntry records an entry as a payment or a deposit.
 func MatchEntry(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, id int64, match Match) error {
 	subject := strings.ToUpper(strings.TrimSpace(match.Subject))
-	return onEntry(ctx, db, actor, id, func(tx *database.DB, e store.LockEntryRow) (string, string, error) {
+	return onEntry(ctx, db, actor, id, func(tx *database.DB, e store.LockEntryRow, reference string) (string, string, error) {
 		payees, err := store.New(tx).PayeeOf(ctx, subject)
 		if len(payees) == 0 {
 			return "", "", cmp.Or(err, fault.NotFound.New("there is no document %q", subject))
@@ -110,7 +114,7 @@ func MatchEntry(ctx context.Context, db *database.DB, actor identity.Actor, now 
 			return "", "", fault.Conflict.New("%s is not paid into this bank account", subject)
 		}
 		_, err = Receive(ctx, tx, actor, now, Money{
-			Subject: subject, Reference: fmt.Sprint("bank:", id), Amount: e.AmountCents,
+			Subject: subject, Reference: reference, Ours: true, Amount: e.AmountCents,
 			Late: tariff.LateFees{Fine: match.Fine, Interest: match.Interest}, PaidAt: OnDay(e.Day, now),
 		})
 		return "matched", subject, err
@@ -119,5 +123,5 @@ func MatchEntry(ctx context.Context, db *database.DB, actor identity.Actor, now 
 
 // IgnoreEntry sets aside an entry that is no customer's payment, or that was recorded by other means. It can still be matched.
 func IgnoreEntry(ctx context.Context, db *database.DB, actor identity.Actor, id int64) error {
-	return onEntry(ctx, db, actor, id, func(*database.DB, store.LockEntryRow) (string, string, error) { return "ignored", "", nil })
+	return onEntry(ctx, db, actor, id, func(*database.DB, store.LockEntryRow, string) (string, string, error) { return "ignored", "", nil })
 }

@@ -68,10 +68,14 @@ INSERT INTO collection.bank_entries (reseller_id, fingerprint, day, amount_cents
 SELECT @reseller_id, unnest(@fingerprints::text[]), unnest(@days::date[]), unnest(@amounts::bigint[]), unnest(@memos::text[]) ON CONFLICT DO NOTHING;
 
 -- name: LockEntry :many
-SELECT fingerprint, day, amount_cents, status FROM collection.bank_entries WHERE reseller_id = $1 AND id = $2 FOR UPDATE;
+SELECT fingerprint, day, amount_cents, matches FROM collection.bank_entries WHERE reseller_id = $1 AND id = $2 FOR UPDATE;
+
+-- name: KeptOfEntry :one
+SELECT coalesce(sum(amount_cents + tax_cents + fine_cents + interest_cents), 0)::bigint FROM billing.receipts
+WHERE starts_with(coalesce(reverses, reference) || ':', sqlc.arg(reference)::text || ':');
 
 -- name: SettleEntry :exec
-UPDATE collection.bank_entries SET status = $3, subject = $4 WHERE reseller_id = $1 AND id = $2;
+UPDATE collection.bank_entries SET status = $3, subject = $4, matches = matches + ($3 = 'matched')::integer WHERE reseller_id = $1 AND id = $2;
 
 -- name: PayeeOf :many
 SELECT d.payee::text FROM billing.documents d WHERE d.number = @subject::text

@@ -96,7 +96,7 @@ func (c Collector) reconcile(ctx context.Context, charge *store.CollectionCharge
 		case moved < 0:
 			err = c.takeBack(ctx, tx, ref.ResellerID, recorded, -moved)
 		default:
-			m := Money{Subject: charge.Subject, Reference: fmt.Sprint(prefix, len(recorded)+1), Amount: moved, PaidAt: OnDay(at.PaidOn, c.Now())}
+			m := Money{Subject: charge.Subject, Reference: fmt.Sprint(prefix, len(recorded)+1), Ours: true, Amount: moved, PaidAt: OnDay(at.PaidOn, c.Now())}
 			if len(recorded) == 0 {
 				m.Fee = at.Fee
 			}

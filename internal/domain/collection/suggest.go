@@ -40,7 +40,7 @@ func (s Suggestion) weight() (weight int) {
 // Suggested is what is known about an entry.
 type Suggested struct {
 	Suggestions []Suggestion `json:"suggestions" nullable:"false" doc:"The likeliest first."`
-	Sure        bool         `json:"sure" doc:"The first has the same amount, and nothing else fits as well."`
+	Sure        bool         `json:"sure" doc:"The first has the same amount, is named, and nothing else fits as well."`
 	Recorded    string       `json:"recorded,omitzero" doc:"The reference of money of that day and amount that was recorded by other means."`
 }
 
@@ -116,6 +116,6 @@ func suggestFor(entry BankEntry, open []payable) Suggested {
 		}
 	}
 	slices.SortFunc(found, func(a, b Suggestion) int { return cmp.Or(b.weight()-a.weight(), cmp.Compare(a.Subject, b.Subject)) })
-	sure := len(found) > 0 && found[0].SameAmount && (len(found) == 1 || found[1].weight() < found[0].weight())
+	sure := len(found) > 0 && found[0].SameAmount && found[0].Named && (len(found) == 1 || found[1].weight() < found[0].weight())
 	return Suggested{Suggestions: found[:min(maxSuggestions, len(found))], Sure: sure}
 }

@@ -124,10 +124,12 @@ type Money struct {
 	// Subject is a document's number or a top-up's code.
 	Subject   string
 	Reference string
-	Amount    money.Cents
-	Late      tariff.LateFees
-	Fee       money.Cents
-	PaidAt    time.Time
+	// Ours marks a reference that tronco made.
+	Ours   bool
+	Amount money.Cents
+	Late   tariff.LateFees
+	Fee    money.Cents
+	PaidAt time.Time
 }
 
 func isTopUp(subject string) bool { return strings.HasPrefix(strings.ToUpper(subject), "TOP-") }
@@ -135,7 +137,9 @@ func isTopUp(subject string) bool { return strings.HasPrefix(strings.ToUpper(sub
 // Receive records money as a document's payment, or as a top-up's deposit.
 func Receive(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, m Money) (repeated bool, err error) {
 	if !isTopUp(m.Subject) {
-		return billing.RecordPayment(ctx, db, actor, now, billing.PaymentInput{Number: m.Subject, Amount: m.Amount, Late: m.Late, Fee: m.Fee, PaidAt: m.PaidAt, Reference: m.Reference})
+		return billing.RecordPayment(ctx, db, actor, now, billing.PaymentInput{
+			Number: m.Subject, Amount: m.Amount, Late: m.Late, Fee: m.Fee, PaidAt: m.PaidAt, Reference: m.Reference, Ours: m.Ours,
+		})
 	}
 	err = actor.Do(ctx, db, identity.RecordMoney, nil, func(tx *database.DB) error {
 		found, err := store.New(tx).TopUp(ctx, m.Subject)
@@ -143,7 +147,7 @@ func Receive(ctx context.Context, db *database.DB, actor identity.Actor, now tim
 			return cmp.Or(err, fault.NotFound.New("there is no such top-up"))
 		}
 		outcomes, err := billing.Record(ctx, tx, actor, now, []billing.Receipt{{
-			Ref: customers.Ref(found[0]), Kind: billing.Deposit, Reference: m.Reference, Amount: m.Amount, Late: m.Late, Fee: m.Fee, PaidAt: m.PaidAt, Arrived: true,
+			Ref: customers.Ref(found[0]), Kind: billing.Deposit, Reference: m.Reference, Ours: m.Ours, Amount: m.Amount, Late: m.Late, Fee: m.Fee, PaidAt: m.PaidAt, Arrived: true,
 		}})
 		if err != nil {
 			return err

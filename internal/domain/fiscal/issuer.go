@@ -89,9 +89,14 @@ func atProvider(note store.FiscalNote) string {
 func (i Issuer) step(ctx context.Context, reference string) error {
 	var note store.FiscalNote
 	if err := change(ctx, i.DB, i.Actor, reference, nil, func(tx *database.DB, n *store.FiscalNote) error {
-		if note = *n; Status(n.Status) == Waiting {
-			return i.request(ctx, tx, n)
+		// One that has not been sent is worked out again, since its turn can take hours to come.
+		if was := Status(n.Status); was == Waiting || was == Requested && n.Tries == 0 {
+			if err := i.request(ctx, tx, n); err != nil || was == Waiting || Status(n.Status) != Requested {
+				note.Status = string(Waiting)
+				return err
+			}
 		}
+		note = *n
 		n.Tries, n.NextTryAt = n.Tries+1, i.in(afterFailure)
 		return nil
 	}); err != nil {
@@ -112,9 +117,9 @@ func (i Issuer) step(ctx context.Context, reference string) error {
 func (i Issuer) request(ctx context.Context, tx *database.DB, n *store.FiscalNote) error {
 	switch err := compose(ctx, tx, i.Now(), n, i.LeastBoleto); {
 	case errors.Is(err, errNoBoleto) || errors.Is(err, errEarlier):
-		n.Problem, n.NextTryAt = err.Error(), i.in(afterFailure)
+		n.Status, n.Problem, n.NextTryAt = string(Waiting), err.Error(), i.in(afterFailure)
 	case errors.Is(err, fault.Conflict):
-		n.Problem, n.NextTryAt = err.Error(), i.in(whileLacking)
+		n.Status, n.Problem, n.NextTryAt = string(Waiting), err.Error(), i.in(whileLacking)
 	case err != nil:
 		return err
 	case n.ValueCents == 0:

@@ -57,9 +57,12 @@ WHERE d.paid_at IS NULL AND d.account <> 0
   AND NOT EXISTS (SELECT FROM control.suspensions s WHERE s.reseller_id = d.reseller_id AND s.number = d.number AND s.notice_id = m.id);
 
 -- name: DropStale :many
--- What is no longer true or wanted is not sent. A formal notice is dropped only once its document is paid.
+-- What is no longer true or wanted is not sent. A formal notice is dropped only once its document is paid, or has a later one.
 UPDATE messages.outbox m SET status = 'dropped' WHERE m.id = ANY (@ids::bigint[]) AND m.status = 'waiting' AND (
     m.kind IN ('reminder', 'overdue', 'notice') AND (SELECT d.payable_cents = 0 FROM billing.documents d WHERE d.number = m.number)
+    OR m.kind IN ('reminder', 'overdue', 'notice') AND EXISTS (
+        SELECT FROM messages.outbox later WHERE later.reseller_id = m.reseller_id AND later.subscription_id = m.subscription_id AND later.id > m.id
+          AND later.channel = m.channel AND later.kind = m.kind AND later.number = m.number)
     OR m.kind = 'invoice' AND (SELECT d.status <> 'issued' FROM billing.documents d WHERE d.number = m.number)
     OR m.kind IN ('block', 'unblock') AND EXISTS (
         SELECT FROM messages.outbox later WHERE later.reseller_id = m.reseller_id AND later.subscription_id = m.subscription_id AND later.id > m.id

@@ -37,8 +37,6 @@ type (
 	}
 )
 
-const maxStatementBytes = 16 << 20
-
 func (a *api) collection() {
 	list(a, "top-ups", "List requests to pay into a wallet", collection.TopUps)
 	add(a, route{
@@ -70,17 +68,13 @@ func (a *api) bank() {
 	add(a, route{
 		pattern: "POST /bank-statements", id: "import-statement", summary: "Store the credits of a bank's OFX statement", need: identity.RecordMoney,
 		description: "It is of the caller's own bank: the carrier's or a reseller's. No money moves until an entry is matched.",
-		upload:      &upload{maxStatementBytes, map[string]*huma.Schema{"application/x-ofx": binary}},
+		upload:      &upload{ofx.MaxBytes, map[string]*huma.Schema{"application/x-ofx": binary}},
 	}, func(ctx context.Context, c *request, _ *none) (collection.Imported, error) {
 		statement, err := ofx.Read(c.file.Bytes())
 		if err != nil {
 			return collection.Imported{}, fault.New("", "%s", err)
 		}
-		entries := make([]collection.BankEntry, len(statement.Entries))
-		for i, e := range statement.Entries {
-			entries[i] = collection.BankEntry{Fingerprint: e.Fingerprint, Day: e.Day, Amount: e.Amount, Memo: e.Memo}
-		}
-		return collection.ImportStatement(ctx, c.db, c.actor, entries)
+		return collection.ImportStatement(ctx, c.db, c.actor, statement.BankEntries())
 	})
 	listAndExport(a, "bank-entries", "List the credits of the caller's own bank", collection.BankEntries)
 	add(a, route{pattern: "GET " + at + "/suggestions", id: "suggest-matches", summary: "Show what an entry may have paid", need: identity.RecordMoney},

@@ -48,7 +48,7 @@ func TestABanksEntryIsSuggestedAndMatchedOnce(t *testing.T) {
 	suggested := func(entry string) string {
 		return fields(b.admin.Get("/bank-entries/"+entry+"/suggestions"), "sure suggestions.*.subject suggestions.*.fine_cents suggestions.*.interest_cents")
 	}
-	b.Equal(suggested("1"), "true INV-000001 48 12")
+	b.Equal(suggested("1"), "false INV-000001 48 12") // an amount alone may be chance
 	b.Equal(suggested("2"), "false INV-000002 INV-000003  ")
 	b.Equal(suggested("3"), "true INV-000003 INV-000002  ")
 	b.Equal(suggested("4"), "false   ")

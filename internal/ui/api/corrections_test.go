@@ -145,11 +145,48 @@ func TestTaxesFinesAndInterestAreNeverCreditOrMargin(t *testing.T) {
 
 	b.Import("2,a,2026-10-10 10:00:00,6000," + Mobile)
 	b.Equal(b.closes("2026-10"), "1200 0 1200")
-	b.stands("/documents/INV-000002", 1980, 420+240)
+	b.stands("/documents/INV-000002", 1800, 660)
 	b.reverse(204, "twice", 0)
 	b.stands("/documents/INV-000002", 0, 2640)
 	b.reverse(204, "late", 0)
 	b.stands(first, 600, 1980)
+}
+
+func TestMoneyPaysTheTaxHoweverItReachesAnInvoice(t *testing.T) {
+	const second = "/documents/INV-000002"
+	b := newBooks(t, tenPercent+metered)
+	b.Import("2,a,2026-10-10 10:00:00,6000," + Mobile)
+	b.closes("2026-10")
+	b.pay(first, "both", 5280)
+	b.stands(second, 2400, 0)
+	b.pay(first, "again", 2640)
+	b.reverse(204, "both", 0)
+	b.stands(first, 2400, 0)
+	b.stands(second, 0, 2640)
+
+	b.pay(second, "last", 2640)
+	b.post(201, second+"/cancellation", `{"reason": "a mistake"}`)
+	b.post(422, ofA+"/refunds", `{"amount_cents": 2641, "reason": "cancelled"}`)
+	b.post(200, ofA+"/refunds", `{"amount_cents": 2640, "reason": "cancelled"}`)
+}
+
+func TestNobodyTakesAReferenceThatTroncoWillNeed(t *testing.T) {
+	b := newBooks(t, metered)
+	for _, reference := range []string{"tronco:transfer:2026-12", "CRN-000001", "bank:1", "provider:x:1"} {
+		b.post(422, first+"/payments", `{"reference": %q, "amount_cents": 1, "paid_at": "2026-10-01"}`, reference)
+	}
+}
+
+func TestAWrongMatchIsTakenBackAndMadeAgain(t *testing.T) {
+	b := newBooks(t, metered+Subscription("b", "committed"))
+	b.post(200, "/bank-statements", statement("20261001,24.00,PIX"))
+	b.post(204, "/bank-entries/1/match", `{"subject": "INV-000002"}`)
+	b.post(409, "/bank-entries/1/match", `{"subject": "INV-000001"}`)
+	b.reverse(204, "bank:1", 0)
+	b.post(204, "/bank-entries/1/match", `{"subject": "INV-000001"}`)
+	b.post(409, "/bank-entries/1/match", `{"subject": "INV-000002"}`)
+	b.stands(first, 2400, 0)
+	b.stands("/documents/INV-000002", 0, 3000)
 }
 
 func TestTaxThatIsWaivedStaysSoWhenAPaymentIsTakenBack(t *testing.T) {

@@ -138,7 +138,8 @@ func (s *pageScene) namesIn(portal string) values {
 		staff.Do("POST /resellers/aurora/subscriptions/padaria-pre/deposits", `{"reference": "pix-to-deliver", "amount_cents": 5000}`).Is(200)
 		s.Eventually("a delivery", func() bool {
 			s.names["staff's delivery"] = staff.Get("/deliveries").Field("items.0.id")
-			return s.names["staff's delivery"] != "" && s.SQL("SELECT bool_and(status = 'delivered') FROM integration.deliveries") == "t"
+			return s.names["staff's delivery"] != "" && s.SQL("SELECT bool_and(status = 'delivered') FROM integration.deliveries") == "t" &&
+				s.SQL("SELECT bool_and(told) FROM integration.events") == "t"
 		})
 	}
 	return s.names.with(values{

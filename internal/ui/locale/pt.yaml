@@ -384,7 +384,7 @@
 "Credit note": "Nota de crédito"
 "Credit note %s, of %s: %s.": "Nota de crédito %s, de %s: %s."
 "Credit that the reseller gave to wallets": "Crédito concedido pela revenda às carteiras"
-"Credits that have the amount of one open invoice or top-up, and fit no other as well.": "Créditos com o valor de uma fatura ou recarga em aberto, e que não combinam tão bem com nenhuma outra."
+"Credits that name an open invoice or top-up, or its payer, have its amount, and fit no other as well.": "Créditos que citam uma fatura ou recarga em aberto, ou o seu pagador, têm o valor dela e não combinam tão bem com nenhuma outra."
 "Current": "Vigente"
 "Current password": "Senha atual"
 "Customer": "Cliente"

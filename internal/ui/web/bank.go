@@ -31,7 +31,7 @@ func bankEntries(c *request) kit.Page {
 			head:  []T{"Description", "Date", "Amount", ""},
 			empty: kit.Empty{Title: "No entries here", Note: "Import your bank's OFX statement, and each credit is offered the invoices that it may have paid."},
 			row: func(e collection.BankEntry) []any {
-				return []any{kit.Noted{Value: e.Memo, Note: e.Subject}, e.Day, e.Amount, kit.Buttons{onlyIf(e.Status != "matched", c.button("Match", "/bank/entries/%s", e.ID))}}
+				return []any{kit.Noted{Value: e.Memo, Note: e.Subject}, e.Day, e.Amount, kit.Buttons{c.button("Match", "/bank/entries/%s", e.ID)}}
 			},
 		}),
 	}
@@ -50,11 +50,7 @@ func importStatement(c *request) form {
 			if err != nil {
 				stop(fault.New("file", "%s", err))
 			}
-			entries := make([]collection.BankEntry, len(statement.Entries))
-			for i, e := range statement.Entries {
-				entries[i] = collection.BankEntry{Fingerprint: e.Fingerprint, Day: e.Day, Amount: e.Amount, Memo: e.Memo}
-			}
-			imported = must(collection.ImportStatement(c.ctx, c.db, c.actor, entries))
+			imported = must(collection.ImportStatement(c.ctx, c.db, c.actor, statement.BankEntries()))
 		},
 		next: func() string {
 			c.announce(T("New credits: %s. Already imported: %s.").With(imported.New, imported.Known))
@@ -133,7 +129,7 @@ func (c *request) sureMatches() (sure []sureMatch) {
 func confirmSureMatches(c *request) form {
 	var sure []sureMatch
 	return form{
-		title: T("Review the sure matches"), note: T("Credits that have the amount of one open invoice or top-up, and fit no other as well."), back: c.url("/bank"), done: T("The payments are recorded."),
+		title: T("Review the sure matches"), note: T("Credits that name an open invoice or top-up, or its payer, have its amount, and fit no other as well."), back: c.url("/bank"), done: T("The payments are recorded."),
 		act: func() {
 			sure = c.sureMatches()
 			for _, m := range sure {

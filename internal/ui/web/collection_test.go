@@ -51,7 +51,7 @@ func TestAResellerCollectsWithItsOwnKey(t *testing.T) {
 	ana.Open("/app/documents/STM-000001").Shows("pix@acme.example", "540510.00").Hides("carrier@example.com")
 	topUp := ana.Open("/app").Follow("Top up").Send("amount_cents", "50").Shows("pix@acme.example", "540550.00")
 
-	statement := bankStatement("20270615", "50.00", "PIX") + "\n"
+	statement := bankStatement("20270615", "50.00", "PIX CLIENTE LTDA") + "\n"
 	owner.Open("/bank/import").Send("file", "not a statement").Says(422, "OFX")
 	owner.Open("/bank/import").Send("file", statement).Shows("New credits: 1")
 	owner.Open("/bank/import").Send("file", statement).Shows("New credits: 0. Already imported: 1")

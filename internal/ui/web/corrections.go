@@ -18,18 +18,18 @@ func (c *request) marginNotice(d billing.ListedDocument) any {
 
 func giveCreditNote(c *request) form {
 	var (
-		d      = c.document()
-		amount money.Cents
-		reason string
+		d            = c.document()
+		amount       money.Cents
+		reason, note string
 	)
 	return form{
 		title: T("Give a credit note"), note: locale.List{d.Number, d.PayerName}, back: c.url("/documents/%s", d.Number), done: T("It is recorded."),
 		groups: kit.Fields(kit.Money("amount_cents", "Amount", &amount).Required(), reasonField(&reason)),
-		act:    func() { must(billing.GiveCreditNote(c.ctx, c.db, c.actor, c.now, d.Number, amount, reason)) },
+		act:    func() { note = must(billing.GiveCreditNote(c.ctx, c.db, c.actor, c.now, d.Number, amount, reason)) },
 		confirm: func(act func()) any {
 			act()
 			after := c.document()
-			over := amount - (after.Paid - d.Paid)
+			over := one(c, billing.ReceiptList, c.whereIn(d.Reseller, "reference", note)).Whole() - (d.Payable - after.Payable)
 			c.promise(over)
 			return []any{
 				kit.Paragraph{Text: T("%s is taken off %s, whose lines stay as they are. It cannot be undone.").With(amount, d.Number)},

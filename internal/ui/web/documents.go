@@ -91,6 +91,9 @@ func documentList(c *request) kit.Page {
 		Body: paged(c, filters, billing.NewestDocuments, c.where("month", month.String(), "open", open, "due_before", dueBefore.String(), "type", kind, "customer", string(payer)), layout[billing.ListedDocument]{
 			head: []T{"Number", "Payer", "CPF or CNPJ", "Subscription", "Reseller", "Month", "Due on", "Total", "IBS and CBS", "To be paid", "Status"}, export: "invoices", empty: noDocuments,
 			row: func(d billing.ListedDocument) []any {
+				if d.Status == billing.Reissued && c.exporting() != "" { // or a sum would have it twice
+					d.Charged, d.Tax = 0, 0
+				}
 				return []any{
 					kit.Noted{Value: c.documentLink(d.Number), Note: locale.List{of(documentTypes, d.Type), kit.If(c.exporting() == "", d.Month)}}, kit.If(c.portal != customer, kit.Noted{Value: d.PayerName, Note: d.Subscription}),
 					c.inExport(taxid.ID(d.PayerDocument)), kit.If(c.portal == customer, d.Subscription), c.resellerCell(d.Reseller), c.inExport(d.Month), d.DueDate, d.Charged, c.inExport(d.Tax), d.Payable, c.documentStatus(d),

@@ -48,6 +48,7 @@ func (r iteratorForAddDocuments) Values() ([]interface{}, error) {
 		r.rows[0].IssuedOn,
 		r.rows[0].DueDate,
 		r.rows[0].TaxCents,
+		r.rows[0].TaxSettledCents,
 		r.rows[0].FirstNumber,
 	}, nil
 }
@@ -57,7 +58,7 @@ func (r iteratorForAddDocuments) Err() error {
 }
 
 func (q *Queries) AddDocuments(ctx context.Context, arg []AddDocumentsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"billing", "documents"}, []string{"reseller_id", "subscription_id", "number", "type", "payee", "month", "dated_at", "payer_name", "payer_document", "reference", "charged_cents", "cost_cents", "prepaid_cents", "credit_cents", "paid_cents", "covered_cents", "paid_at", "crossed_cents", "issued_on", "due_date", "tax_cents", "first_number"}, &iteratorForAddDocuments{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"billing", "documents"}, []string{"reseller_id", "subscription_id", "number", "type", "payee", "month", "dated_at", "payer_name", "payer_document", "reference", "charged_cents", "cost_cents", "prepaid_cents", "credit_cents", "paid_cents", "covered_cents", "paid_at", "crossed_cents", "issued_on", "due_date", "tax_cents", "tax_settled_cents", "first_number"}, &iteratorForAddDocuments{rows: arg})
 }
 
 // iteratorForAddLines implements pgx.CopyFromSource.

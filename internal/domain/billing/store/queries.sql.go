@@ -14,28 +14,29 @@ import (
 )
 
 type AddDocumentsParams struct {
-	ResellerID     int32
-	SubscriptionID *int32
-	Number         string
-	Type           string
-	Payee          tariff.Party
-	Month          calendar.Month
-	DatedAt        time.Time
-	PayerName      string
-	PayerDocument  taxid.ID
-	Reference      string
-	ChargedCents   money.Cents
-	CostCents      money.Cents
-	PrepaidCents   money.Cents
-	CreditCents    money.Cents
-	PaidCents      money.Cents
-	CoveredCents   money.Cents
-	PaidAt         *time.Time
-	CrossedCents   money.Cents
-	IssuedOn       calendar.Day
-	DueDate        calendar.Day
-	TaxCents       money.Cents
-	FirstNumber    string
+	ResellerID      int32
+	SubscriptionID  *int32
+	Number          string
+	Type            string
+	Payee           tariff.Party
+	Month           calendar.Month
+	DatedAt         time.Time
+	PayerName       string
+	PayerDocument   taxid.ID
+	Reference       string
+	ChargedCents    money.Cents
+	CostCents       money.Cents
+	PrepaidCents    money.Cents
+	CreditCents     money.Cents
+	PaidCents       money.Cents
+	CoveredCents    money.Cents
+	PaidAt          *time.Time
+	CrossedCents    money.Cents
+	IssuedOn        calendar.Day
+	DueDate         calendar.Day
+	TaxCents        money.Cents
+	TaxSettledCents money.Cents
+	FirstNumber     string
 }
 
 type AddLinesParams struct {
@@ -724,67 +725,6 @@ func (q *Queries) DueDays(ctx context.Context) ([]DueDaysRow, error) {
 	for rows.Next() {
 		var i DueDaysRow
 		if err := rows.Scan(&i.ResellerID, &i.DueDay); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const inPlace = `-- name: InPlace :many
-SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.paid_cents, d.covered_cents, d.paid_at, d.crossed_cents, d.counted_in_month FROM billing.documents f
-JOIN billing.documents d ON d.reseller_id = f.reseller_id AND d.account = f.account AND d.dated_at = f.dated_at AND d.first_number = f.number
-WHERE f.number = ANY ($1::text[]) AND d.status <> 'reissued'
-`
-
-// The documents that stand in the place of some first numbers.
-func (q *Queries) InPlace(ctx context.Context, numbers []string) ([]BillingDocument, error) {
-	rows, err := q.db.Query(ctx, inPlace, numbers)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []BillingDocument
-	for rows.Next() {
-		var i BillingDocument
-		if err := rows.Scan(
-			&i.ResellerID,
-			&i.Number,
-			&i.ID,
-			&i.PublicID,
-			&i.SubscriptionID,
-			&i.Account,
-			&i.Type,
-			&i.Payee,
-			&i.Month,
-			&i.DatedAt,
-			&i.PayerName,
-			&i.PayerDocument,
-			&i.Reference,
-			&i.ChargedCents,
-			&i.CostCents,
-			&i.PrepaidCents,
-			&i.DueCents,
-			&i.CreditCents,
-			&i.IssuedOn,
-			&i.DueDate,
-			&i.TaxCents,
-			&i.FirstNumber,
-			&i.FirstID,
-			&i.CreatedAt,
-			&i.Status,
-			&i.CancelReason,
-			&i.TaxSettledCents,
-			&i.PayableCents,
-			&i.PaidCents,
-			&i.CoveredCents,
-			&i.PaidAt,
-			&i.CrossedCents,
-			&i.CountedInMonth,
-		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -1491,9 +1431,10 @@ func (q *Queries) SaveCheckpoints(ctx context.Context, arg SaveCheckpointsParams
 
 const savePayments = `-- name: SavePayments :exec
 UPDATE billing.documents d
-SET paid_cents = k.paid, paid_at = nullif(k.paid_at, '0001-01-01 00:00:00+00'), crossed_cents = k.crossed, covered_cents = k.covered
+SET paid_cents = k.paid, paid_at = nullif(k.paid_at, '0001-01-01 00:00:00+00'), crossed_cents = k.crossed, covered_cents = k.covered, tax_settled_cents = k.tax_paid
 FROM (SELECT unnest($1::text[]) AS number, unnest($2::bigint[]) AS paid,
-             unnest($3::timestamptz[]) AS paid_at, unnest($4::bigint[]) AS crossed, unnest($5::bigint[]) AS covered) k
+             unnest($3::timestamptz[]) AS paid_at, unnest($4::bigint[]) AS crossed, unnest($5::bigint[]) AS covered,
+             unnest($6::bigint[]) AS tax_paid) k
 WHERE d.number = k.number
 `
 
@@ -1503,6 +1444,7 @@ type SavePaymentsParams struct {
 	PaidAt  []time.Time
 	Crossed []int64
 	Covered []int64
+	TaxPaid []int64
 }
 
 // Go's zero time stands for none.
@@ -1513,6 +1455,7 @@ func (q *Queries) SavePayments(ctx context.Context, arg SavePaymentsParams) erro
 		arg.PaidAt,
 		arg.Crossed,
 		arg.Covered,
+		arg.TaxPaid,
 	)
 	return err
 }
@@ -1556,16 +1499,6 @@ func (q *Queries) Series(ctx context.Context) ([]SeriesRow, error) {
 		return nil, err
 	}
 	return items, nil
-}
-
-const settleTaxes = `-- name: SettleTaxes :exec
-UPDATE billing.documents d SET tax_settled_cents = k.settled
-FROM (SELECT unnest($1::text[]) AS number, unnest($2::bigint[]) AS settled) k WHERE d.number = k.number
-`
-
-func (q *Queries) SettleTaxes(ctx context.Context, numbers []string, settled []int64) error {
-	_, err := q.db.Exec(ctx, settleTaxes, numbers, settled)
-	return err
 }
 
 const standings = `-- name: Standings :many

@@ -155,6 +155,18 @@ func (q *Queries) DueCharges(ctx context.Context, nextTryAt time.Time, limit int
 	return items, nil
 }
 
+const keptOfEntry = `-- name: KeptOfEntry :one
+SELECT coalesce(sum(amount_cents + tax_cents + fine_cents + interest_cents), 0)::bigint FROM billing.receipts
+WHERE starts_with(coalesce(reverses, reference) || ':', $1::text || ':')
+`
+
+func (q *Queries) KeptOfEntry(ctx context.Context, reference string) (int64, error) {
+	row := q.db.QueryRow(ctx, keptOfEntry, reference)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const lastPoll = `-- name: LastPoll :many
 SELECT polled_at FROM collection.polls
 `
@@ -180,14 +192,14 @@ func (q *Queries) LastPoll(ctx context.Context) ([]time.Time, error) {
 }
 
 const lockEntry = `-- name: LockEntry :many
-SELECT fingerprint, day, amount_cents, status FROM collection.bank_entries WHERE reseller_id = $1 AND id = $2 FOR UPDATE
+SELECT fingerprint, day, amount_cents, matches FROM collection.bank_entries WHERE reseller_id = $1 AND id = $2 FOR UPDATE
 `
 
 type LockEntryRow struct {
 	Fingerprint string
 	Day         calendar.Day
 	AmountCents money.Cents
-	Status      string
+	Matches     int32
 }
 
 func (q *Queries) LockEntry(ctx context.Context, resellerID int32, iD int64) ([]LockEntryRow, error) {
@@ -203,7 +215,7 @@ func (q *Queries) LockEntry(ctx context.Context, resellerID int32, iD int64) ([]
 			&i.Fingerprint,
 			&i.Day,
 			&i.AmountCents,
-			&i.Status,
+			&i.Matches,
 		); err != nil {
 			return nil, err
 		}
@@ -504,7 +516,7 @@ func (q *Queries) SaveCharge(ctx context.Context, arg SaveChargeParams) error {
 }
 
 const settleEntry = `-- name: SettleEntry :exec
-UPDATE collection.bank_entries SET status = $3, subject = $4 WHERE reseller_id = $1 AND id = $2
+UPDATE collection.bank_entries SET status = $3, subject = $4, matches = matches + ($3 = 'matched')::integer WHERE reseller_id = $1 AND id = $2
 `
 
 func (q *Queries) SettleEntry(ctx context.Context, resellerID int32, iD int64, status string, subject string) error {

@@ -14,6 +14,9 @@ import (
 const dropStale = `-- name: DropStale :many
 UPDATE messages.outbox m SET status = 'dropped' WHERE m.id = ANY ($1::bigint[]) AND m.status = 'waiting' AND (
     m.kind IN ('reminder', 'overdue', 'notice') AND (SELECT d.payable_cents = 0 FROM billing.documents d WHERE d.number = m.number)
+    OR m.kind IN ('reminder', 'overdue', 'notice') AND EXISTS (
+        SELECT FROM messages.outbox later WHERE later.reseller_id = m.reseller_id AND later.subscription_id = m.subscription_id AND later.id > m.id
+          AND later.channel = m.channel AND later.kind = m.kind AND later.number = m.number)
     OR m.kind = 'invoice' AND (SELECT d.status <> 'issued' FROM billing.documents d WHERE d.number = m.number)
     OR m.kind IN ('block', 'unblock') AND EXISTS (
         SELECT FROM messages.outbox later WHERE later.reseller_id = m.reseller_id AND later.subscription_id = m.subscription_id AND later.id > m.id
@@ -24,7 +27,7 @@ UPDATE messages.outbox m SET status = 'dropped' WHERE m.id = ANY ($1::bigint[]) 
 RETURNING m.id
 `
 
-// What is no longer true or wanted is not sent. A formal notice is dropped only once its document is paid.
+// What is no longer true or wanted is not sent. A formal notice is dropped only once its document is paid, or has a later one.
 func (q *Queries) DropStale(ctx context.Context, ids []int64, tooOld time.Time) ([]int64, error) {
 	rows, err := q.db.Query(ctx, dropStale, ids, tooOld)
 	if err != nil {
