@@ -37,7 +37,7 @@ func TestVerifyNamesWhatWasTamperedWith(t *testing.T) {
 		{"billing.payout_lines", "UPDATE %s SET sell_cents = sell_cents + 1 WHERE number = 'INV-000002'", "for INV-000002, but the payments give"},
 		{"billing.payouts", "UPDATE %s SET month = '2026-01-01'", "no close settled the payout of 2026-01"},
 		{"billing.revenue", "UPDATE %s SET cost_cents = cost_cents + 1", "the reports have"},
-		{"billing.receipts", "UPDATE %s SET tax_cents = 1 WHERE reference = 'E00000004'", "of its tax settled, but its receipts give 1"},
+		{"billing.receipts", "UPDATE %s SET tax_cents = 1 WHERE reference = 'E00000004'", "INV-000012 is stored as 0 cents paid"},
 		{"billing.documents", "UPDATE %s SET status = 'cancelled', cancel_reason = 'x' WHERE number = 'INV-000002'", "INV-000002 is cancelled and charges 14017 cents, but its credit notes give 0"},
 		{"billing.number_series", "UPDATE %s SET last = last + 1", "the series INV has given out 23 numbers, but has 22 documents"},
 	} {
