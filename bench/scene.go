@@ -112,7 +112,7 @@ func (s *scene) addRecords(ctx context.Context) error {
 		{"carrier", "POST", "/suggested-packages", `{"code": "{package}", "kind": "package", "tier": "T1", "price_cents": 10990}`},
 		{"carrier", "PUT", "/price-drafts/" + next, `{"tiers": [{"code": "T1", "min_commitment_cents": 0, "did_cents": 1, "channel_cents": 1, "landline_cents_per_min": "1", "mobile_cents_per_min": "1"}]}`},
 		{"carrier", "PUT", "/carrier", `{"pix": {"key": "pix@bench.example", "name": "Bench", "city": "Recife"}}`},
-		{"carrier", "POST", "/taxes", `{"from": "` + today + `", ` + taxes + `}`},
+		{"carrier", "POST", "/taxes", `[{"from": "` + today + `", ` + taxes + `}]`},
 		{"carrier", "POST", subscription + "/top-ups", `{"amount_cents": 100000}`},
 		{"carrier", "POST", subscription + "/deposits", `{"amount_cents": 100000, "reference": "bench"}`},
 		{"carrier", "POST", reseller + "/payouts/{month}/commission-invoice?invoice=1", "%PDF-1.4"},

@@ -68,6 +68,9 @@ func TestSettleKeepsEveryCentWhateverTheOrderOrTheCheckpoint(t *testing.T) {
 		for month := range rapid.IntRange(1, 6).Draw(t, "months") {
 			b := bill(fmt.Sprint(month), month, money.Cents(rapid.Int64Range(-50, 150).Draw(t, "charged")))
 			b.Payee, in = parties.Draw(t, "payee"), in+max(0, -b.Charged)
+			if !account.HasWallet { // whose money pays a tax of its own
+				b.TaxOn = func(due money.Cents) money.Cents { return due / 9 }
+			}
 			account.Bills = append(account.Bills, b)
 		}
 		for i := range rapid.IntRange(0, 8).Draw(t, "receipts") {
@@ -79,8 +82,8 @@ func TestSettleKeepsEveryCentWhateverTheOrderOrTheCheckpoint(t *testing.T) {
 		}
 		left, checkpoint := account.Settle()
 		for _, b := range account.Bills {
-			used += b.Prepaid + b.Paid
-			if b.Paid < b.Due() && left.Total() > 0 {
+			used += b.Prepaid + b.Paid + b.TaxPaid
+			if b.Paid+b.TaxPaid < b.Due()+b.Tax && left.Total() > 0 {
 				t.Fatalf("bill %s is open while %d is left", b.Number, left.Total())
 			}
 		}

@@ -3,10 +3,10 @@ package collection
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -46,10 +46,14 @@ type Suggested struct {
 
 const maxSuggestions = 5
 
-var notPlain = regexp.MustCompile(`[^A-Z0-9]`)
-
+// squeezed keeps only capitals, without accents, and digits.
 func squeezed(text string) string {
-	return notPlain.ReplaceAllString(strings.ToUpper(norm.NFD.String(text)), "")
+	return strings.Map(func(r rune) rune {
+		if r = unicode.ToUpper(r); 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
+			return r
+		}
+		return -1
+	}, norm.NFD.String(text))
 }
 
 type payable struct {

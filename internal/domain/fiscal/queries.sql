@@ -77,13 +77,17 @@ FROM fiscal.notes n JOIN fiscal.notes e ON e.reseller_id = n.reseller_id AND e.i
 WHERE n.id = $1 AND e.status IN ('requested', 'issued', 'cancelling');
 
 -- name: Gaps :many
-SELECT r.slug, c.document, c.legal_name, (c.kind = 'reseller_self')::boolean AS is_reseller
-FROM customers.customers c JOIN tenancy.resellers r ON r.id = c.reseller_id JOIN tenancy.reseller_settings g ON g.reseller_id = r.id
-JOIN pricing.reseller_contracts k ON k.reseller_id = r.id AND daterange(k.valid_from, k.valid_until) @> (sqlc.arg(until)::date - 1)
-WHERE CASE WHEN c.kind = 'reseller_self' THEN NOT g.address ?& '{number,district,ibge_code}'
-      ELSE k.billing_mode = 'vc1_invoices'
-        AND NOT coalesce((SELECT a.number <> '' AND a.district <> '' AND a.ibge_code <> '' FROM customers.addresses a
-                          WHERE a.reseller_id = c.reseller_id AND a.customer_id = c.id ORDER BY a.kind LIMIT 1), false)
-        AND EXISTS (SELECT FROM customers.subscriptions s WHERE s.reseller_id = c.reseller_id AND s.customer_id = c.id
-                    AND daterange(s.valid_from, s.valid_until) && daterange(@first::date, @until::date)) END
-ORDER BY c.reseller_id, c.id LIMIT @most;
+-- A reseller at a time, so that it stops once it has enough.
+SELECT r.slug, c.document, c.legal_name, c.is_reseller::boolean AS is_reseller
+FROM (SELECT o.id, o.slug, k.billing_mode, g.address FROM tenancy.resellers o JOIN tenancy.reseller_settings g ON g.reseller_id = o.id
+      JOIN pricing.reseller_contracts k ON k.reseller_id = o.id AND daterange(k.valid_from, k.valid_until) @> (sqlc.arg(until)::date - 1) ORDER BY o.id) r
+CROSS JOIN LATERAL (
+    SELECT p.document, p.legal_name, p.kind = 'reseller_self' AS is_reseller FROM customers.customers p
+    WHERE p.reseller_id = r.id AND CASE WHEN p.kind = 'reseller_self' THEN NOT r.address ?& '{number,district,ibge_code}'
+        ELSE r.billing_mode = 'vc1_invoices'
+            AND NOT coalesce((SELECT a.number <> '' AND a.district <> '' AND a.ibge_code <> '' FROM customers.addresses a
+                              WHERE a.reseller_id = p.reseller_id AND a.customer_id = p.id ORDER BY a.kind LIMIT 1), false)
+            AND EXISTS (SELECT FROM customers.subscriptions s WHERE s.reseller_id = p.reseller_id AND s.customer_id = p.id
+                        AND daterange(s.valid_from, s.valid_until) && daterange(sqlc.arg(first)::date, sqlc.arg(until)::date) OFFSET 0) END
+    ORDER BY p.id LIMIT sqlc.arg(most)::integer) c
+LIMIT sqlc.arg(most)::integer;

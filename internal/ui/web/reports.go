@@ -2,6 +2,7 @@ package web
 
 import (
 	"fmt"
+
 	"tronco/internal/domain/insight"
 	"tronco/internal/tariff"
 	"tronco/internal/ui/kit"
