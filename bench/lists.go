@@ -45,7 +45,7 @@ func (s *service) timeLists(ctx context.Context) error {
 		var timed []timedList
 		for _, path := range paths {
 			for who, token := range tokens {
-				list := timedList{path: path, who: who}
+				list := timedList{path: strings.Replace(path, "{reseller}", busiest[0], 1), who: who}
 				if err := s.timeList(ctx, token, &list); err == nil {
 					timed = append(timed, list)
 				} else if !errors.Is(err, errForbidden) {

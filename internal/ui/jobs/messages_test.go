@@ -210,3 +210,15 @@ func TestALetterThatIsRefusedWaitsForAPerson(t *testing.T) {
 	r.must(messages.Requeue(r.Context(), r.DB, Operator, r.column("id", "messages.outbox")))
 	r.Equal(r.outbox(messages.Email), "invoice waiting")
 }
+
+func TestOfTwoNoticesThatWaitOnlyTheLaterIsSent(t *testing.T) {
+	r := newRig(t, setupWith(Subscription("a", "committed")))
+	r.Close("2026-09")
+	r.receive("INV-000001", "pix-1", 1000)
+	r.run("write_messages")
+	r.wait(20 * day)
+	r.run("dun")
+	r.must(billing.Reverse(r.Context(), r.DB, Operator, r.Clock(), 1, "pix-1", 0, "returned"))
+	r.withMail().one("R$ 30,00")
+	r.Equal(r.column("status", "messages.outbox WHERE kind = 'notice' AND channel = 'email'"), "dropped, sent")
+}

@@ -236,3 +236,15 @@ func TestAReissueCancelsTheNoteOrElseReplacesIt(t *testing.T) {
 	notes := r.focus.Notes()
 	r.Equal([]string{r.notes(), notes[2].Replaces}, []string{"cancelled, replaced, issued", notes[1].Key})
 }
+
+func TestANoteThatHasNotBeenSentFollowsACreditNote(t *testing.T) {
+	r := newRig(t, rates+setupWith(Subscription("a", "committed")))
+	r.Close("2026-09")
+	r.run("issue_notes")
+	r.Equal(r.notes(), "requested")
+	_, err := billing.GiveCreditNote(r.Context(), r.DB, Operator, r.Clock(), "INV-000001", 1000, "an outage")
+	r.must(err)
+	r.connect(withFocus)
+	r.run("issue_notes")
+	r.Equal([]string{r.atFocus(), r.payable()}, "[autorizado 2020 2020]")
+}
