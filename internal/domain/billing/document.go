@@ -95,7 +95,10 @@ type draft struct {
 	cost      money.Cents
 	reference string
 	lines     []tariff.Line
+	dueDate   calendar.Day
 }
+
+func (d *draft) issuedOn() calendar.Day { return (d.month + 1).First() }
 
 func newDraft(ref customers.Ref, kind Type, month calendar.Month, charged money.Cents) *draft {
 	payee := tariff.CarrierParty
@@ -105,7 +108,7 @@ func newDraft(ref customers.Ref, kind Type, month calendar.Month, charged money.
 	return &draft{Ref: ref, kind: kind, month: month, Bill: tariff.Bill{At: month.End(), Payee: payee, Charged: charged, Unissued: true}}
 }
 
-// number gives the drafts their tax rates, and the next numbers of their series. The series stays locked until the transaction ends.
+// number gives the drafts their due dates, their tax rates and the next numbers of their series. The series stays locked until the transaction ends.
 func number(ctx context.Context, tx *database.DB, drafts []*draft) error {
 	rules, err := loadIssuing(ctx, tx)
 	if err != nil {
@@ -113,7 +116,8 @@ func number(ctx context.Context, tx *database.DB, drafts []*draft) error {
 	}
 	bySeries := map[string][]*draft{}
 	for _, d := range drafts {
-		d.TaxOn = func(due money.Cents) money.Cents { return rules.taxOn(d.kind, (d.month + 1).First(), d.lines, due) }
+		d.dueDate = tariff.DueDate(d.issuedOn(), rules.dueDays[d.ResellerID])
+		d.TaxOn = func(due money.Cents) money.Cents { return rules.taxOn(d.kind, d.issuedOn(), d.lines, due) }
 		bySeries[d.kind.series()] = append(bySeries[d.kind.series()], d)
 	}
 	for _, prefix := range slices.Sorted(maps.Keys(bySeries)) {
@@ -144,18 +148,14 @@ func storeDrafts(ctx context.Context, tx *database.DB, directory *customers.Dire
 		lines     []store.AddLinesParams
 		billed    revenue
 	)
-	rules, err := loadIssuing(ctx, tx)
-	if err != nil {
-		return err
-	}
 	for _, d := range drafts {
-		payer, issued := directory.Payer(d.Ref), (d.month + 1).First()
+		payer := directory.Payer(d.Ref)
 		documents = append(documents, store.AddDocumentsParams{
 			ResellerID: d.ResellerID, SubscriptionID: database.NullIfZero(d.SubscriptionID), Number: d.Number, Type: string(d.kind),
 			Payee: d.Payee, Month: d.month, DatedAt: d.At, PayerName: payer.LegalName, PayerDocument: payer.Document, Reference: d.reference,
 			ChargedCents: d.Charged, CostCents: d.cost, PrepaidCents: d.Prepaid,
 			CreditCents: d.Paid, PaidCents: d.Paid, CoveredCents: d.Covered, PaidAt: database.NullIfZero(d.PaidAt), CrossedCents: d.Crossed,
-			IssuedOn: issued, DueDate: tariff.DueDate(issued, rules.dueDays[d.ResellerID]), TaxCents: d.Tax, TaxSettledCents: d.TaxPaid, FirstNumber: d.Number,
+			IssuedOn: d.issuedOn(), DueDate: d.dueDate, TaxCents: d.Tax, TaxSettledCents: d.TaxPaid, FirstNumber: d.Number,
 		})
 		for i, line := range d.lines {
 			billed.add(d.Ref, line)

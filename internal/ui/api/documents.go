@@ -1,7 +1,6 @@
 package api
 
 import (
-	"bytes"
 	"context"
 	"io"
 	"strings"
@@ -57,10 +56,6 @@ func (a *api) printer(c *request) paper.Printer {
 	return paper.Printer{DB: c.db, Files: a.Files, Actor: c.actor, Now: c.now}
 }
 
-func asPDF(name string, content []byte) (files.File, io.ReadCloser) {
-	return files.File{Name: name + ".pdf", ContentType: pdfType, Size: int64(len(content))}, io.NopCloser(bytes.NewReader(content))
-}
-
 func (a *api) documents() {
 	const at = "/documents/{number}"
 	listAndExport(a, "documents", "List invoices and statements", billing.DocumentList)
@@ -72,7 +67,7 @@ func (a *api) documents() {
 	download(a, route{pattern: "GET " + at + "/pdf", id: "print-document", summary: "Download a document as a PDF", need: identity.ReadBilling}, pdfType,
 		func(ctx context.Context, c *request, in *printingDocument) (files.File, io.ReadCloser, error) {
 			printed, err := a.printer(c).Document(locale.In(ctx, in.Language), in.Number, in.Calls)
-			file, content := asPDF(strings.ToUpper(in.Number), printed)
+			file, content := paper.AsFile(strings.ToUpper(in.Number), printed)
 			return file, content, err
 		})
 	add(a, route{

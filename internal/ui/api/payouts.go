@@ -10,6 +10,7 @@ import (
 	"tronco/internal/domain/files"
 	"tronco/internal/domain/identity"
 	"tronco/internal/ui/locale"
+	"tronco/internal/ui/paper"
 	"tronco/internal/value/calendar"
 )
 
@@ -65,7 +66,7 @@ func (a *api) payouts() {
 	download(a, route{pattern: "GET " + at + "/pdf", id: "print-payout", summary: "Download a payout as a PDF", need: identity.ReadCosts}, pdfType,
 		func(ctx context.Context, c *request, in *printingPayout) (files.File, io.ReadCloser, error) {
 			printed, err := a.printer(c).Payout(locale.In(ctx, in.Language), in.Reseller, in.Month)
-			file, content := asPDF(in.Reseller+"-"+in.Month.String(), printed)
+			file, content := paper.AsFile(in.Reseller+"-"+in.Month.String(), printed)
 			return file, content, err
 		})
 	add(a, route{

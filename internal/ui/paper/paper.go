@@ -112,3 +112,8 @@ func (w writer) parts(parts []Part, totals ...pdf.Fact) pdf.Table {
 	}
 	return table
 }
+
+// AsFile returns a PDF as a download with a name.
+func AsFile(name string, printed []byte) (files.File, io.ReadCloser) {
+	return files.File{Name: name + ".pdf", ContentType: "application/pdf", Size: int64(len(printed))}, io.NopCloser(bytes.NewReader(printed))
+}

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"bytes"
 	"io"
 
 	"tronco/internal/domain/files"
@@ -38,7 +37,7 @@ func (c *request) printing(name string, render func(paper.Printer) ([]byte, erro
 	return c.sending(func() (f file, err error) {
 		err = c.LongReads.Run(c.ctx, c.actor, func() error {
 			content, err := render(c.printer())
-			f = file{files.File{Name: name + ".pdf", ContentType: "application/pdf", Size: int64(len(content))}, io.NopCloser(bytes.NewReader(content))}
+			f.File, f.content = paper.AsFile(name, content)
 			return err
 		})
 		return f, err

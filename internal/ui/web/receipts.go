@@ -7,6 +7,7 @@ import (
 
 	"tronco/internal/connector/paymentfile"
 	"tronco/internal/domain/billing"
+	"tronco/internal/domain/collection"
 	"tronco/internal/domain/credit"
 	"tronco/internal/domain/customers"
 	"tronco/internal/domain/files"
@@ -70,15 +71,12 @@ func (s subscription) depositButton() kit.Link {
 	return onlyIf(s.isPrepaid() && s.c.collects(), s.button("Record a deposit", "/deposit"))
 }
 
-// paidAt is the instant of a payment that is known only by its day.
+// paidAt refuses a day that has not come.
 func (c *request) paidAt(day calendar.Day) time.Time {
 	if day > c.today {
 		stop(fault.New("paid_at", "cannot be in the future"))
 	}
-	if day == c.today {
-		return c.now.Truncate(time.Second)
-	}
-	return day.Start()
+	return collection.OnDay(day, c.now)
 }
 
 func moneyInFields(amount *money.Cents, day *calendar.Day, reference *string) []kit.Group {
