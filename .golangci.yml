@@ -160,6 +160,21 @@ linters:
           list-mode: lax
           deny: [{pkg: tronco/internal/domain}]
           allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/files, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco, tronco/internal/domain/credit, tronco/internal/domain/rating, tronco/internal/domain/billing, tronco/internal/domain/control, tronco/internal/domain/collection, tronco/internal/domain/fiscal, tronco/internal/domain/messages]
+        numbers:
+          files: ["**/internal/domain/numbers/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: tronco/internal/domain}]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/files, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco, tronco/internal/domain/credit, tronco/internal/domain/rating, tronco/internal/domain/billing, tronco/internal/domain/control, tronco/internal/domain/numbers]
+        provisioning:
+          files: ["**/internal/domain/provisioning/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: tronco/internal/domain}]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/files, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco, tronco/internal/domain/credit, tronco/internal/domain/rating, tronco/internal/domain/billing, tronco/internal/domain/control, tronco/internal/domain/provisioning]
+        sales:
+          files: ["**/internal/domain/sales/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: tronco/internal/domain}]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/files, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco, tronco/internal/domain/credit, tronco/internal/domain/rating, tronco/internal/domain/billing, tronco/internal/domain/control, tronco/internal/domain/messages, tronco/internal/domain/numbers, tronco/internal/domain/provisioning, tronco/internal/domain/sales]
         inbox:
           files: ["**/internal/domain/inbox/**", "!$test"]
           list-mode: lax

@@ -104,3 +104,12 @@ sql:
   - <<: *domain
     queries: internal/domain/inbox/queries.sql
     gen: {go: {<<: *go, out: internal/domain/inbox/store}}
+  - <<: *domain
+    queries: internal/domain/numbers/queries.sql
+    gen: {go: {<<: *go, out: internal/domain/numbers/store}}
+  - <<: *domain
+    queries: internal/domain/provisioning/queries.sql
+    gen: {go: {<<: *go, out: internal/domain/provisioning/store}}
+  - <<: *domain
+    queries: internal/domain/sales/queries.sql
+    gen: {go: {<<: *go, out: internal/domain/sales/store}}

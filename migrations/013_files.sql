@@ -7,7 +7,7 @@ CREATE TABLE files.objects (
     id           integer NOT NULL GENERATED ALWAYS AS IDENTITY,
     public_id    uuid NOT NULL UNIQUE DEFAULT gen_random_uuid(),
     tenant_id    integer GENERATED ALWAYS AS (nullif(reseller_id, 0)) STORED REFERENCES tenancy.resellers,
-    purpose      text NOT NULL CHECK (purpose IN ('logo', 'favicon', 'licence', 'calls', 'commission_invoice', 'fiscal_note')),
+    purpose      text NOT NULL CHECK (purpose IN ('logo', 'favicon', 'licence', 'calls', 'commission_invoice', 'fiscal_note', 'contract', 'portability')),
     name         text NOT NULL,
     content_type text NOT NULL,
     size         bigint NOT NULL CHECK (size > 0),

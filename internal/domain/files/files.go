@@ -41,6 +41,8 @@ const (
 
 	CommissionInvoice Purpose = "commission_invoice"
 	FiscalNote        Purpose = "fiscal_note"
+	Contract          Purpose = "contract"
+	Portability       Purpose = "portability"
 )
 
 // The limits of a reseller's files.
@@ -74,7 +76,7 @@ func (u Upload) check(purpose Purpose) (contentType string, faults fault.List) {
 		if !is("application/pdf") {
 			contentType = "application/octet-stream" // XML, which a browser must not be let to run
 		}
-	case purpose == Licence || purpose == CommissionInvoice:
+	case purpose == Licence || purpose == CommissionInvoice || purpose == Contract || purpose == Portability:
 		faults.Check(is("application/pdf", "image/png", "image/jpeg"), "file", "must be a PDF, a PNG or a JPEG")
 		faults.Check(u.Content.Size() <= MaxBytes, "file", "is over the limit of %d MiB", MaxBytes>>20)
 	case u.Content.Size() > maxImageBytes:

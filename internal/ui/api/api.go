@@ -75,6 +75,7 @@ func Register(mux *http.ServeMux, services Services) {
 		{"Money", a.money}, {"Months", a.months}, {"Events and audit", a.events},
 		{"Drafts and quotes", a.drafts}, {"Charges and discounts", a.extras}, {"Files", a.files}, {"Insight", a.insight},
 		{"Documents", a.documents}, {"Collection", a.collection}, {"Fiscal notes", a.notes}, {"Payouts", a.payouts}, {"Messages", a.messages}, {"Reports", a.reports},
+		{"Switch", a.provisioning}, {"Numbers", a.stock}, {"Reconciliation", a.reconciliation},
 	} {
 		a.tag = group.tag
 		group.register()

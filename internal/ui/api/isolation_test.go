@@ -24,6 +24,18 @@ type scene struct {
 	victim  values
 	bodies  values
 	webhook string
+	more    records
+}
+
+// records is what a part of the product adds to the walks: names for its routes and for its pages, values for its bodies,
+// answers for its forms' fields, and the operations and the forms' patterns that cannot succeed in the scene.
+type records struct {
+	names, pageNames, bodies, answers values
+	unmet                             []string
+}
+
+func (r records) with(more records) records {
+	return records{r.names.with(more.names), r.pageNames.with(more.pageNames), r.bodies.with(more.bodies), r.answers.with(more.answers), append(r.unmet, more.unmet...)}
 }
 
 // withAPayout returns a copy of the example in which Aurora's minimum is low enough for September's payout to be above zero.
@@ -65,6 +77,10 @@ func newScene(t *testing.T) *scene {
 	owner.Do("PUT /resellers/aurora/files/licence?name=aurora.pdf", "%PDF-1.4 aurora").Is(204)
 	s.SQL("INSERT INTO pricing.price_versions (effective_from) VALUES ('2027-08-01')")
 	collected := s.collect(owner, baker)
+	s.more = records{values{}, values{}, values{}, values{}, nil}
+	for _, add := range []func(owner, baker Client) records{s.provisioningRecords, s.stockRecords, s.reconciliationRecords} {
+		s.more = s.more.with(add(owner, baker))
+	}
 	s.Eventually("the background to settle", func() bool {
 		return s.SQL(`SELECT (SELECT count(*) FROM billing.cycle_runs WHERE draft IS NOT NULL) = 1 AND NOT EXISTS (SELECT FROM integration.events WHERE NOT published OR NOT told)
 			AND (SELECT bool_and(status = 'delivered') FROM integration.deliveries)`) == "t"
@@ -79,7 +95,7 @@ func newScene(t *testing.T) *scene {
 		"source": "pulse", "month": "2026-10", "approve-month.month": "2026-11", "effective_from": "2027-07-01", "vouch": "true",
 		"charge": charge.Field("id"), "discount": discount.Field("id"), "purpose": "licence", "package": "text", "search.q": "padaria",
 		"publish-draft.effective_from": "2027-08-01", "put-draft.effective_from": "2027-09-01", "discard-draft.effective_from": "2027-09-01",
-	}.with(collected)
+	}.with(collected).with(s.more.names)
 	s.bodies = values{
 		"reference": `"walk"`, "amount_cents": "5000", "paid_at": `"2027-06-14"`, "from": `"2027-07-01"`, "email": `"walk@example.com"`,
 		"started_at": `"2027-06-14T10:00:00Z"`, "import-calls.call_id": `"77"`, "import-calls.accountcode": `"padaria-pre"`, "import-calls.number": `"` + Mobile + `"`,
@@ -97,7 +113,7 @@ func newScene(t *testing.T) *scene {
 		"import-statement": statement("20270614,1.00,walk"), "match-entry.subject": `"` + s.victim["number"] + `"`,
 		"add-taxes": `[{"from": "2027-07-01", "icms_pct": "1", "pis_pct": "1", "cofins_pct": "1", "fust_pct": "1", "funttel_pct": "1", "ibs_state_pct": "1", "ibs_city_pct": "1", "cbs_pct": "1",
 			"lines_class": "0100101", "plan_class": "0100101", "calls_class": "0100101", "charges_class": "0100101", "top_up_class": "0100101", "wholesale_class": "0100101"}]`,
-	}
+	}.with(s.more.bodies)
 	return s
 }
 
@@ -321,7 +337,7 @@ func TestTheWalksRequestsAreSound(t *testing.T) {
 	admin, pulse := s.logIn("admin@example.com", ""), s.server.As(s.SourceToken("pulse"))
 	owner := s.logIn("second@aurora.example", "aurora")
 	// These need a secret, a conflict or credit, which the scene does not have.
-	unmet := strings.Fields("log-in set-password change-password start-totp confirm-totp resolve-conflicts record-reseller-refund")
+	unmet := append(strings.Fields("log-in set-password change-password start-totp confirm-totp resolve-conflicts record-reseller-refund"), s.more.unmet...)
 	names := s.victim.with(values{"entry": s.victim["carrier's entry"]})
 	for _, op := range s.doc.operations() {
 		caller := admin

@@ -42,7 +42,7 @@ func newPageScene(t *testing.T) *pageScene {
 		"/blocks.subscription": "padaria", "/limit.subscription": "padaria",
 		"code": s.victim["top_up"], "inbound": s.victim["received"], "/notes/{note}/retry.note": s.victim["retry-note.note"], "/notes/{note}/replace.note": s.victim["replace-note.note"],
 		"/retry.message": s.victim["requeue-message.message"], "/cancel.number": s.victim["cancel-document.number"],
-	})
+	}).with(s.more.pageNames)
 	return s
 }
 
@@ -70,13 +70,13 @@ func address(pattern string, names values) string {
 }
 
 // filledIn returns what a page's form sends, with an answer for each field that needs one.
-func filledIn(page Page) url.Values {
+func (s *scene) filledIn(page Page) url.Values {
 	sent, unique := page.Values(), fmt.Sprintf("walk%x", crc32.ChecksumIEEE([]byte(page.Path)))
 	answers := values{
 		"amount_cents": "50", "price_cents": "10", "percent": "5", "quantity": "7", "email": unique + "@example.com", "document": "11.444.777/0001-61", "number": "11 3000-9999",
 		"host": unique + ".example", "postal_code": "01001-000", "state": "SP", "password": Password, "new_password": Password, "prefix": "+551191",
 		"recipient": unique + "@example.com", "reason": "a reason of enough length",
-	}
+	}.with(s.more.answers)
 	for _, control := range page.Find("input") {
 		name, _ := Attribute(control, "name")
 		kind, _ := Attribute(control, "type")
@@ -111,7 +111,7 @@ func (s *pageScene) learnForms() {
 					s.Errorf("%s, %s: status %d: %s", portal, path, page.Status, page.Text())
 				}
 				s.checkLabels(page)
-				s.forms[path] = filledIn(page)
+				s.forms[path] = s.filledIn(page)
 			}
 		}
 	}
@@ -183,7 +183,7 @@ func (s *pageScene) walkPages(walkers []Client, names []values, secrets []string
 	return opened
 }
 
-var victimsRecord = regexp.MustCompile(`\{(reseller|customer|subscription|number|user|token|webhook|delivery|host|source|upload|note|entry|code|inbound)\}`)
+var victimsRecord = regexp.MustCompile(`\{(reseller|customer|subscription|number|user|token|webhook|delivery|host|source|upload|note|entry|code|inbound|proposal|agreement|port|attachment|sip)\}`)
 
 func (s *pageScene) checkPage(page Page, request string, secrets []string) {
 	if page.Status/100 == 5 || page.Status == 429 || page.Path == "/login" {
@@ -252,13 +252,13 @@ func TestEveryFormActs(t *testing.T) {
 			slices.SortStableFunc(patterns, func(a, b string) int { return strings.Count(a, "/remove") - strings.Count(b, "/remove") })
 			for _, pattern := range patterns {
 				path := address(pattern, names)
-				sent := filledIn(c.Open(path))
+				sent := s.filledIn(c.Open(path))
 				for suffix, pair := range special {
 					if strings.HasSuffix(path, suffix) && sent.Has(pair[0]) {
 						sent.Set(pair[0], pair[1])
 					}
 				}
-				if page := acts(c, path, sent); (page.Status == 200) == (unmet != "" && regexp.MustCompile(unmet).MatchString(path)) {
+				if page := acts(c, path, sent); (page.Status == 200) == (unmet != "" && regexp.MustCompile(unmet).MatchString(path) || slices.Contains(s.more.unmet, pattern)) {
 					t.Errorf("%s: status %d: %s", path, page.Status, page.Text())
 				}
 			}

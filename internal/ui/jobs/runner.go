@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -32,7 +33,7 @@ func (s Services) Run(ctx context.Context) (err error) {
 	river.AddWorker(workers, river.WorkFunc(s.mailLink))
 	river.AddWorker(workers, river.WorkFunc(s.importUpload))
 	var periodic []*river.PeriodicJob
-	for queue, chores := range map[string][]chore{choresQueue: s.chores(), providersQueue: s.providerChores()} {
+	for queue, chores := range map[string][]chore{choresQueue: slices.Concat(s.chores(), s.numberChores()), providersQueue: s.providerChores()} {
 		for _, c := range chores {
 			river.AddWorkerArgs(workers, c, river.WorkFunc(func(ctx context.Context, _ *river.Job[chore]) error { return s.runAlone(ctx, c) }))
 			periodic = append(periodic, river.NewPeriodicJob(river.PeriodicInterval(c.every), func() (river.JobArgs, *river.InsertOpts) {

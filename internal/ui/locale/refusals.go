@@ -2,7 +2,6 @@ package locale
 
 import (
 	"cmp"
-	_ "embed"
 	"regexp"
 	"slices"
 	"strconv"
@@ -19,9 +18,7 @@ type Refusal string
 
 // refusals.yaml has each message's format, with its Portuguese and, where the command line's words would not do for a page, its English.
 // In those, {1} is the format's first value, {1$} the same as an amount in cents, and {1:} as another message.
-//
-//go:embed refusals.yaml
-var refusalsFile []byte
+const refusalsFile = "refusals*.yaml"
 
 type wording struct {
 	format  string

@@ -26,7 +26,8 @@ var menus = map[place][]menu{
 		{"", []item{{"Home", kit.HomeIcon, "/", ""}, {"Resellers", kit.StoreIcon, "/resellers", "/new-reseller"}}},
 		{"Calls", []item{
 			{"Traffic", kit.ChartIcon, "/traffic", ""}, {"Imports", kit.UploadIcon, "/imports", "/uploads"}, {"Held calls", kit.PauseIcon, "/held", ""},
-			{"Sources", kit.PlugIcon, "/sources", "/new-source"},
+			{"Sources", kit.PlugIcon, "/sources", "/new-source"}, {"Reconciliation", kit.ArrowsIcon, "/reconciliation", ""},
+			{"Switch", kit.SlidersIcon, "/switch", ""}, {"Numbers", kit.HashIcon, "/stock", "/ports"},
 		}},
 		{"Money", []item{
 			{"Monthly close", kit.CalendarIcon, "/months", "/verify"}, {"Invoices", kit.PaperIcon, "/documents", "/notes /taxes"}, {"Payments", kit.CoinIcon, "/receipts", "/bank"},
@@ -42,7 +43,7 @@ var menus = map[place][]menu{
 	reseller: {
 		{"", []item{
 			{"Home", kit.HomeIcon, "/", ""}, {"Customers", kit.PeopleIcon, "/customers", ""}, {"Subscriptions", kit.PhoneIcon, "/subscriptions", "/new-own-use"},
-			{"Numbers", kit.HashIcon, "/numbers", ""}, {"Traffic", kit.ChartIcon, "/traffic", ""},
+			{"Numbers", kit.HashIcon, "/numbers", "/stock /ports"}, {"Switch", kit.SlidersIcon, "/switch", ""}, {"Traffic", kit.ChartIcon, "/traffic", ""},
 		}},
 		{"Money", []item{
 			{"Invoices", kit.PaperIcon, "/documents", "/notes /taxes"}, {"Payments", kit.CoinIcon, "/receipts", "/bank"}, {"Credit and blocks", kit.WalletIcon, "/credit", ""},
@@ -56,10 +57,10 @@ var menus = map[place][]menu{
 	},
 	customer: {{"", []item{
 		{"Home", kit.HomeIcon, "/", ""}, {"Calls", kit.PhoneIcon, "/calls", ""}, {"Invoices", kit.PaperIcon, "/documents", "/notes /taxes"},
-		{"Subscriptions", kit.BoxIcon, "/subscriptions", ""}, {"Numbers", kit.HashIcon, "/numbers", ""}, {"Users", kit.PeopleIcon, "/users", ""},
+		{"Subscriptions", kit.BoxIcon, "/subscriptions", ""}, {"Numbers", kit.HashIcon, "/numbers", "/ports"}, {"Users", kit.PeopleIcon, "/users", ""},
 	}}},
 	ofReseller: {{"", []item{
-		{"Overview", "", "/", ""}, {"Customers", "", "/customers", ""}, {"Subscriptions", "", "/subscriptions", "/new-own-use /numbers"}, {"Traffic", "", "/traffic", ""},
+		{"Overview", "", "/", ""}, {"Customers", "", "/customers", ""}, {"Subscriptions", "", "/subscriptions", "/new-own-use /numbers /stock /ports /switch"}, {"Traffic", "", "/traffic", ""},
 		{"Invoices", "", "/documents", "/notes /receipts /credit /refund /debt"}, {"Payouts", "", "/payouts", ""}, {"Reports", "", "/reports", ""},
 		{"Messages", "", "/messages", "/templates /opt-outs"}, {"Plans", "", "/plans", "/new-plan /tiers"},
 		{"Users", "", "/users", ""}, {"Settings", "", "/settings", "/collection /brand /files /domains /audit"},

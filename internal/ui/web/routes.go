@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/http"
+	"slices"
 
 	id "tronco/internal/domain/identity"
 	"tronco/internal/domain/messages"
@@ -123,7 +124,7 @@ func Patterns() map[string][]string {
 
 func routes() []route {
 	const sub = "/subscriptions/{subscription}"
-	return []route{
+	return slices.Concat(switchRoutes(), stockRoutes(), reconciliationRoutes(), []route{
 		edit(visitor, loginPath, logIn),
 		edit(gateway, loginPath, logInAtGateway),
 		edit(visitor|gateway, "/forgot", forgotPassword),
@@ -317,5 +318,5 @@ func routes() []route {
 		edit(carrier, "/carrier/pix", editCarrierPix, id.ManageResellers),
 		edit(carrier, "/carrier/address", editCarrierAddress, id.ManageResellers),
 		edit(carrier, "/carrier/setup", applySetup, id.ManageResellers),
-	}
+	})
 }

@@ -1,0 +1,2 @@
+-- name: Today :one
+SELECT 1::integer;

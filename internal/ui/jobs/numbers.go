@@ -1,0 +1,3 @@
+package jobs
+
+func (s Services) numberChores() []chore { return nil }

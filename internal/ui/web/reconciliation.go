@@ -1,0 +1,3 @@
+package web
+
+func reconciliationRoutes() []route { return nil }

@@ -1,0 +1,3 @@
+package web
+
+func stockRoutes() []route { return nil }

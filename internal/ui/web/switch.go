@@ -1,0 +1,3 @@
+package web
+
+func switchRoutes() []route { return nil }
