@@ -127,7 +127,9 @@ CREATE TABLE billing.documents (
     -- What has been paid of the tax, or waived.
     tax_settled_cents bigint NOT NULL CHECK (tax_settled_cents BETWEEN 0 AND tax_cents),
     payable_cents    bigint NOT NULL GENERATED ALWAYS AS (
-        greatest(charged_cents - prepaid_cents, 0) - paid_cents + tax_cents - tax_settled_cents) STORED,
+        greatest(charged_cents - prepaid_cents, 0) - paid_cents + tax_cents - tax_settled_cents + unfunded_cents) STORED,
+    -- What is owed again of the prepaid part, because the deposit that paid it was taken back.
+    unfunded_cents   bigint NOT NULL DEFAULT 0 CHECK (unfunded_cents BETWEEN 0 AND prepaid_cents),
     paid_cents       bigint NOT NULL CHECK (paid_cents BETWEEN 0 AND greatest(charged_cents - prepaid_cents, 0)),
     -- What top-ups paid of it. They paid the tax on that themselves.
     covered_cents    bigint NOT NULL CHECK (covered_cents BETWEEN 0 AND paid_cents),
@@ -213,6 +215,8 @@ CREATE TABLE billing.receipts (
     fee_cents       bigint NOT NULL CHECK (fee_cents >= 0),
     -- A deposit that gets a fiscal note.
     taxed           boolean NOT NULL,
+    -- The part of a payment that went to a wallet, or paid for what a wallet had. It gets a note, as a deposit does.
+    topped_up_cents bigint NOT NULL DEFAULT 0 CHECK (topped_up_cents = 0 OR kind = 'payment'),
     reverses        text CHECK ((reverses IS NOT NULL) = (kind = 'reversal')),
     holder          text NOT NULL CHECK (holder IN ('carrier', 'reseller')),
     -- Credit that the reseller granted while the carrier invoiced, which comes out of its payout.
@@ -242,7 +246,7 @@ CREATE INDEX receipts_by_entry ON billing.receipts (id);
 CREATE INDEX receipts_of_reseller ON billing.receipts (reseller_id, id);
 CREATE INDEX receipts_correcting ON billing.receipts (kind, reseller_id, account) WHERE kind IN ('credit_note', 'reversal');
 CREATE INDEX receipts_by_day ON billing.receipts (paid_at);
-CREATE INDEX receipts_taxed ON billing.receipts (id) WHERE taxed;
+CREATE INDEX receipts_taxed ON billing.receipts (id) WHERE taxed OR topped_up_cents > 0;
 CREATE INDEX receipts_from_payout ON billing.receipts (reseller_id) WHERE from_payout;
 
 -- The latest moment at which an account had nothing open, and the money that it then had.
@@ -385,7 +389,7 @@ SELECT platform.protect('billing.credit_wallets', 'billing.credit_ledger', 'bill
     'billing.wholesale_invoices', 'billing.payouts', 'billing.payout_lines', 'billing.revenue', 'billing.cycle_runs');
 SELECT platform.append_only(entries) FROM unnest('{billing.credit_ledger,billing.document_lines,billing.receipts,
     billing.standings,billing.wholesale_invoices,billing.payout_lines,billing.cycle_runs}'::regclass[]) entries;
-SELECT platform.append_only('billing.documents', '{status,cancel_reason,tax_settled_cents,payable_cents,paid_cents,covered_cents,paid_at,crossed_cents,counted_in_month,account,due_cents}');
+SELECT platform.append_only('billing.documents', '{status,cancel_reason,tax_settled_cents,payable_cents,unfunded_cents,paid_cents,covered_cents,paid_at,crossed_cents,counted_in_month,account,due_cents}');
 SELECT platform.append_only('billing.payouts', '{status,commission_number,commission_file,objection,transfer_reference,transferred_on}');
 
 SELECT audit.watch('billing.receipts', 'billing.payouts');

@@ -68,10 +68,17 @@ BEGIN
     INSERT INTO fiscal.unseen (sales) VALUES (TG_ARGV[0]);
     RETURN NULL;
 END $$;
+
+-- What is left, with its tax, of the money that a receipt put into a wallet. An overpayment is the first to go when any payment of its invoice is taken back.
+CREATE FUNCTION fiscal.topped_up(paid billing.receipts) RETURNS bigint LANGUAGE sql STABLE AS $$
+    SELECT greatest(0, CASE WHEN paid.taxed THEN paid.amount_cents + paid.tax_cents ELSE paid.topped_up_cents END + coalesce(sum(r.amount_cents + r.tax_cents), 0))
+    FROM billing.receipts r
+    WHERE r.kind = 'reversal' AND r.reseller_id = paid.reseller_id AND r.account = paid.account AND r.id > paid.id AND (r.reverses = paid.reference OR r.number = paid.number)
+$$;
 -- +goose StatementEnd
 CREATE TRIGGER unseen AFTER INSERT ON billing.documents EXECUTE FUNCTION fiscal.mark_unseen('documents');
 CREATE TRIGGER unseen AFTER INSERT OR UPDATE ON pricing.taxes EXECUTE FUNCTION fiscal.mark_unseen('documents');
-CREATE TRIGGER unseen AFTER INSERT ON billing.receipts FOR EACH ROW WHEN (NEW.taxed) EXECUTE FUNCTION fiscal.mark_unseen('deposits');
+CREATE TRIGGER unseen AFTER INSERT ON billing.receipts FOR EACH ROW WHEN (NEW.taxed OR NEW.topped_up_cents > 0) EXECUTE FUNCTION fiscal.mark_unseen('deposits');
 
 SELECT platform.protect('fiscal.notes', 'fiscal.attempts', 'fiscal.unseen');
 SELECT platform.append_only('fiscal.attempts');

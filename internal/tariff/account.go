@@ -79,6 +79,8 @@ type Payment struct {
 	Crossed money.Cents
 	// Covered is the part of Paid that came from top-ups, which paid their own tax and have their own notes.
 	Covered money.Cents
+	// Unfunded is the part of Prepaid whose deposit was taken back, and that no money has paid since.
+	Unfunded money.Cents
 }
 
 // Due returns what is left to pay after the prepaid part.
@@ -183,6 +185,7 @@ type settlement struct {
 func (s *settlement) waitForGaps() {
 	for _, pair := range s.gaps {
 		bill, gap := pair[0], pair[1]
+		bill.Unfunded = gap.Due() - gap.Paid
 		if bill.Crossed += gap.Crossed; gap.PaidAt.IsZero() || !bill.PaidAt.IsZero() && gap.PaidAt.After(bill.PaidAt) {
 			bill.PaidAt = gap.PaidAt
 		}
@@ -236,6 +239,11 @@ func (s *settlement) receive(receipt Receipt) {
 			bill.pay(&incoming, receipt.At, false)
 		}
 	}
+	for _, pair := range s.gaps {
+		if receipt.For != "" && pair[0].Number == receipt.For {
+			pair[1].pay(&incoming, receipt.At, false)
+		}
+	}
 	for _, bill := range s.open {
 		if !receipt.Granted || bill.isWithdrawal() {
 			bill.pay(&incoming, receipt.At, receipt.Taxed)
@@ -252,7 +260,11 @@ func (b *Bill) pay(from *Funds, at time.Time, taxed bool) {
 	var taken Funds
 	if left, taxLeft := b.Due()-b.Paid, b.Tax-b.TaxPaid; taxed && left > 0 {
 		taken = from.take(left)
-		b.Paid, b.Covered, b.TaxPaid = b.Paid+taken.Total(), b.Covered+taken.Total(), b.TaxPaid+taxLeft.Times(int64(taken.Total()), int64(left))
+		tax := TaxCovered(b.Tax, b.Covered+taken.Total(), b.Due()) - TaxCovered(b.Tax, b.Covered, b.Due())
+		if taken.Total() == left {
+			tax = taxLeft
+		}
+		b.Paid, b.Covered, b.TaxPaid = b.Paid+taken.Total(), b.Covered+taken.Total(), b.TaxPaid+min(tax, taxLeft)
 	} else {
 		taken = from.take(left + taxLeft)
 		b.Take(taken.Total())

@@ -95,14 +95,54 @@ func (t Taxes) OnTop(sales ...Sale) (tax money.Cents) {
 	return tax
 }
 
-// InTopUp returns the tax in all that was paid for a top-up: what is left over by the largest deposit that it covers.
-func (t Taxes) InTopUp(paid money.Cents) money.Cents {
-	const roundings = 3
-	deposit := paid.Times(int64(money.HundredPercent), int64(money.HundredPercent+t.IBSState+t.IBSCity+t.CBS)) + roundings
-	for deposit+t.OnTop(Sale{TopUpService, deposit}) > paid {
-		deposit--
+// Split shares an amount out among services.
+type Split func(amount money.Cents) []Sale
+
+// AsTopUp is the Split of money paid into a wallet.
+func AsTopUp(amount money.Cents) []Sale { return []Sale{{TopUpService, amount}} }
+
+// within returns the largest amount that a total covers together with its tax.
+func (t Taxes) within(total money.Cents, split Split) money.Cents {
+	const roundings = 12
+	amount := total.Times(int64(money.HundredPercent), int64(money.HundredPercent+t.IBSState+t.IBSCity+t.CBS)) + roundings
+	for amount+t.OnTop(split(amount)...) > total {
+		amount--
 	}
-	return paid - deposit
+	return amount
+}
+
+// InTopUp returns the tax in all that was paid for a top-up.
+func (t Taxes) InTopUp(paid money.Cents) money.Cents { return paid - t.within(paid, AsTopUp) }
+
+// TaxedSale is a sale with the taxes on top of it.
+type TaxedSale struct {
+	Sale
+	IBSState, IBSCity, CBS money.Cents
+}
+
+// Itemise returns the items of a note that comes to exactly what its payer pays. They are those of amount, if that and
+// its tax are the total. Otherwise the tax comes out of the total, and a tax takes an odd cent, which the authority tolerates.
+func (t Taxes) Itemise(amount, total money.Cents, split Split) (items []TaxedSale) {
+	if amount+t.OnTop(split(amount)...) != total {
+		amount = t.within(total, split)
+	}
+	odd := total - amount - t.OnTop(split(amount)...)
+	for _, sale := range split(amount) {
+		at := func(rate money.Percent) money.Cents {
+			if rate == 0 || odd == 0 {
+				return sale.Tax(rate)
+			}
+			odd--
+			return sale.Tax(rate) + 1
+		}
+		items = append(items, TaxedSale{Sale: sale, CBS: at(t.CBS), IBSState: at(t.IBSState), IBSCity: at(t.IBSCity)})
+	}
+	return items
+}
+
+// TaxCovered returns the part of a document's tax that goes with what top-ups paid of it.
+func TaxCovered(tax, covered, due money.Cents) money.Cents {
+	return tax.Times(int64(covered), int64(max(1, due)))
 }
 
 // TaxPart returns how much of a payment is tax, given what is left to pay of each. The two are paid off together, and what is over is no tax.

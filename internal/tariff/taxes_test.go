@@ -2,6 +2,7 @@ package tariff
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -54,6 +55,28 @@ func TestATopUpGivesBackTheDepositThatWasAskedFor(t *testing.T) {
 		deposit := money.Cents(rapid.Int64Range(1, 1e9).Draw(t, "deposit"))
 		if tax := taxes.OnTop(Sale{TopUpService, deposit}); taxes.InTopUp(deposit+tax) != tax {
 			t.Fatalf("%d with %d on top is split as %d", deposit, tax, taxes.InTopUp(deposit+tax))
+		}
+	})
+}
+
+func TestANotesItemsComeToItsTotalWithinACentOfEachRate(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		rate := rapid.Custom(func(t *rapid.T) money.Percent { return money.Percent(rapid.Int64Range(0, 200_000).Draw(t, "rate")) })
+		taxes := Taxes{IBSState: rate.Draw(t, "state"), IBSCity: rate.Draw(t, "city"), CBS: rate.Draw(t, "cbs")}
+		var lines []Line
+		for _, kind := range []LineKind{PackageLine, DIDLine, MobileLine, ChargeLine} {
+			lines = append(lines, plainLine(kind, 1, Amounts{Sell: money.Cents(rapid.Int64Range(0, 1e5).Draw(t, "sell"))}))
+		}
+		total := money.Cents(rapid.Int64Range(1, 1e7).Draw(t, "total"))
+		left := total
+		for _, item := range taxes.Itemise(total, total, func(amount money.Cents) []Sale { return Sales(lines, amount) }) {
+			left -= item.Amount + item.IBSState + item.IBSCity + item.CBS
+			if over := []money.Cents{item.IBSState - item.Tax(taxes.IBSState), item.IBSCity - item.Tax(taxes.IBSCity), item.CBS - item.Tax(taxes.CBS)}; slices.Min(over) < 0 || slices.Max(over) > 1 {
+				t.Fatalf("%+v is off by %v", item, over)
+			}
+		}
+		if left != 0 {
+			t.Fatalf("%d of %d is on no item", left, total)
 		}
 	})
 }

@@ -142,7 +142,7 @@ func openAccounts(ctx context.Context, tx *database.DB, added additions) (*ratin
 }
 
 func samePayment(a, b tariff.Payment) bool {
-	return a.Paid == b.Paid && a.TaxPaid == b.TaxPaid && a.Crossed == b.Crossed && a.Covered == b.Covered && a.PaidAt.Equal(b.PaidAt)
+	return a.Paid == b.Paid && a.TaxPaid == b.TaxPaid && a.Crossed == b.Crossed && a.Covered == b.Covered && a.Unfunded == b.Unfunded && a.PaidAt.Equal(b.PaidAt)
 }
 
 // save writes what settling has changed: how far issued documents are paid, and the checkpoints.
@@ -157,7 +157,7 @@ func (all accounts) save(ctx context.Context, tx *database.DB) error {
 			if bill := a.Bills[i]; !samePayment(bill.Payment, stored) {
 				paid.Numbers, paid.PaidAt, paid.Paid = append(paid.Numbers, a.numbers[i]), append(paid.PaidAt, bill.PaidAt), append(paid.Paid, int64(bill.Paid))
 				paid.Crossed, paid.Covered = append(paid.Crossed, int64(bill.Crossed)), append(paid.Covered, int64(bill.Covered))
-				paid.TaxPaid = append(paid.TaxPaid, int64(bill.TaxPaid))
+				paid.TaxPaid, paid.Unfunded = append(paid.TaxPaid, int64(bill.TaxPaid)), append(paid.Unfunded, int64(bill.Unfunded))
 			}
 		}
 		if a.Since.At.IsZero() || !a.checkpoint.At.Equal(a.Since.At) {

@@ -277,6 +277,9 @@ func describe(payment tariff.Payment) string {
 	if !payment.PaidAt.IsZero() {
 		text += " in full at " + payment.PaidAt.UTC().Format(time.RFC3339)
 	}
+	if payment.Unfunded != 0 {
+		text += fmt.Sprintf(", with %d of the prepaid part owed again", payment.Unfunded)
+	}
 	if payment.Covered != 0 {
 		text += fmt.Sprintf(", %d of it by top-ups", payment.Covered)
 	}

@@ -184,7 +184,7 @@ func accountOf(document *store.BillingDocument) customers.Ref {
 func billOf(document *store.BillingDocument) *tariff.Bill {
 	return &tariff.Bill{
 		Number: document.FirstNumber, At: document.DatedAt, Payee: document.Payee, Charged: document.ChargedCents, Prepaid: document.PrepaidCents, Tax: document.TaxCents,
-		Payment: tariff.Payment{Paid: document.PaidCents, TaxPaid: document.TaxSettledCents, PaidAt: database.ZeroIfNull(document.PaidAt), Crossed: document.CrossedCents, Covered: document.CoveredCents},
+		Payment: tariff.Payment{Paid: document.PaidCents, TaxPaid: document.TaxSettledCents, PaidAt: database.ZeroIfNull(document.PaidAt), Crossed: document.CrossedCents, Covered: document.CoveredCents, Unfunded: document.UnfundedCents},
 	}
 }
 

@@ -32,10 +32,11 @@ ORDER BY r.id;
 -- name: SavePayments :exec
 -- Go's zero time stands for none.
 UPDATE billing.documents d
-SET paid_cents = k.paid, paid_at = nullif(k.paid_at, '0001-01-01 00:00:00+00'), crossed_cents = k.crossed, covered_cents = k.covered, tax_settled_cents = k.tax_paid
+SET paid_cents = k.paid, paid_at = nullif(k.paid_at, '0001-01-01 00:00:00+00'), crossed_cents = k.crossed, covered_cents = k.covered, tax_settled_cents = k.tax_paid,
+    unfunded_cents = k.unfunded
 FROM (SELECT unnest(@numbers::text[]) AS number, unnest(@paid::bigint[]) AS paid,
              unnest(@paid_at::timestamptz[]) AS paid_at, unnest(@crossed::bigint[]) AS crossed, unnest(@covered::bigint[]) AS covered,
-             unnest(@tax_paid::bigint[]) AS tax_paid) k
+             unnest(@tax_paid::bigint[]) AS tax_paid, unnest(@unfunded::bigint[]) AS unfunded) k
 WHERE d.number = k.number;
 
 -- Receipts and opening debts ----------------------------------------------------------------------
@@ -46,8 +47,8 @@ JOIN billing.receipts r USING (reseller_id, reference);
 
 -- name: AddReceipts :copyfrom
 INSERT INTO billing.receipts (reseller_id, subscription_id, reference, kind, number, amount_cents, holder, from_payout, reason, paid_at, dated_at,
-    tax_cents, fine_cents, interest_cents, fee_cents, taxed, reverses)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17);
+    tax_cents, fine_cents, interest_cents, fee_cents, taxed, reverses, topped_up_cents)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18);
 
 -- name: Corrections :many
 SELECT * FROM billing.receipts WHERE kind = $1 AND kind IN ('credit_note', 'reversal') AND reseller_id = $2 AND account = $3;
@@ -62,11 +63,11 @@ UPDATE billing.documents SET status = 'cancelled', cancel_reason = $2 WHERE numb
 -- The old row is left with nothing to pay, so that no sum of what is owed need pass over it.
 WITH was AS (SELECT * FROM billing.documents o WHERE o.number = @old_number),
      ended AS (UPDATE billing.documents d SET status = 'reissued', cancel_reason = @reason, paid_cents = d.due_cents, paid_at = d.dated_at,
-                   tax_settled_cents = d.tax_cents, covered_cents = 0, crossed_cents = 0, counted_in_month = NULL WHERE d.number = @old_number)
+                   tax_settled_cents = d.tax_cents, covered_cents = 0, unfunded_cents = 0, crossed_cents = 0, counted_in_month = NULL WHERE d.number = @old_number)
 INSERT INTO billing.documents (reseller_id, subscription_id, number, type, payee, month, dated_at, payer_name, payer_document, charged_cents, cost_cents,
-    prepaid_cents, credit_cents, paid_cents, covered_cents, paid_at, crossed_cents, counted_in_month, issued_on, due_date, tax_cents, tax_settled_cents, first_number, first_id)
+    prepaid_cents, credit_cents, paid_cents, covered_cents, unfunded_cents, paid_at, crossed_cents, counted_in_month, issued_on, due_date, tax_cents, tax_settled_cents, first_number, first_id)
 SELECT reseller_id, subscription_id, @new_number, type, payee, month, dated_at, @payer_name, @payer_document, charged_cents, cost_cents,
-    prepaid_cents, credit_cents, paid_cents, covered_cents, paid_at, crossed_cents, counted_in_month, @issued_on, @due_date, @tax_cents, tax_settled_cents, first_number, coalesce(first_id, id)
+    prepaid_cents, credit_cents, paid_cents, covered_cents, unfunded_cents, paid_at, crossed_cents, counted_in_month, @issued_on, @due_date, @tax_cents, tax_settled_cents, first_number, coalesce(first_id, id)
 FROM was;
 
 -- name: DueDays :many

@@ -84,13 +84,16 @@ SELECT t.payee FROM collection.top_ups t WHERE t.code = @subject::text;
 
 -- name: Payables :many
 -- Row-level security keeps a reseller to its own.
-SELECT d.number::text AS subject, d.payer_name, d.payer_document::text AS payer_document, d.payable_cents::bigint AS payable, d.due_date, d.month::date AS since, g.dunning
-FROM billing.documents d JOIN tenancy.reseller_settings g USING (reseller_id) WHERE d.payable_cents > 0 AND d.payee = @payee::text
+SELECT d.number::text AS subject, d.payer_name, d.payer_document::text AS payer_document, d.payable_cents::bigint AS payable, d.due_date, d.month::date AS since, d.reseller_id
+FROM billing.documents d WHERE d.payable_cents > 0 AND d.payee = @payee::text
 UNION ALL
-SELECT t.code, c.legal_name, c.document, t.amount_cents + t.tax_cents, t.last_day + 3650, t.last_day - @top_up_days::integer, g.dunning
-FROM collection.top_ups t JOIN tenancy.reseller_settings g USING (reseller_id)
+SELECT t.code, c.legal_name, c.document, t.amount_cents + t.tax_cents, t.last_day + 3650, t.last_day - @top_up_days::integer, t.reseller_id
+FROM collection.top_ups t
 JOIN customers.subscriptions s ON s.reseller_id = t.reseller_id AND s.id = t.subscription_id JOIN customers.customers c ON c.reseller_id = s.reseller_id AND c.id = s.customer_id
 WHERE NOT t.paid AND t.last_day >= sqlc.arg(earliest)::date - 60 AND t.payee = @payee::text;
+
+-- name: Dunning :many
+SELECT reseller_id, dunning FROM tenancy.reseller_settings;
 
 -- name: RecordedAlike :many
 -- Money of the same day and amount that was recorded by other means, which a person may be about to record again.

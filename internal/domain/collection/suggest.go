@@ -58,6 +58,7 @@ func squeezed(text string) string {
 
 type payable struct {
 	store.PayablesRow
+	tariff.Dunning
 	// marks are what a memo may have of it. Banks cut names short.
 	marks []string
 }
@@ -73,11 +74,18 @@ func Suggest(ctx context.Context, db *database.DB, actor identity.Actor, entries
 		if err != nil {
 			return nil, err
 		}
-		open := make([]payable, len(rows))
+		settings, err := store.New(tx).Dunning(ctx)
+		if err != nil {
+			return nil, err
+		}
+		dunning, open := map[int32]tariff.Dunning{}, make([]payable, len(rows))
+		for _, row := range settings {
+			dunning[row.ResellerID] = row.Dunning
+		}
 		for i, row := range rows {
 			const nameLength = 14
 			name := squeezed(row.PayerName)
-			open[i] = payable{row, []string{squeezed(row.Subject), row.PayerDocument}}
+			open[i] = payable{row, dunning[row.ResellerID], []string{squeezed(row.Subject), row.PayerDocument}}
 			if len(name) >= 6 {
 				open[i].marks = append(open[i].marks, name[:min(nameLength, len(name))])
 			}
@@ -111,7 +119,7 @@ func suggestFor(entry BankEntry, open []payable) Suggested {
 	memo, found := squeezed(entry.Memo), []Suggestion{}
 	for _, p := range open {
 		s := Suggestion{Match: Match{Subject: p.Subject}, PayerName: p.PayerName, Payable: money.Cents(p.Payable)}
-		late := tariff.LateFeesOf(s.Payable, p.DueDate, entry.Day, p.Dunning.Fine, p.Dunning.Interest)
+		late := tariff.LateFeesOf(s.Payable, p.DueDate, entry.Day, p.Fine, p.Interest)
 		if s.SameAmount = entry.Amount == s.Payable; entry.Amount == s.Payable+late.Fine+late.Interest {
 			s.SameAmount, s.Fine, s.Interest = true, late.Fine, late.Interest
 		}

@@ -94,7 +94,7 @@ func compose(ctx context.Context, tx *database.DB, now time.Time, note *store.Fi
 	}
 	var (
 		taxes tariff.Taxes
-		sales []tariff.Sale
+		sales []tariff.TaxedSale
 	)
 	if note.Number != nil {
 		taxes, sales, err = c.ofInvoice(ctx, leastBoleto)
@@ -104,13 +104,14 @@ func compose(ctx context.Context, tx *database.DB, now time.Time, note *store.Fi
 	if err != nil {
 		return err
 	}
-	note.ValueCents, note.TaxCents = 0, taxes.OnTop(sales...)
+	note.ValueCents, note.TaxCents = 0, 0
 	for _, sale := range sales {
 		at := func(rate money.Percent) Tax { return Tax{rate, sale.Tax(rate)} }
-		note.ValueCents, c.Items = note.ValueCents+sale.Amount, append(c.Items, Item{
+		note.ValueCents, note.TaxCents = note.ValueCents+sale.Amount, note.TaxCents+sale.IBSState+sale.IBSCity+sale.CBS
+		c.Items = append(c.Items, Item{
 			Code: string(sale.Service), Description: descriptions[sale.Service], Class: taxes.ClassOf(sale.Service), CFOP: cfop(c.Content, p.Carrier.Address.State), Amount: sale.Amount,
 			ICMS: at(taxes.ICMS), PIS: at(taxes.PIS), COFINS: at(taxes.COFINS), FUST: at(taxes.FUST), FUNTTEL: at(taxes.FUNTTEL),
-			IBSState: at(taxes.IBSState), IBSCity: at(taxes.IBSCity), CBS: at(taxes.CBS),
+			IBSState: Tax{taxes.IBSState, sale.IBSState}, IBSCity: Tax{taxes.IBSCity, sale.IBSCity}, CBS: Tax{taxes.CBS, sale.CBS},
 		})
 	}
 	note.Content, err = json.Marshal(c.Content)
@@ -133,7 +134,7 @@ func (c *composer) findEarlier(ctx context.Context) error {
 var notDigits = regexp.MustCompile(`\D`)
 
 // ofInvoice leaves out what the wallet paid, which had its notes as it was topped up, and what credit notes have taken off.
-func (c *composer) ofInvoice(ctx context.Context, leastBoleto money.Cents) (taxes tariff.Taxes, sales []tariff.Sale, err error) {
+func (c *composer) ofInvoice(ctx context.Context, leastBoleto money.Cents) (taxes tariff.Taxes, sales []tariff.TaxedSale, err error) {
 	d, err := store.New(c.tx).Invoice(ctx, *c.note.Number)
 	if err != nil {
 		return taxes, nil, err
@@ -145,7 +146,7 @@ func (c *composer) ofInvoice(ctx context.Context, leastBoleto money.Cents) (taxe
 		return taxes, nil, err
 	case !found:
 		return taxes, nil, errNoRates
-	case taxes.OnTop(tariff.Sales(lines, d.DueCents)...) != d.TaxCents:
+	case taxes.OnTop(tariff.Sales(lines, d.DueCents)...) != d.TaxCents && d.PaidCents+d.TaxSettledCents == 0: // once it is paid, a reissue would change nothing
 		return taxes, nil, errOtherTax
 	case leastBoleto > 0 && d.PayableCents >= leastBoleto && d.Barcode == "" && !d.Charged:
 		return taxes, nil, errNoBoleto
@@ -156,7 +157,12 @@ func (c *composer) ofInvoice(ctx context.Context, leastBoleto money.Cents) (taxe
 		c.Barcode = notDigits.ReplaceAllString(*c.note.Number, "")
 	}
 	err = c.leaveOut(ctx, d.CoveredCents)
-	return taxes, tariff.Sales(lines, max(0, d.DueCents-money.Cents(d.Credited)-c.note.LeftOutCents)), err
+	amount := d.DueCents - money.Cents(d.Credited) - c.note.LeftOutCents
+	if amount <= 0 {
+		return taxes, nil, err
+	}
+	tax := max(0, d.TaxCents-money.Cents(d.Waived)-tariff.TaxCovered(d.TaxCents, c.note.LeftOutCents, d.DueCents))
+	return taxes, taxes.Itemise(amount, amount+tax, func(amount money.Cents) []tariff.Sale { return tariff.Sales(lines, amount) }), err
 }
 
 // leaveOut keeps what a top-up paid of an invoice off whichever of their two notes comes second.
@@ -166,12 +172,15 @@ func (c *composer) leaveOut(ctx context.Context, most money.Cents) error {
 	return err
 }
 
-func (c *composer) ofDeposit(ctx context.Context) (tariff.Taxes, []tariff.Sale, error) {
+func (c *composer) ofDeposit(ctx context.Context) (tariff.Taxes, []tariff.TaxedSale, error) {
 	deposit, err := store.New(c.tx).Deposit(ctx, c.ref.ResellerID, *c.note.Deposit)
 	taxes, found := c.taxes.On(calendar.DayOf(deposit.PaidAt))
 	if err == nil && !found {
 		err = errNoRates
 	}
-	c.Prepaid, err = true, cmp.Or(err, c.leaveOut(ctx, money.Cents(deposit.Amount)))
-	return taxes, []tariff.Sale{{Service: tariff.TopUpService, Amount: money.Cents(deposit.Amount) - c.note.LeftOutCents}}, err
+	tax := taxes.InTopUp(money.Cents(deposit.Total))
+	whole := money.Cents(deposit.Total) - tax
+	c.Prepaid, err = true, cmp.Or(err, c.leaveOut(ctx, whole))
+	amount := whole - c.note.LeftOutCents
+	return taxes, taxes.Itemise(amount, amount+tax-tariff.TaxCovered(tax, c.note.LeftOutCents, whole), tariff.AsTopUp), err
 }

@@ -87,24 +87,21 @@ func atProvider(note store.FiscalNote) string {
 
 // step notes its try before it calls the provider, and holds no lock while it does.
 func (i Issuer) step(ctx context.Context, reference string) error {
-	var note store.FiscalNote
+	var due *store.FiscalNote
 	if err := change(ctx, i.DB, i.Actor, reference, nil, func(tx *database.DB, n *store.FiscalNote) error {
 		// One that has not been sent is worked out again, since its turn can take hours to come.
 		if was := Status(n.Status); was == Waiting || was == Requested && n.Tries == 0 {
 			if err := i.request(ctx, tx, n); err != nil || was == Waiting || Status(n.Status) != Requested {
-				note.Status = string(Waiting)
 				return err
 			}
 		}
-		note = *n
+		due = new(*n)
 		n.Tries, n.NextTryAt = n.Tries+1, i.in(afterFailure)
 		return nil
-	}); err != nil {
+	}); err != nil || due == nil {
 		return err
 	}
-	switch Status(note.Status) {
-	case Waiting:
-		return nil
+	switch note := *due; Status(note.Status) {
 	case Requested:
 		return i.submit(ctx, note)
 	case Cancelling:

@@ -8,7 +8,7 @@ WHERE 'documents' = ANY (@unseen::text[]) AND d.type IN ('invoice', 'wholesale',
   AND d.issued_on >= (SELECT min(t.valid_from) FROM pricing.taxes t) AND NOT EXISTS (SELECT FROM fiscal.notes n WHERE n.number = d.number)
 UNION ALL
 SELECT r.reseller_id, r.subscription_id, NULL, r.reference FROM billing.receipts r
-WHERE 'deposits' = ANY (@unseen::text[]) AND r.taxed AND NOT EXISTS (SELECT FROM fiscal.notes n WHERE n.reseller_id = r.reseller_id AND n.deposit = r.reference);
+WHERE 'deposits' = ANY (@unseen::text[]) AND (r.taxed OR r.topped_up_cents > 0) AND NOT EXISTS (SELECT FROM fiscal.notes n WHERE n.reseller_id = r.reseller_id AND n.deposit = r.reference);
 
 -- name: WithdrawNotes :exec
 -- The notes of documents that were cancelled, and of deposits that were wholly taken back. One that is with the provider must first have its answer.
@@ -17,9 +17,8 @@ UPDATE fiscal.notes n SET cancel_reason = @reason, next_try_at = CASE WHEN n.sta
 WHERE n.cancel_reason = '' AND (n.status IN ('waiting', 'failed', 'issued') OR n.status = 'requested' AND n.tries = 0) AND n.id IN (
     SELECT k.id FROM billing.documents d JOIN fiscal.notes k ON k.number = d.number WHERE d.status <> 'issued'
     UNION ALL
-    SELECT k.id FROM billing.receipts r JOIN fiscal.notes k ON k.reseller_id = r.reseller_id AND k.deposit = r.reverses
-    JOIN billing.receipts p ON p.reseller_id = r.reseller_id AND p.reference = r.reverses
-    WHERE r.kind = 'reversal' GROUP BY k.id, p.amount_cents HAVING p.amount_cents + sum(r.amount_cents) = 0);
+    SELECT k.id FROM billing.receipts r JOIN billing.receipts p ON p.reseller_id = r.reseller_id AND p.account = r.account AND (p.reference = r.reverses OR p.number = r.number)
+    JOIN fiscal.notes k ON k.reseller_id = p.reseller_id AND k.deposit = p.reference WHERE r.kind = 'reversal' AND fiscal.topped_up(p) = 0);
 
 -- name: DueNotes :many
 SELECT reference FROM fiscal.notes WHERE next_try_at <= @now::timestamptz AND (status = 'waiting' OR @with_provider::boolean)
@@ -46,17 +45,17 @@ INSERT INTO fiscal.attempts (reseller_id, note_id, action, outcome) VALUES ($1, 
 UPDATE fiscal.notes SET next_try_at = 'epoch' WHERE reference = $1 AND status = 'requested';
 
 -- name: Invoice :one
-SELECT d.first_number, d.type, d.status, d.month, d.issued_on, d.due_date, d.due_cents, d.tax_cents, d.covered_cents, d.payable_cents, d.payer_name, d.payer_document,
-       (SELECT coalesce(sum(r.amount_cents), 0) FROM billing.receipts r
-        WHERE r.kind = 'credit_note' AND r.reseller_id = d.reseller_id AND r.account = d.account AND r.number = d.first_number)::bigint AS credited,
+SELECT d.first_number, d.month, d.issued_on, d.due_date, d.due_cents, d.tax_cents, d.paid_cents, d.tax_settled_cents, d.covered_cents, d.payable_cents, d.payer_name, d.payer_document,
+       credit.amount::bigint AS credited, credit.tax::bigint AS waived,
        coalesce((SELECT c.barcode FROM collection.charges c WHERE c.subject = d.number AND c.barcode <> '' ORDER BY c.id DESC LIMIT 1), '')::text AS barcode,
        EXISTS (SELECT FROM collection.charges c WHERE c.subject = d.number AND c.status <> 'wanted') AS charged
-FROM billing.documents d WHERE d.number = $1;
+FROM billing.documents d CROSS JOIN LATERAL (
+    SELECT coalesce(sum(r.amount_cents), 0) AS amount, coalesce(sum(r.tax_cents), 0) AS tax FROM billing.receipts r
+    WHERE r.kind = 'credit_note' AND r.reseller_id = d.reseller_id AND r.account = d.account AND r.number = d.first_number) credit
+WHERE d.number = $1;
 
 -- name: Deposit :one
-SELECT p.paid_at, (p.amount_cents + (SELECT coalesce(sum(r.amount_cents), 0) FROM billing.receipts r
-        WHERE r.kind = 'reversal' AND r.reseller_id = p.reseller_id AND r.account = p.account AND r.reverses = p.reference))::bigint AS amount
-FROM billing.receipts p WHERE p.reseller_id = $1 AND p.reference = $2;
+SELECT p.paid_at, fiscal.topped_up(p)::bigint AS total FROM billing.receipts p WHERE p.reseller_id = $1 AND p.reference = $2;
 
 -- name: NotedTwice :one
 -- What would be on two of an account's notes if this one left nothing out: all that top-ups paid of invoices that have a note, less what the others leave out.

@@ -11,6 +11,7 @@ import (
 	"tronco/internal/domain/billing"
 	"tronco/internal/domain/fiscal"
 	"tronco/internal/platform/remote/remotetest"
+	"tronco/internal/value/money"
 	"tronco/internal/workflow/monthly"
 )
 
@@ -247,4 +248,61 @@ func TestANoteThatHasNotBeenSentFollowsACreditNote(t *testing.T) {
 	r.connect(withFocus)
 	r.run("issue_notes")
 	r.Equal([]string{r.atFocus(), r.payable()}, "[autorizado 2020 2020]")
+}
+
+// The odd amounts make each way of rounding give another total.
+func TestANoteIsForWhatIsPayableAfterATopUpPaidPartOfItsInvoice(t *testing.T) {
+	setup := strings.NewReplacer("cbs_pct: 0.9", "cbs_pct: 8.8", "ibs_city_pct: 0,", "ibs_city_pct: 0.05,").Replace(rates)
+	for _, paid := range []money.Cents{333, 617, 1009} {
+		t.Run(fmt.Sprint(int64(paid)), func(t *testing.T) {
+			r := newRig(t, withPix(setup+setupWith(Subscription("p", "pooled", "payment: prepaid", Channels(3)))), withFocus)
+			r.Import("1,p,2026-09-10 10:00:00,4020," + Mobile)
+			r.receive(r.topUp(100), "pix-1", paid)
+			r.receive(r.topUp(100), "pix-2", 211)
+			r.run("issue_notes")
+			r.Close("2026-09")
+			r.run("issue_notes")
+			r.Equal(r.atFocus(), fmt.Sprintf("autorizado %d, autorizado 211, autorizado %s", paid, r.payable()))
+		})
+	}
+}
+
+func TestRatesThatAreSetAfterAnInvoiceWasPaidComeOutOfWhatWasPaid(t *testing.T) {
+	setup := setupWith(Subscription("a", "committed"))
+	r := newRig(t, setup, withFocus)
+	r.Close("2026-09")
+	r.receive(invoice, "pix-1", 3000)
+	r.Apply(rates + setup)
+	r.run("issue_notes")
+	r.Equal([]string{r.atFocus(), r.column("value_cents, tax_cents", "fiscal.notes")}, "[autorizado 3000 2970 30]")
+}
+
+func TestAnOverpaymentThatReachesAWalletHasANoteUntilEitherPaymentGoesBack(t *testing.T) {
+	r := newRig(t, rates+setupWith(Subscription("p", "metered", "payment: prepaid", Channels(1))), withFocus)
+	r.Close("2026-09")
+	r.receive(invoice, "pix-1", 1212)
+	r.run("issue_notes")
+	r.receive(invoice, "pix-2", 1212)
+	r.run("issue_notes")
+	r.Equal([]any{r.atFocus(), r.focus.Notes()[1].Prepaid}, "[autorizado 1212, autorizado 1212 true]")
+	r.must(billing.Reverse(r.Context(), r.DB, Operator, r.Clock(), 1, "pix-1", 0, "paid twice"))
+	r.run("issue_notes")
+	r.Equal([]string{r.atFocus(), r.payable()}, "[autorizado 1212, cancelado 1212 0]")
+}
+
+func TestADepositThatIsTakenBackLeavesItsInvoicePayable(t *testing.T) {
+	r := newRig(t, withPix(rates+setupWith(Subscription("p", "metered", "payment: prepaid", Channels(1)))), withFocus)
+	r.wait(-10 * day)
+	r.receive(r.topUp(2000), "card-1", 2020)
+	r.run("issue_notes")
+	r.wait(10 * day)
+	r.Close("2026-09")
+	r.Equal(r.payable(), "0")
+	r.must(billing.Reverse(r.Context(), r.DB, Operator, r.Clock(), 1, "card-1", 0, "chargeback"))
+	r.wait(25 * day)
+	r.run("issue_notes", "dun")
+	r.Equal([]string{r.payable(), r.SQL("SELECT DISTINCT kind FROM messages.outbox")}, "[1200 notice]")
+	r.receive(invoice, "pix-1", 1200)
+	r.run("issue_notes")
+	r.Equal([]string{r.column("payable_cents, paid_at IS NOT NULL", "billing.documents"), r.atFocus()}, "[0 t cancelado 2020, autorizado 1200]")
 }

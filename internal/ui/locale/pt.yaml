@@ -402,6 +402,7 @@
 "Delivered by": "Entregue por"
 "Deliveries": "Entregas"
 "Deposit": "Recarga"
+"Deposit taken back": "Depósito estornado"
 "Deposits and calls appear here.": "Recargas e chamadas aparecem aqui."
 "Description": "Descrição"
 "Destination": "Destino"

@@ -225,6 +225,7 @@ func (r iteratorForAddReceipts) Values() ([]interface{}, error) {
 		r.rows[0].FeeCents,
 		r.rows[0].Taxed,
 		r.rows[0].Reverses,
+		r.rows[0].ToppedUpCents,
 	}, nil
 }
 
@@ -233,7 +234,7 @@ func (r iteratorForAddReceipts) Err() error {
 }
 
 func (q *Queries) AddReceipts(ctx context.Context, arg []AddReceiptsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"billing", "receipts"}, []string{"reseller_id", "subscription_id", "reference", "kind", "number", "amount_cents", "holder", "from_payout", "reason", "paid_at", "dated_at", "tax_cents", "fine_cents", "interest_cents", "fee_cents", "taxed", "reverses"}, &iteratorForAddReceipts{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"billing", "receipts"}, []string{"reseller_id", "subscription_id", "reference", "kind", "number", "amount_cents", "holder", "from_payout", "reason", "paid_at", "dated_at", "tax_cents", "fine_cents", "interest_cents", "fee_cents", "taxed", "reverses", "topped_up_cents"}, &iteratorForAddReceipts{rows: arg})
 }
 
 // iteratorForAddStandings implements pgx.CopyFromSource.

@@ -48,6 +48,7 @@ type BillingDocument struct {
 	CancelReason    string
 	TaxSettledCents money.Cents
 	PayableCents    money.Cents
+	UnfundedCents   money.Cents
 	PaidCents       money.Cents
 	CoveredCents    money.Cents
 	PaidAt          *time.Time
@@ -110,6 +111,7 @@ type BillingReceipt struct {
 	InterestCents  money.Cents
 	FeeCents       money.Cents
 	Taxed          bool
+	ToppedUpCents  money.Cents
 	Reverses       *string
 	Holder         tariff.Party
 	FromPayout     bool

@@ -155,6 +155,35 @@ func (q *Queries) DueCharges(ctx context.Context, nextTryAt time.Time, limit int
 	return items, nil
 }
 
+const dunning = `-- name: Dunning :many
+SELECT reseller_id, dunning FROM tenancy.reseller_settings
+`
+
+type DunningRow struct {
+	ResellerID int32
+	Dunning    tariff.Dunning
+}
+
+func (q *Queries) Dunning(ctx context.Context) ([]DunningRow, error) {
+	rows, err := q.db.Query(ctx, dunning)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []DunningRow
+	for rows.Next() {
+		var i DunningRow
+		if err := rows.Scan(&i.ResellerID, &i.Dunning); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const keptOfEntry = `-- name: KeptOfEntry :one
 SELECT coalesce(sum(amount_cents + tax_cents + fine_cents + interest_cents), 0)::bigint FROM billing.receipts
 WHERE starts_with(coalesce(reverses, reference) || ':', $1::text || ':')
@@ -336,11 +365,11 @@ func (q *Queries) OpenTopUps(ctx context.Context, resellerID int32, subscription
 }
 
 const payables = `-- name: Payables :many
-SELECT d.number::text AS subject, d.payer_name, d.payer_document::text AS payer_document, d.payable_cents::bigint AS payable, d.due_date, d.month::date AS since, g.dunning
-FROM billing.documents d JOIN tenancy.reseller_settings g USING (reseller_id) WHERE d.payable_cents > 0 AND d.payee = $1::text
+SELECT d.number::text AS subject, d.payer_name, d.payer_document::text AS payer_document, d.payable_cents::bigint AS payable, d.due_date, d.month::date AS since, d.reseller_id
+FROM billing.documents d WHERE d.payable_cents > 0 AND d.payee = $1::text
 UNION ALL
-SELECT t.code, c.legal_name, c.document, t.amount_cents + t.tax_cents, t.last_day + 3650, t.last_day - $2::integer, g.dunning
-FROM collection.top_ups t JOIN tenancy.reseller_settings g USING (reseller_id)
+SELECT t.code, c.legal_name, c.document, t.amount_cents + t.tax_cents, t.last_day + 3650, t.last_day - $2::integer, t.reseller_id
+FROM collection.top_ups t
 JOIN customers.subscriptions s ON s.reseller_id = t.reseller_id AND s.id = t.subscription_id JOIN customers.customers c ON c.reseller_id = s.reseller_id AND c.id = s.customer_id
 WHERE NOT t.paid AND t.last_day >= $3::date - 60 AND t.payee = $1::text
 `
@@ -352,7 +381,7 @@ type PayablesRow struct {
 	Payable       int64
 	DueDate       calendar.Day
 	Since         calendar.Day
-	Dunning       tariff.Dunning
+	ResellerID    int32
 }
 
 // Row-level security keeps a reseller to its own.
@@ -372,7 +401,7 @@ func (q *Queries) Payables(ctx context.Context, payee string, topUpDays int32, e
 			&i.Payable,
 			&i.DueDate,
 			&i.Since,
-			&i.Dunning,
+			&i.ResellerID,
 		); err != nil {
 			return nil, err
 		}

@@ -95,7 +95,7 @@ func (q *Queries) BlockedByCarrier(ctx context.Context) ([]BlockedByCarrierRow, 
 
 const Caps = `-- name: Caps :many
 SELECT k.id::integer AS reseller_id, (coalesce(unbilled.cost, 0) + 10000 * (
-           SELECT coalesce(sum(d.due_cents - d.paid_cents), 0) FROM billing.documents d
+           SELECT coalesce(sum(d.due_cents - d.paid_cents + d.unfunded_cents), 0) FROM billing.documents d
            WHERE d.reseller_id = k.id AND d.paid_at IS NULL AND d.status = 'issued' AND d.payee = 'carrier'))::bigint AS owed,
        (SELECT coalesce(sum(r.cost_micros), 0) FROM rating.reservations r
         WHERE r.reseller_id = k.id AND r.state = 'open' AND r.expires_at > $1::timestamptz)::bigint AS reserved
@@ -244,7 +244,7 @@ SELECT CASE WHEN k.prepaid THEN
        CASE WHEN k.limited THEN
            (SELECT coalesce(sum(u.owed_micros), 0) FROM rating.month_totals u
             WHERE u.reseller_id = k.reseller_id AND u.subscription_id = k.id AND u.month > (SELECT coalesce(max(month), '-infinity') FROM rating.cycles))
-           + 10000 * (SELECT coalesce(sum(d.due_cents - d.paid_cents), 0) FROM billing.documents d
+           + 10000 * (SELECT coalesce(sum(d.due_cents - d.paid_cents + d.unfunded_cents), 0) FROM billing.documents d
                       WHERE d.reseller_id = k.reseller_id AND d.account = k.id AND d.paid_at IS NULL AND d.status = 'issued')
        ELSE 0 END::bigint AS owed,
        used.landline AS used_landline, used.mobile AS used_mobile,
