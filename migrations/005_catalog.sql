@@ -40,6 +40,9 @@ CREATE TABLE catalog.plan_versions (
     mobile_minutes         integer NOT NULL CHECK (mobile_minutes >= 0),
     pooled_minutes         integer NOT NULL CHECK (pooled_minutes >= 0),
     overage                text NOT NULL CHECK (overage IN ('charge', 'block')),
+    -- The free trial. With no days there is none.
+    trial_days             integer NOT NULL DEFAULT 0 CHECK (trial_days >= 0),
+    trial_minutes          integer NOT NULL DEFAULT 0 CHECK ((trial_minutes > 0) = (trial_days > 0)),
     -- The sell prices of the tier when the version was made.
     did_cents              bigint NOT NULL CHECK (did_cents >= 0),
     channel_cents          bigint NOT NULL CHECK (channel_cents >= 0),

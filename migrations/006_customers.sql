@@ -65,6 +65,8 @@ CREATE TABLE customers.subscriptions (
     code               text NOT NULL CHECK (code <> ''),
     payment            text NOT NULL CHECK (payment IN ('postpaid', 'prepaid')),
     credit_limit_cents bigint CHECK (credit_limit_cents >= 0),
+    -- All that a trial may call, in its whole life.
+    trial_minutes      integer CHECK (trial_minutes > 0),
     valid_from         date NOT NULL,
     valid_until        date,
     created_at         timestamptz NOT NULL DEFAULT clock_timestamp(),
@@ -75,6 +77,7 @@ CREATE TABLE customers.subscriptions (
     UNIQUE (reseller_id, customer_id, id),
     FOREIGN KEY (reseller_id, customer_id) REFERENCES customers.customers,
     CONSTRAINT subscriptions_period CHECK (valid_until IS NULL OR valid_until > valid_from),
+    CONSTRAINT subscriptions_trials_end CHECK (trial_minutes IS NULL OR valid_until IS NOT NULL),
     CONSTRAINT subscriptions_end_before_deletion CHECK (deleted_at IS NULL OR valid_until IS NOT NULL)
 );
 CREATE UNIQUE INDEX subscriptions_code ON customers.subscriptions (reseller_id, code) WHERE deleted_at IS NULL;

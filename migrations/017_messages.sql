@@ -18,7 +18,9 @@ CREATE TABLE messages.outbox (
     id              bigint NOT NULL GENERATED ALWAYS AS IDENTITY UNIQUE,
     public_id       uuid NOT NULL UNIQUE DEFAULT gen_random_uuid(),
     subscription_id integer,
-    kind            text NOT NULL CHECK (kind IN ('invoice', 'receipt', 'low_balance', 'limit', 'block', 'unblock', 'reminder', 'overdue', 'notice')),
+    kind            text NOT NULL CHECK (kind IN ('invoice', 'receipt', 'low_balance', 'limit', 'block', 'unblock', 'reminder', 'overdue', 'notice', 'proposal', 'welcome')),
+    -- A reseller's message to someone who is no customer yet.
+    to_lead         boolean NOT NULL DEFAULT false,
     -- What it is about, so that nothing is told twice.
     occasion        text COLLATE "C" NOT NULL,
     number          text COLLATE "C",

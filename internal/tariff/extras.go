@@ -78,9 +78,9 @@ type Use struct {
 }
 
 // Quote returns the lines of a whole month on a plan. The calls are spread evenly, so a pooled franchise goes to both destinations in proportion.
-func (p Plan) Quote(month calendar.Month, cost Prices, use Use) []Line {
+func (p Plan) Quote(month calendar.Month, cost Prices, use Use, discounts ...Discount) []Line {
 	days := month.Period()
-	s := Subscription{Period: days, Reseller: &Reseller{}}
+	s := Subscription{Period: days, Reseller: &Reseller{}, Discounts: discounts}
 	s.Reseller.Contracts.Add(days.From, 0, Contract{Cost: cost})
 	s.Plans.Add(days.From, 0, &p)
 	s.DIDs.Add(days.From, 0, use.DIDs)

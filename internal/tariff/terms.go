@@ -156,6 +156,13 @@ func (s *Subscription) Terms(month calendar.Month) []Term {
 	return terms
 }
 
+// Rationed returns the term by which a trial's calls are granted: so many minutes for all of its days, and then no more. It bills nothing.
+func (t Term) Rationed(days calendar.Period, minutes int32) Term {
+	t.Period, t.monthDays = days, days.Days()
+	t.Plan.Franchise, t.Plan.Overage = Franchise{Pooled: minutes}, BlockOverage
+	return t
+}
+
 // HasFranchise reports whether the term includes any minutes.
 func (t *Term) HasFranchise() bool { return t.Plan.Franchise != Franchise{} }
 

@@ -47,6 +47,8 @@ type Parties struct {
 	// Brand and Logo are what the payer is shown: its reseller's or, if it is the reseller, the carrier's.
 	Brand brand.Brand
 	Logo  string
+
+	resellersLogo string
 }
 
 // PartiesOf needs the carrier's role.
@@ -57,11 +59,17 @@ func PartiesOf(ctx context.Context, tx *database.DB, ref customers.Ref) (p Parti
 	}
 	err = errors.Join(json.Unmarshal(row.Payer, &p.Payer), json.Unmarshal(row.Settings, &p.Settings), json.Unmarshal(row.Carrier, &p.Carrier))
 	p.Reseller, p.Brand.Name = Company{row.LegalName, row.Document, p.Settings.Address}, p.Carrier.LegalName
-	if !p.Payer.IsReseller {
-		p.Brand, p.Logo = p.Settings.Brand, row.Logo
-		p.Brand.Name = cmp.Or(p.Brand.Name, row.LegalName)
+	if p.resellersLogo = row.Logo; !p.Payer.IsReseller {
+		p = p.FacingCustomers()
 	}
 	return p, err
+}
+
+// FacingCustomers returns the parties under the reseller's brand.
+func (p Parties) FacingCustomers() Parties {
+	p.Brand, p.Logo, p.Payer.IsReseller = p.Settings.Brand, p.resellersLogo, false
+	p.Brand.Name = cmp.Or(p.Brand.Name, p.Reseller.Name)
+	return p
 }
 
 // ResellerParties returns who a reseller's own account is between.

@@ -23,6 +23,7 @@ type ListedPlan struct {
 	Channels   int32            `json:"channels" sql:"t.channels"`
 	Franchise  tariff.Franchise `json:"franchise_minutes" sql:"json_build_object('landline', t.landline_minutes, 'mobile', t.mobile_minutes, 'pooled', t.pooled_minutes)"`
 	Overage    tariff.Overage   `json:"overage" sql:"t.overage" enum:"charge,block"`
+	Trial      Trial            `json:"trial,omitzero" sql:"json_build_object('days', t.trial_days, 'minutes', t.trial_minutes)"`
 	pricing.ListedPrices
 	Subscriptions     int64 `json:"subscriptions,omitzero" only:"staff" sql:"(SELECT count(*) FROM customers.subscription_plans h WHERE h.reseller_id = t.reseller_id AND h.plan_version_id = t.id AND h.valid_until IS NULL)" doc:"How many are on this version, with no end or change ahead."`
 	PlanSubscriptions int64 `json:"plan_subscriptions,omitzero" only:"staff" sql:"(SELECT count(*) FROM catalog.plan_versions v JOIN customers.subscription_plans h ON h.reseller_id = v.reseller_id AND h.plan_version_id = v.id WHERE v.reseller_id = t.reseller_id AND v.plan_id = t.plan_id AND h.valid_until IS NULL)" doc:"The same, over all of the plan's versions."`
@@ -30,7 +31,7 @@ type ListedPlan struct {
 
 // Plan returns what the version was made from.
 func (p ListedPlan) Plan() Plan {
-	return Plan{p.Code, p.Name, p.Kind, p.Tier, p.Price, p.Commitment, p.DIDs, p.Channels, p.Franchise, p.Overage}
+	return Plan{p.Code, p.Name, p.Kind, p.Tier, p.Price, p.Commitment, p.DIDs, p.Channels, p.Franchise, p.Overage, p.Trial}
 }
 
 // PlanList lists plan versions. A customer sees those that its subscriptions have been on.

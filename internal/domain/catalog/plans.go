@@ -31,6 +31,23 @@ type Plan struct {
 	Channels   int32            `json:"channels,omitzero" jsonschema:"Channels that a package includes."`
 	Franchise  tariff.Franchise `json:"franchise_minutes,omitzero"`
 	Overage    tariff.Overage   `json:"overage,omitzero"`
+	Trial      Trial            `json:"trial,omitzero" jsonschema:"The free trial that a proposal may offer."`
+}
+
+// Trial is how long, and for how many minutes, a customer may try a plan. The zero one is no trial.
+type Trial struct {
+	Days    int32 `json:"days,omitzero" jsonschema:"Whole days, after the one on which it starts."`
+	Minutes int32 `json:"minutes,omitzero" jsonschema:"For landline and mobile calls together."`
+}
+
+const maxTrialDays, maxTrialMinutes = 90, 10_000
+
+// CheckUse adds the faults of a month's use, whose field names start with at.
+func CheckUse(faults *fault.List, at string, use tariff.Use) {
+	fault.Between(faults, at+"dids", use.DIDs, 0, MaxQuantity)
+	fault.Between(faults, at+"channels", use.Channels, 0, MaxQuantity)
+	fault.Between(faults, at+"landline_minutes", use.LandlineMinutes, 0, MaxMinutes)
+	fault.Between(faults, at+"mobile_minutes", use.MobileMinutes, 0, MaxMinutes)
 }
 
 // Check returns the plan's faults.
@@ -49,6 +66,10 @@ func (p Plan) Check() (faults fault.List) {
 	faults.Check(p.Franchise.Pooled == 0 || p.Franchise == tariff.Franchise{Pooled: p.Franchise.Pooled},
 		"franchise_minutes", "is either pooled or per destination, not both")
 	faults.Check(p.Kind != tariff.Package || p.Commitment == 0, "commitment_cents", "is only for commitment plans")
+	if p.Trial != (Trial{}) {
+		fault.Between(&faults, "trial.days", p.Trial.Days, 1, maxTrialDays)
+		fault.Between(&faults, "trial.minutes", p.Trial.Minutes, 1, maxTrialMinutes)
+	}
 	if p.Kind == tariff.Commitment {
 		const only = "is only for packages"
 		faults.Check(p.Price == 0, "price_cents", only)
@@ -88,7 +109,7 @@ func Versions(ctx context.Context, tx *database.DB) ([]Version, error) {
 			ResellerID: row.ResellerID, ID: row.ID, Number: row.Version, Current: row.Current,
 			Plan: Plan{
 				Code: row.Code, Name: row.Name, Kind: row.Kind, Tier: row.Tier, Price: row.PriceCents,
-				Commitment: row.CommitmentCents, DIDs: row.Dids, Channels: row.Channels, Overage: row.Overage,
+				Commitment: row.CommitmentCents, DIDs: row.Dids, Channels: row.Channels, Overage: row.Overage, Trial: Trial{row.TrialDays, row.TrialMinutes},
 				Franchise: tariff.Franchise{Landline: row.LandlineMinutes, Mobile: row.MobileMinutes, Pooled: row.PooledMinutes},
 			},
 			Prices: tariff.Prices{DID: row.DidCents, Channel: row.ChannelCents, Landline: row.LandlineCentsPerMin, Mobile: row.MobileCentsPerMin},
@@ -119,6 +140,7 @@ func AddVersion(ctx context.Context, db *database.DB, actor identity.Actor, v *V
 			PriceCents: v.Price, CommitmentCents: v.Commitment, Dids: v.DIDs, Channels: v.Channels, Overage: v.Overage,
 			LandlineMinutes: v.Franchise.Landline, MobileMinutes: v.Franchise.Mobile, PooledMinutes: v.Franchise.Pooled,
 			DidCents: sell.DID, ChannelCents: sell.Channel, LandlineCentsPerMin: sell.Landline, MobileCentsPerMin: sell.Mobile,
+			TrialDays: v.Trial.Days, TrialMinutes: v.Trial.Minutes,
 		})
 		return err
 	})

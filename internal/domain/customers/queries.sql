@@ -99,3 +99,9 @@ UPDATE customers.discounts SET valid_until = $4 WHERE reseller_id = $1 AND subsc
 
 -- name: RemoveDiscount :exec
 DELETE FROM customers.discounts WHERE reseller_id = $1 AND subscription_id = $2 AND public_id = $3;
+
+-- name: Ration :exec
+UPDATE customers.subscriptions SET trial_minutes = $3 WHERE reseller_id = $1 AND id = $2;
+
+-- name: CodesLike :many
+SELECT code FROM customers.subscriptions WHERE reseller_id = @reseller_id AND starts_with(lower(code), @start::text);

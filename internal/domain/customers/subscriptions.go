@@ -70,6 +70,11 @@ func SaveSubscription(ctx context.Context, db *database.DB, actor identity.Actor
 	})
 }
 
+// Ration makes an own-use subscription a trial, whose calls stop after so many minutes.
+func Ration(ctx context.Context, tx *database.DB, ref Ref, minutes int32) error {
+	return store.New(tx).Ration(ctx, ref.ResellerID, ref.SubscriptionID, &minutes)
+}
+
 // OnPlan says that a subscription is on a plan version.
 type OnPlan struct {
 	Ref

@@ -70,7 +70,7 @@ func LogInAsCustomer(ctx context.Context, db *database.DB, key *sealing.Key, vis
 		codeRefused := false
 		for _, row := range rows {
 			own := store.CredentialsRow{ID: row.ID, Email: row.Email, HasTotp: row.HasTotp, PasswordHash: row.PasswordHash, SealedTotp: row.SealedTotp}
-			if matches, err := passwordMatches(ctx, login.Password, own.PasswordHash); err != nil {
+			if matches, err := SecretMatches(ctx, login.Password, own.PasswordHash); err != nil {
 				return err
 			} else if !matches || !own.HasTotp && codeRefused && passages == nil {
 				continue

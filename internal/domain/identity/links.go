@@ -104,7 +104,7 @@ func SetPassword(ctx context.Context, db *database.DB, now time.Time, code, pass
 		if len(holders) == 0 {
 			return cmp.Or(err, fault.New("code", "is wrong, used or expired; ask for a new link"))
 		}
-		hash, err := hashPassword(ctx, password)
+		hash, err := HashSecret(ctx, password)
 		if err != nil {
 			return err
 		}

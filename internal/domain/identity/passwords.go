@@ -38,8 +38,8 @@ func CheckPassword(field, password string) (faults fault.List) {
 	return faults
 }
 
-// Keyboards differ in how they compose accents, so a password is normalised before it is hashed.
-func hashPassword(ctx context.Context, password string) (string, error) {
+// HashSecret hashes a password or a PIN. Keyboards differ in how they compose accents, so it is normalised first.
+func HashSecret(ctx context.Context, password string) (string, error) {
 	if err := hashers.Acquire(ctx, 1); err != nil {
 		return "", err
 	}
@@ -47,7 +47,8 @@ func hashPassword(ctx context.Context, password string) (string, error) {
 	return argon2id.CreateHash(norm.NFKC.String(password), hashing)
 }
 
-func passwordMatches(ctx context.Context, password, hash string) (matches bool, err error) {
+// SecretMatches checks a secret against its hash. With no hash it takes as long, and fails.
+func SecretMatches(ctx context.Context, password, hash string) (matches bool, err error) {
 	if err := hashers.Acquire(ctx, 1); err != nil {
 		return false, err
 	}
@@ -74,7 +75,7 @@ func GivePassword(ctx context.Context, db *database.DB, actor Actor, id, passwor
 		return err
 	}
 	return govern(ctx, db, actor, id, CheckPassword("password", password), func(tx *database.DB, person store.LockUserRow) error {
-		hash, err := hashPassword(ctx, password)
+		hash, err := HashSecret(ctx, password)
 		if err != nil {
 			return err
 		}
@@ -90,7 +91,7 @@ func ChangePassword(ctx context.Context, db *database.DB, actor Actor, visit Vis
 	if _, err := confirmPassword(ctx, db, actor, visit, current); err != nil {
 		return err
 	}
-	hash, err := hashPassword(ctx, next)
+	hash, err := HashSecret(ctx, next)
 	if err != nil {
 		return err
 	}
@@ -113,7 +114,7 @@ func confirmPassword(ctx context.Context, db *database.DB, actor Actor, visit Vi
 		if own, err = credentials(ctx, db, actor.ResellerID, "", actor.UserID); err != nil {
 			return err
 		}
-		if matches, err := passwordMatches(ctx, password, own.PasswordHash); err != nil || matches {
+		if matches, err := SecretMatches(ctx, password, own.PasswordHash); err != nil || matches {
 			return err
 		}
 		return fault.New("password", "is not your password")

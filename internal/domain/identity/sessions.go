@@ -49,7 +49,7 @@ func LogIn(ctx context.Context, db *database.DB, key *sealing.Key, visit Visit, 
 }
 
 func (l *Login) open(ctx context.Context, db *database.DB, key *sealing.Key, visit Visit, resellerID int32, own store.CredentialsRow) (session Secret, err error) {
-	if matches, err := passwordMatches(ctx, l.Password, own.PasswordHash); !matches {
+	if matches, err := SecretMatches(ctx, l.Password, own.PasswordHash); !matches {
 		return session, cmp.Or(err, errWrongLogin)
 	}
 	return l.admit(ctx, db, key, visit, resellerID, own)

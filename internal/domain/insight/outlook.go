@@ -121,10 +121,7 @@ type Quote struct {
 func QuotePlan(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, slug string, plan catalog.Plan, use tariff.Use) (Quote, error) {
 	plan.Code, plan.Name, plan.Overage = "quote", "quote", cmp.Or(plan.Overage, tariff.ChargeOverage)
 	faults := plan.Check()
-	fault.Between(&faults, "use.dids", use.DIDs, 0, catalog.MaxQuantity)
-	fault.Between(&faults, "use.channels", use.Channels, 0, catalog.MaxQuantity)
-	fault.Between(&faults, "use.landline_minutes", use.LandlineMinutes, 0, catalog.MaxMinutes)
-	fault.Between(&faults, "use.mobile_minutes", use.MobileMinutes, 0, catalog.MaxMinutes)
+	catalog.CheckUse(&faults, "use.", use)
 	return identity.Read(ctx, db, actor, identity.ReadSetup, func(ctx context.Context, tx *database.DB) (q Quote, err error) {
 		resellerID, err := tenancy.ResellerID(ctx, tx, slug)
 		if err != nil || faults != nil {

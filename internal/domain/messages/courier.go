@@ -109,6 +109,9 @@ func (c Courier) send(ctx context.Context, m store.MessagesOutbox) error {
 	letter := Letter{ID: m.PublicID, To: m.Recipient, Subject: m.Subject, Body: m.Body, Number: database.ZeroIfNull(m.Number)}
 	err := c.DB.Snapshot(ctx, c.Actor.Scope, func(tx *database.DB) error {
 		p, err := billing.PartiesOf(ctx, tx, customers.Ref{ResellerID: m.ResellerID, SubscriptionID: database.ZeroIfNull(m.SubscriptionID)})
+		if m.ToLead {
+			p = p.FacingCustomers()
+		}
 		if letter.Brand = p.Brand; Kind(m.Kind) != Notice {
 			letter.OptOut = c.Site.Address(p.Payer.Reseller) + OptOutPath + m.PublicID
 		}

@@ -9,8 +9,8 @@ ON CONFLICT (reseller_id, kind) DO UPDATE SET subject = excluded.subject, body =
 DELETE FROM messages.templates WHERE reseller_id = $1 AND kind = $2;
 
 -- name: Write :exec
-INSERT INTO messages.outbox (reseller_id, subscription_id, kind, occasion, number, channel, recipient, subject, body, written_at, status)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT DO NOTHING;
+INSERT INTO messages.outbox (reseller_id, subscription_id, kind, occasion, number, channel, recipient, subject, body, written_at, status, to_lead)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) ON CONFLICT DO NOTHING;
 
 -- name: TakeEvents :many
 UPDATE integration.events SET told = true

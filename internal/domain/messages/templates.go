@@ -28,6 +28,8 @@ const (
 	Reminder   Kind = "reminder"
 	Overdue    Kind = "overdue"
 	Notice     Kind = "notice"
+	Proposal   Kind = "proposal"
+	Welcome    Kind = "welcome"
 )
 
 // Wording is a message's texts. Each {field} in them is filled in.
@@ -39,7 +41,7 @@ type Wording struct {
 
 // Template is the wording of one kind.
 type Template struct {
-	Kind Kind `json:"kind" enum:"invoice,receipt,low_balance,limit,block,unblock,reminder,overdue,notice"`
+	Kind Kind `json:"kind" enum:"invoice,receipt,low_balance,limit,block,unblock,reminder,overdue,notice,proposal,welcome"`
 	Wording
 	Fields []string `json:"fields" nullable:"false" doc:"What its texts may have between braces."`
 	Own    bool     `json:"own" doc:"Whether the reseller has changed it."`
@@ -47,6 +49,12 @@ type Template struct {
 
 func standard(kind Kind, fields, subject, body, sms string) Template {
 	return Template{Kind: kind, Wording: Wording{subject, "Olá, {name}!\n\n" + body, sms}, Fields: strings.Fields("name brand subscription link " + fields)}
+}
+
+func toLead(kind Kind, fields, subject, body string) Template {
+	t := standard(kind, fields, subject, body, "")
+	t.Fields = slices.DeleteFunc(t.Fields, func(field string) bool { return field == "subscription" })
+	return t
 }
 
 var standards = []Template{
@@ -66,6 +74,8 @@ var standards = []Template{
 	standard(Notice, "number amount due_date consequence", "Notificação de débito: fatura {number}",
 		"Esta é uma notificação formal de débito. A fatura {number}, de {amount}, venceu em {due_date} e não foi paga.\n\n{consequence}\n\nPague em {link}",
 		"{brand}: a fatura {number}, de {amount}, venceu em {due_date}. Pague para evitar a suspensão do serviço."),
+	toLead(Proposal, "last_day", "A sua proposta de {brand}", "A sua proposta está pronta, e vale até {last_day}. Abra-a com o PIN que você recebeu de quem o atendeu:\n\n{link}"),
+	toLead(Welcome, "first_day", "O seu contrato está assinado", "O seu contrato com {brand} está assinado, e vale a partir de {first_day}. A sua via está em:\n\n{link}"),
 }
 
 func standardOf(kind Kind) (Template, error) {
@@ -90,7 +100,7 @@ func (w Wording) Fill(values map[string]string) Wording {
 func Sample(brand, link string) map[string]string {
 	return map[string]string{
 		"name": "Padaria Exemplo Ltda.", "brand": brand, "subscription": "padaria", "link": link, "number": "INV-000123", "amount": "R$ 149,90", "limit": "R$ 180,00",
-		"due_date": "11/01/2027", "reason": reasons["empty_wallet"], "consequence": consequence(0),
+		"due_date": "11/01/2027", "last_day": "20/01/2027", "first_day": "15/01/2027", "reason": reasons["empty_wallet"], "consequence": consequence(0),
 	}
 }
 

@@ -33,6 +33,8 @@ func consequence(days int32) string {
 
 func inReais(amount money.Cents) string { return "R$ " + amount.Reais() }
 
+func asDate(day calendar.Day) string { return day.Start().Format("02/01/2006") }
+
 // occasion is something to tell an account's payer.
 type occasion struct {
 	customers.Ref
@@ -43,10 +45,12 @@ type occasion struct {
 	values      map[string]string
 	paidAt      time.Time
 	isStatement bool
+	// lead takes the place of the payer.
+	lead *Lead
 }
 
 func aboutDocument(ref customers.Ref, kind Kind, key, number string, payable money.Cents, due calendar.Day) occasion {
-	return occasion{Ref: ref, kind: kind, key: key, number: number, values: map[string]string{"number": number, "amount": inReais(payable), "due_date": due.Start().Format("02/01/2006")}}
+	return occasion{Ref: ref, kind: kind, key: key, number: number, values: map[string]string{"number": number, "amount": inReais(payable), "due_date": asDate(due)}}
 }
 
 // Writer puts messages in the outbox, in a transaction of the carrier's.
@@ -162,6 +166,9 @@ func (w Writer) write(ctx context.Context, tx *database.DB, occasions []occasion
 		if err != nil {
 			return err
 		}
+		if o.lead != nil {
+			p = o.lead.among(p)
+		}
 		if silent, err := w.isSilent(ctx, tx, o, p); err != nil {
 			return err
 		} else if silent {
@@ -209,7 +216,7 @@ func (w Writer) writeOne(ctx context.Context, tx *database.DB, o occasion, p bil
 	text := wording.Fill(values)
 	row := store.WriteParams{
 		ResellerID: o.ResellerID, SubscriptionID: database.NullIfZero(o.SubscriptionID), Kind: string(o.kind), Occasion: o.key, Number: database.NullIfZero(o.number),
-		Channel: string(Email), Recipient: p.Payer.Email, Subject: text.Subject, Body: text.Body, WrittenAt: w.Now, Status: "waiting",
+		Channel: string(Email), Recipient: p.Payer.Email, Subject: text.Subject, Body: text.Body, WrittenAt: w.Now, Status: "waiting", ToLead: o.lead != nil && !o.lead.IsReseller,
 	}
 	if row.Recipient == "" && o.kind != Notice {
 		row.Status = "dropped" // and kept, so that the occasion does not come round again

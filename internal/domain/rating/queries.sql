@@ -39,7 +39,7 @@ SELECT DISTINCT near.accountcode FROM (SELECT unnest(@codes::text[]) AS code) k
 CROSS JOIN LATERAL (SELECT accountcode FROM telco.sip_accounts WHERE accountcode > k.code COLLATE "C" ORDER BY accountcode LIMIT 32) near;
 
 -- name: SubscriptionTerms :many
-SELECT s.reseller_id, s.id, s.valid_from, s.valid_until, s.credit_limit_cents, (s.payment = 'prepaid')::boolean AS prepaid,
+SELECT s.reseller_id, s.id, s.valid_from, s.valid_until, s.credit_limit_cents, s.trial_minutes, (s.payment = 'prepaid')::boolean AS prepaid,
        (SELECT c.kind = 'reseller_self' FROM customers.customers c WHERE c.reseller_id = s.reseller_id AND c.id = s.customer_id)::boolean AS own_use
 FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@subscriptions::integer[]) AS id) k
 JOIN customers.subscriptions s USING (reseller_id, id);

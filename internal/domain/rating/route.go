@@ -50,6 +50,9 @@ func (t *Terms) Footing(ref customers.Ref, day calendar.Day) Footing {
 	s := t.subscriptions[ref]
 	f := Footing{Ref: ref, Day: day, Prepaid: s.Prepaid, Limit: s.limit, Cadence: t.Cadence(day)}
 	if f.term = s.termOn(day); f.term != nil {
+		if s.trialMinutes != nil {
+			f.term = &term{Term: f.term.Rationed(s.Period, *s.trialMinutes), subscription: s}
+		}
 		f.Term, f.Channels = &f.term.Term, database.NullIfZero(f.term.Plan.Channels)
 	}
 	if held, found := s.Channels.On(day); found {

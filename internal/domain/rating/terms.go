@@ -30,8 +30,9 @@ type Terms struct {
 
 type subscription struct {
 	tariff.Subscription
-	ref   customers.Ref
-	limit *Limit
+	ref          customers.Ref
+	limit        *Limit
+	trialMinutes *int32
 	// terms are those of the months asked for so far.
 	terms  []*term
 	months []calendar.Period
@@ -191,7 +192,7 @@ func (t *Terms) Load(ctx context.Context, tx *database.DB, refs []customers.Ref)
 	}
 	for _, row := range rows {
 		ref := customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.ID}
-		t.subscriptions[ref] = &subscription{ref: ref, limit: t.limits[row.ResellerID].of(row.CreditLimitCents), Subscription: tariff.Subscription{
+		t.subscriptions[ref] = &subscription{ref: ref, trialMinutes: row.TrialMinutes, limit: t.limits[row.ResellerID].of(row.CreditLimitCents), Subscription: tariff.Subscription{
 			ID: row.ID, Reseller: t.Reseller(row.ResellerID), OwnUse: row.OwnUse, Prepaid: row.Prepaid,
 			Period: calendar.Period{From: row.ValidFrom, Until: row.ValidUntil},
 		}}

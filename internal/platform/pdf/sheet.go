@@ -14,6 +14,8 @@ type Sheet struct {
 	// Figures are the few that a reader looks for first. The last is the largest.
 	Figures []Fact
 	Tables  []Table
+	// Clauses are numbered paragraphs under their headings.
+	Clauses []Fact
 	Payment *Payment
 	Notes   []string
 	// Annex starts on a new page, and may have a hundred thousand rows.

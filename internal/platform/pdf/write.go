@@ -25,6 +25,11 @@ func (s Sheet) Write(w io.Writer) error {
 	for _, t := range s.Tables {
 		c.table(t, bodyStyle, 5)
 	}
+	for i, clause := range s.Clauses {
+		c.need(4 * bodyStyle.leading())
+		c.flow(fullWidth().with(strongStyle, fmt.Sprintf("%d. %s", i+1, clause.Label)).with(bodyStyle, strings.Split(clause.Value, "\n")...))
+		c.y += 8
+	}
 	if s.Payment != nil {
 		c.payment(*s.Payment)
 	}

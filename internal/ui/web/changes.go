@@ -10,6 +10,7 @@ import (
 	"tronco/internal/domain/identity"
 	"tronco/internal/ui/kit"
 	"tronco/internal/ui/locale"
+	"tronco/internal/ui/paper"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/money"
 	"tronco/internal/value/phone"
@@ -47,7 +48,7 @@ func (c *request) planField(code *string) (*kit.Field, map[string]any) {
 	var options []kit.Option
 	names := map[string]any{}
 	for _, p := range all(c, catalog.PlanList, c.where("current", "true")) {
-		options, names[p.Code] = append(options, kit.Option{Value: p.Code, Label: locale.List{p.Name, monthlyAmount(p.Plan())}, Note: includes(p.Plan())}), T("%s, version %s").With(p.Name, p.Version)
+		options, names[p.Code] = append(options, kit.Option{Value: p.Code, Label: locale.List{p.Name, monthlyAmount(p.Plan())}, Note: paper.Includes(p.Plan())}), T("%s, version %s").With(p.Name, p.Version)
 	}
 	const mostAsRadios = 6
 	if len(options) == 0 || len(options) > mostAsRadios {

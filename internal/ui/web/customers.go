@@ -1,12 +1,7 @@
 package web
 
 import (
-	"cmp"
-	"regexp"
 	"slices"
-	"strings"
-
-	"golang.org/x/text/unicode/norm"
 
 	"tronco/internal/domain/billing"
 	"tronco/internal/domain/customers"
@@ -17,17 +12,7 @@ import (
 	"tronco/internal/workflow/apply"
 )
 
-var (
-	accents     = regexp.MustCompile(`\pM`)
-	notInACode  = regexp.MustCompile(`[^a-z0-9]+`)
-	companyForm = regexp.MustCompile(`-(ltda|s-a|me|epp|eireli)$`)
-)
-
-// codeFrom makes a code of a name: Clínica Ipê Ltda. gives clinica-ipe.
-func codeFrom(name string) string {
-	plain := notInACode.ReplaceAllString(strings.ToLower(accents.ReplaceAllString(norm.NFD.String(name), "")), "-")
-	return cmp.Or(companyForm.ReplaceAllString(strings.Trim(plain, "-"), ""), "1")
-}
+var codeFrom = customers.CodeFrom
 
 func (c *request) customerLayout() layout[customers.ListedCustomer] {
 	return layout[customers.ListedCustomer]{

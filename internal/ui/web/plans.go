@@ -16,18 +16,6 @@ import (
 	"tronco/internal/workflow/apply"
 )
 
-// includes says what a plan's monthly amount buys.
-func includes(p catalog.Plan) locale.List {
-	if p.Kind == tariff.Commitment {
-		return locale.List{T("Pay for what is used")}
-	}
-	return locale.List{
-		kit.If(p.DIDs > 0, locale.Count(p.DIDs, "%s number", "%s numbers")), kit.If(p.Channels > 0, locale.Count(p.Channels, "%s channel", "%s channels")),
-		kit.If(p.Franchise.Pooled > 0, T("%s min to landlines and mobiles").With(p.Franchise.Pooled)), kit.If(p.Franchise.Landline > 0, T("%s min to landlines").With(p.Franchise.Landline)),
-		kit.If(p.Franchise.Mobile > 0, T("%s min to mobiles").With(p.Franchise.Mobile)), kit.If(p.Overage == tariff.BlockOverage, T("then calls stop")),
-	}
-}
-
 func monthlyAmount(p catalog.Plan) money.Cents { return p.Price + p.Commitment }
 
 func planList(c *request) kit.Page {
@@ -37,14 +25,14 @@ func planList(c *request) kit.Page {
 		head:  []T{"Plan", "Kind", "A month", "Landline, a minute", "Mobile, a minute", "Subscriptions"},
 		empty: kit.Empty{Title: "No plans yet", Note: "A plan is what a customer subscribes to: a package, or a monthly minimum.", Action: build},
 		row: func(p catalog.ListedPlan) []any {
-			return []any{kit.Noted{Value: c.link(p.Name, "/plans/%s", p.Code), Note: includes(p.Plan())}, of(planKinds, p.Kind), monthlyAmount(p.Plan()), p.Landline, p.Mobile, p.PlanSubscriptions}
+			return []any{kit.Noted{Value: c.link(p.Name, "/plans/%s", p.Code), Note: paper.Includes(p.Plan())}, of(planKinds, p.Kind), monthlyAmount(p.Plan()), p.Landline, p.Mobile, p.PlanSubscriptions}
 		},
 	})
 	if suggested := first(c, catalog.Suggestions, nil, pageSize); len(suggested) > 0 && build.URL != "" {
 		page.Body = append(page.Body, kit.Card{
 			Title: T("Suggested packages"), Note: T("A copy is yours to change, and takes your own sell prices."),
 			Body: kit.NewTable(suggested, []T{"Package", "Suggested price", ""}, func(s catalog.Suggestion) []any {
-				return []any{kit.Noted{Value: s.Plan.Name, Note: includes(s.Plan)}, monthlyAmount(s.Plan), kit.Buttons{asking(c.button("Make a copy", "/new-plan"), "package", s.Plan.Code)}}
+				return []any{kit.Noted{Value: s.Plan.Name, Note: paper.Includes(s.Plan)}, monthlyAmount(s.Plan), kit.Buttons{asking(c.button("Make a copy", "/new-plan"), "package", s.Plan.Code)}}
 			}),
 		})
 	}
@@ -60,11 +48,11 @@ func (c *request) planVersions() []catalog.ListedPlan {
 	return versions
 }
 
-func priceFacts(p tariff.Prices) kit.Facts {
-	return kit.Facts{
-		{Label: T("Number, a month"), Value: p.DID}, {Label: T("Channel, a month"), Value: p.Channel},
-		{Label: T("Landline, a minute"), Value: p.Landline}, {Label: T("Mobile, a minute"), Value: p.Mobile},
+func priceFacts(p tariff.Prices) (facts kit.Facts) {
+	for _, price := range paper.UnitPrices(p) {
+		facts = append(facts, kit.Fact(price))
 	}
+	return facts
 }
 
 func planPage(c *request) kit.Page {
@@ -72,16 +60,16 @@ func planPage(c *request) kit.Page {
 	current := versions[0]
 	behind := current.PlanSubscriptions - current.Subscriptions
 	return kit.Page{
-		Title: current.Name, Note: includes(current.Plan()), Above: []kit.Link{c.button("Plans", "/plans")}, Badges: []kit.Badge{{Label: of(planKinds, current.Kind)}},
+		Title: current.Name, Note: paper.Includes(current.Plan()), Above: []kit.Link{c.button("Plans", "/plans")}, Badges: []kit.Badge{{Label: of(planKinds, current.Kind)}},
 		Actions: kit.Buttons{c.button("Edit", "/plans/%s/edit", current.Code).Main()},
 		Body: []any{
 			kit.If(behind > 0, kit.Notice{
 				Text: locale.Count(behind, "%s subscription is on an older version.", "%s subscriptions are on older versions."), Action: c.button("Move them", "/plans/%s/move", current.Code),
 			}),
-			kit.Card{Title: T("Prices"), Body: append(kit.Facts{{Label: T("A month"), Value: monthlyAmount(current.Plan())}, {Label: T("Tier"), Value: current.Tier}}, priceFacts(tariff.Prices(current.ListedPrices))...)},
+			kit.Card{Title: T("Prices"), Body: append(kit.Facts{{Label: T("A month"), Value: monthlyAmount(current.Plan())}, {Label: T("Tier"), Value: current.Tier}, {Label: T("Free trial"), Value: paper.TrialTerms(current.Trial)}}, priceFacts(tariff.Prices(current.ListedPrices))...)},
 			kit.Card{Title: T("Versions"), Note: T("Each change makes a version. A subscription keeps its own until it is moved."), Body: kit.NewTable(versions,
 				[]T{"Version", "A month", "Number, a month", "Channel, a month", "Landline, a minute", "Mobile, a minute", "Subscriptions"}, func(v catalog.ListedPlan) []any {
-					return []any{kit.Noted{Value: T("Version %s").With(v.Version), Note: includes(v.Plan())}, monthlyAmount(v.Plan()), v.DID, v.Channel, v.Landline, v.Mobile, v.Subscriptions}
+					return []any{kit.Noted{Value: T("Version %s").With(v.Version), Note: paper.Includes(v.Plan())}, monthlyAmount(v.Plan()), v.DID, v.Channel, v.Landline, v.Mobile, v.Subscriptions}
 				})},
 		},
 	}
@@ -119,6 +107,9 @@ func (in *planInput) groups(isNew bool, tiers []kit.Option) []kit.Group {
 			packaged(kit.Quantity("franchise_minutes.pooled", "Minutes a month", &in.Franchise.Pooled)).When("minutes", "pooled"),
 			packaged(kit.Quantity("franchise_minutes.landline", "Minutes to landlines", &in.Franchise.Landline)).When("minutes", "apart"),
 			packaged(kit.Quantity("franchise_minutes.mobile", "Minutes to mobiles", &in.Franchise.Mobile)).When("minutes", "apart"),
+		}},
+		{Title: T("Free trial"), Note: T("A proposal may offer it, once for each customer. Its calls are billed to you, at cost."), Fields: []*kit.Field{
+			kit.Quantity("trial.days", "Days", &in.Trial.Days), kit.Quantity("trial.minutes", "Minutes", &in.Trial.Minutes),
 		}},
 	}
 }
@@ -170,7 +161,7 @@ func editPlan(c *request) form {
 		}
 		c.put(identity.ManagePlans, entry{
 			"name": in.Name, "kind": in.Kind, "tier": in.Tier, "price_cents": in.Price, "commitment_cents": in.Commitment,
-			"dids": in.DIDs, "channels": in.Channels, "franchise_minutes": in.Franchise, "overage": orNull(in.Overage),
+			"dids": in.DIDs, "channels": in.Channels, "franchise_minutes": in.Franchise, "overage": orNull(in.Overage), "trial": in.Trial,
 		}, inReseller(c.slug), apply.Level{Key: "plans", NameKey: "code", Name: in.Code})
 	}
 	return f
@@ -227,7 +218,7 @@ func suggestedPackages(c *request) kit.Page {
 			head: []T{"Package", "Tier", "Suggested price", ""}, empty: kit.Empty{Title: "No suggested packages", Note: "A new reseller starts selling sooner with a few to copy.", Action: add},
 			row: func(s catalog.Suggestion) []any {
 				p := s.Plan
-				return []any{kit.Noted{Value: c.link(p.Name, "/packages/%s", p.Code), Note: includes(p)}, p.Tier, monthlyAmount(p), kit.Buttons{c.button("Remove", "/packages/%s/remove", p.Code)}}
+				return []any{kit.Noted{Value: c.link(p.Name, "/packages/%s", p.Code), Note: paper.Includes(p)}, p.Tier, monthlyAmount(p), kit.Buttons{c.button("Remove", "/packages/%s/remove", p.Code)}}
 			},
 		}),
 	}

@@ -31,7 +31,9 @@ type Options struct {
 	MoveStarts bool
 	// Literal takes each dated row as it is given, and never as a stored one's date corrected. A plan row gets the plan's current version.
 	Literal bool
-	Now     time.Time
+	// PlanVersionID, if set, is the version that plan rows get, whichever is current.
+	PlanVersionID int32
+	Now           time.Time
 }
 
 // Result is what a file changed, or would change.

@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"context"
 
 	"tronco/internal/domain/customers"
@@ -108,7 +109,7 @@ func (a *applier) givenPlans(t *tenant, ref customers.Ref, entries []OnPlan) (ro
 		if plan == nil {
 			a.refuseField(entry.Place, "plan", "reseller %s has no plan %q", t.Slug, entry.Plan)
 		}
-		rows = append(rows, step(entry.Step, customers.OnPlan{Ref: ref, PlanVersionID: database.ZeroIfNull(plan).ID}))
+		rows = append(rows, step(entry.Step, customers.OnPlan{Ref: ref, PlanVersionID: cmp.Or(a.options.PlanVersionID, database.ZeroIfNull(plan).ID)}))
 	}
 	return rows
 }

@@ -12,8 +12,8 @@ import (
 
 const addVersion = `-- name: AddVersion :one
 INSERT INTO catalog.plan_versions (reseller_id, plan_id, version, name, kind, tier, price_cents, commitment_cents, dids, channels,
-    landline_minutes, mobile_minutes, pooled_minutes, overage, did_cents, channel_cents, landline_cents_per_min, mobile_cents_per_min)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)
+    landline_minutes, mobile_minutes, pooled_minutes, overage, did_cents, channel_cents, landline_cents_per_min, mobile_cents_per_min, trial_days, trial_minutes)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)
 RETURNING id
 `
 
@@ -36,6 +36,8 @@ type AddVersionParams struct {
 	ChannelCents        money.Cents
 	LandlineCentsPerMin money.Rate
 	MobileCentsPerMin   money.Rate
+	TrialDays           int32
+	TrialMinutes        int32
 }
 
 func (q *Queries) AddVersion(ctx context.Context, arg AddVersionParams) (int32, error) {
@@ -58,6 +60,8 @@ func (q *Queries) AddVersion(ctx context.Context, arg AddVersionParams) (int32, 
 		arg.ChannelCents,
 		arg.LandlineCentsPerMin,
 		arg.MobileCentsPerMin,
+		arg.TrialDays,
+		arg.TrialMinutes,
 	)
 	var id int32
 	err := row.Scan(&id)
@@ -106,7 +110,7 @@ func (q *Queries) Suggest(ctx context.Context, code string, plan []byte) error {
 const versions = `-- name: Versions :many
 SELECT p.code, (v.version = p.current_version AND p.deleted_at IS NULL)::boolean AS current,
        v.reseller_id, v.id, v.version, v.name, v.kind, v.tier, v.price_cents, v.commitment_cents, v.dids, v.channels,
-       v.landline_minutes, v.mobile_minutes, v.pooled_minutes, v.overage,
+       v.landline_minutes, v.mobile_minutes, v.pooled_minutes, v.overage, v.trial_days, v.trial_minutes,
        v.did_cents, v.channel_cents, v.landline_cents_per_min, v.mobile_cents_per_min
 FROM catalog.plan_versions v JOIN catalog.plans p ON p.reseller_id = v.reseller_id AND p.id = v.plan_id
 `
@@ -128,6 +132,8 @@ type VersionsRow struct {
 	MobileMinutes       int32
 	PooledMinutes       int32
 	Overage             tariff.Overage
+	TrialDays           int32
+	TrialMinutes        int32
 	DidCents            money.Cents
 	ChannelCents        money.Cents
 	LandlineCentsPerMin money.Rate
@@ -160,6 +166,8 @@ func (q *Queries) Versions(ctx context.Context) ([]VersionsRow, error) {
 			&i.MobileMinutes,
 			&i.PooledMinutes,
 			&i.Overage,
+			&i.TrialDays,
+			&i.TrialMinutes,
 			&i.DidCents,
 			&i.ChannelCents,
 			&i.LandlineCentsPerMin,

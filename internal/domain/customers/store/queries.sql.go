@@ -161,6 +161,30 @@ func (q *Queries) AnyChanged(ctx context.Context) (bool, error) {
 	return exists, err
 }
 
+const codesLike = `-- name: CodesLike :many
+SELECT code FROM customers.subscriptions WHERE reseller_id = $1 AND starts_with(lower(code), $2::text)
+`
+
+func (q *Queries) CodesLike(ctx context.Context, resellerID int32, start string) ([]string, error) {
+	rows, err := q.db.Query(ctx, codesLike, resellerID, start)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var code string
+		if err := rows.Scan(&code); err != nil {
+			return nil, err
+		}
+		items = append(items, code)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const contacts = `-- name: Contacts :many
 SELECT reseller_id, customer_id, role, name, email, phone FROM customers.contacts
 `
@@ -376,6 +400,15 @@ func (q *Queries) OwnUseCustomer(ctx context.Context, resellerID int32) (int32, 
 	var id int32
 	err := row.Scan(&id)
 	return id, err
+}
+
+const ration = `-- name: Ration :exec
+UPDATE customers.subscriptions SET trial_minutes = $3 WHERE reseller_id = $1 AND id = $2
+`
+
+func (q *Queries) Ration(ctx context.Context, resellerID int32, iD int32, trialMinutes *int32) error {
+	_, err := q.db.Exec(ctx, ration, resellerID, iD, trialMinutes)
+	return err
 }
 
 const removeCharge = `-- name: RemoveCharge :exec

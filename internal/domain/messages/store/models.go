@@ -12,6 +12,7 @@ type MessagesOutbox struct {
 	PublicID       string
 	SubscriptionID *int32
 	Kind           string
+	ToLead         bool
 	Occasion       string
 	Number         *string
 	Channel        string

@@ -49,7 +49,7 @@ func (q *Queries) DropStale(ctx context.Context, ids []int64, tooOld time.Time) 
 }
 
 const dueMessages = `-- name: DueMessages :many
-SELECT m.reseller_id, m.id, m.public_id, m.subscription_id, m.kind, m.occasion, m.number, m.channel, m.recipient, m.subject, m.body, m.status, m.problem, m.written_at, m.tried_at, m.next_try_at, m.sent_at, m.sent_by FROM messages.outbox m
+SELECT m.reseller_id, m.id, m.public_id, m.subscription_id, m.kind, m.to_lead, m.occasion, m.number, m.channel, m.recipient, m.subject, m.body, m.status, m.problem, m.written_at, m.tried_at, m.next_try_at, m.sent_at, m.sent_by FROM messages.outbox m
 WHERE m.status = 'waiting' AND m.channel = $1 AND m.recipient <> '' AND m.next_try_at <= $2::timestamptz
   AND NOT ($3::boolean AND m.kind = 'invoice' AND m.written_at > $2::timestamptz - interval '1 day'
            AND (SELECT d.payable_cents >= $4::bigint AND d.payee = 'carrier' FROM billing.documents d WHERE d.number = m.number)
@@ -78,6 +78,7 @@ func (q *Queries) DueMessages(ctx context.Context, channel string, now time.Time
 			&i.PublicID,
 			&i.SubscriptionID,
 			&i.Kind,
+			&i.ToLead,
 			&i.Occasion,
 			&i.Number,
 			&i.Channel,
@@ -487,8 +488,8 @@ func (q *Queries) WaitingDunning(ctx context.Context) ([]int64, error) {
 }
 
 const write = `-- name: Write :exec
-INSERT INTO messages.outbox (reseller_id, subscription_id, kind, occasion, number, channel, recipient, subject, body, written_at, status)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT DO NOTHING
+INSERT INTO messages.outbox (reseller_id, subscription_id, kind, occasion, number, channel, recipient, subject, body, written_at, status, to_lead)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) ON CONFLICT DO NOTHING
 `
 
 type WriteParams struct {
@@ -503,6 +504,7 @@ type WriteParams struct {
 	Body           string
 	WrittenAt      time.Time
 	Status         string
+	ToLead         bool
 }
 
 func (q *Queries) Write(ctx context.Context, arg WriteParams) error {
@@ -518,6 +520,7 @@ func (q *Queries) Write(ctx context.Context, arg WriteParams) error {
 		arg.Body,
 		arg.WrittenAt,
 		arg.Status,
+		arg.ToLead,
 	)
 	return err
 }

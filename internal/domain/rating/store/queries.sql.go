@@ -1580,7 +1580,7 @@ func (q *Queries) SubscriptionPlans(ctx context.Context, resellers []int32, subs
 }
 
 const SubscriptionTerms = `-- name: SubscriptionTerms :many
-SELECT s.reseller_id, s.id, s.valid_from, s.valid_until, s.credit_limit_cents, (s.payment = 'prepaid')::boolean AS prepaid,
+SELECT s.reseller_id, s.id, s.valid_from, s.valid_until, s.credit_limit_cents, s.trial_minutes, (s.payment = 'prepaid')::boolean AS prepaid,
        (SELECT c.kind = 'reseller_self' FROM customers.customers c WHERE c.reseller_id = s.reseller_id AND c.id = s.customer_id)::boolean AS own_use
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS id) k
 JOIN customers.subscriptions s USING (reseller_id, id)
@@ -1592,6 +1592,7 @@ type SubscriptionTermsRow struct {
 	ValidFrom        calendar.Day
 	ValidUntil       calendar.Day
 	CreditLimitCents *money.Cents
+	TrialMinutes     *int32
 	Prepaid          bool
 	OwnUse           bool
 }
@@ -1611,6 +1612,7 @@ func (q *Queries) SubscriptionTerms(ctx context.Context, resellers []int32, subs
 			&i.ValidFrom,
 			&i.ValidUntil,
 			&i.CreditLimitCents,
+			&i.TrialMinutes,
 			&i.Prepaid,
 			&i.OwnUse,
 		); err != nil {
