@@ -77,10 +77,16 @@ type Use struct {
 	MobileMinutes   int32 `json:"mobile_minutes,omitzero"`
 }
 
+// Extras is what a quote has beside its plan.
+type Extras struct {
+	Charges   []Charge
+	Discounts []Discount
+}
+
 // Quote returns the lines of a whole month on a plan. The calls are spread evenly, so a pooled franchise goes to both destinations in proportion.
-func (p Plan) Quote(month calendar.Month, cost Prices, use Use, discounts ...Discount) []Line {
+func (p Plan) Quote(month calendar.Month, cost Prices, use Use, extras Extras) []Line {
 	days := month.Period()
-	s := Subscription{Period: days, Reseller: &Reseller{}, Discounts: discounts}
+	s := Subscription{Period: days, Reseller: &Reseller{}, Charges: extras.Charges, Discounts: extras.Discounts}
 	s.Reseller.Contracts.Add(days.From, 0, Contract{Cost: cost})
 	s.Plans.Add(days.From, 0, &p)
 	s.DIDs.Add(days.From, 0, use.DIDs)

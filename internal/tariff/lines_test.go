@@ -249,7 +249,7 @@ func TestTheLongestPrefixInForceOverridesTheShape(t *testing.T) {
 func TestAQuoteSharesAPoolBetweenDestinations(t *testing.T) {
 	plan := Plan{Price: 1000, Channels: 2, Franchise: Franchise{Pooled: 100}, Sell: sell}
 	const want = "package 1000/0, did 600/300, channel 0/1200, landline 900/900, mobile 600/600"
-	if got := summary(plan.Quote(september, cost, Use{DIDs: 1, Channels: 2, LandlineMinutes: 150, MobileMinutes: 50})); got != want {
+	if got := summary(plan.Quote(september, cost, Use{DIDs: 1, Channels: 2, LandlineMinutes: 150, MobileMinutes: 50}, Extras{})); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -135,7 +135,7 @@ func QuotePlan(ctx context.Context, db *database.DB, actor identity.Actor, now t
 			return q, faults
 		}
 		cost, err := list.LatestCost(ctx, tx)
-		q.Bill = *billOf(catalog.Version{Plan: plan, Prices: q.Prices}.Terms().Quote(calendar.DayOf(now).Month(), cost, use), actor)
+		q.Bill = *billOf(catalog.Version{Plan: plan, Prices: q.Prices}.Terms().Quote(calendar.DayOf(now).Month(), cost, use, tariff.Extras{}), actor)
 		if q.Cost != nil {
 			q.BelowCost = q.Prices.Below(cost)
 		}

@@ -1,0 +1,94 @@
+package sales
+
+import (
+	"cmp"
+	"context"
+
+	"tronco/internal/domain/sales/store"
+	"tronco/internal/value/calendar"
+	"tronco/internal/value/fault"
+)
+
+// TrialStatus is how a trial stands.
+type TrialStatus string
+
+// The statuses.
+const (
+	Running   TrialStatus = "running"
+	Converted TrialStatus = "converted"
+	Ended     TrialStatus = "ended"
+)
+
+var errTried = fault.Conflict.New("the free trial of this plan has been used already")
+
+// barsTrial returns why the lead cannot have a trial, as far as is known of who it is.
+func (deal *Deal) barsTrial(ctx context.Context) (refusal, err error) {
+	switch {
+	case !deal.Sent.Offer.Trial || !deal.Stage.IsOpen():
+		return fault.Conflict.New("this proposal offers no free trial"), nil
+	case deal.Trial != nil:
+		return errTried, nil
+	case deal.Stage != Accepted:
+		return nil, nil
+	}
+	tried, err := deal.store().HasTried(ctx, deal.ResellerID, deal.Contract.Registration.Document, deal.PlanVersionID)
+	if tried {
+		return errTried, nil
+	}
+	return nil, err
+}
+
+// TrialDays returns the days of a trial that starts now, if the lead may have one.
+func (deal *Deal) TrialDays(ctx context.Context) (calendar.Period, error) {
+	refusal, err := deal.barsTrial(ctx)
+	if refusal == nil && deal.Stage != Accepted {
+		refusal = fault.Conflict.New("accept the proposal first; nothing is owed until you sign")
+	}
+	today := deal.desk.Today()
+	return calendar.Period{From: today, Until: today + calendar.Day(deal.Sent.Plan.Trial.Days) + 1}, cmp.Or(err, refusal)
+}
+
+// BeginTrial records a trial's subscription. The proposal then lasts at least as long.
+func (deal *Deal) BeginTrial(ctx context.Context, subscriptionID int32, accountCode string, days calendar.Period) error {
+	if added, err := deal.store().AddTrial(ctx, store.AddTrialParams{
+		ResellerID: deal.ResellerID, ProposalID: deal.ID, Document: deal.Contract.Registration.Document, PlanVersionID: deal.PlanVersionID,
+		SubscriptionID: subscriptionID, Accountcode: accountCode,
+	}); added == 0 {
+		return cmp.Or(err, errTried)
+	}
+	deal.LastDay = max(deal.LastDay, days.Until-1)
+	if err := cmp.Or(deal.store().Extend(ctx, deal.ID, deal.LastDay), deal.hold(ctx, deal.LastDay)); err != nil {
+		return err
+	}
+	return deal.Record(ctx, TrialBegan, accountCode)
+}
+
+// RunningTrial returns the trial if it is in force today, and has not been settled.
+func (deal *Deal) RunningTrial() *Trial {
+	if t := deal.Trial; t != nil && t.Status == Running && t.Until > deal.desk.Today() {
+		return t
+	}
+	return nil
+}
+
+// SettleTrial records how a trial ended.
+func (deal *Deal) SettleTrial(ctx context.Context, status TrialStatus) error {
+	event := map[TrialStatus]EventType{Converted: TrialConverted, Ended: TrialEnded}[status]
+	return cmp.Or(deal.store().SettleTrial(ctx, deal.ResellerID, deal.ID, string(status)), deal.Record(ctx, event, ""))
+}
+
+// EndTrials settles those whose days have passed. One whose proposal is lost is first given to cut, to be ended early.
+func (d Desk) EndTrials(ctx context.Context, cut func(*Deal) error) error {
+	return d.each(ctx, func(q *store.Queries) ([]string, error) { return q.TrialsToEnd(ctx, d.Today()) }, func(deal *Deal) error {
+		isRunning := deal.RunningTrial() != nil
+		if deal.Trial.Status != Running || isRunning && deal.Stage != Lost {
+			return nil
+		}
+		if isRunning {
+			if err := cut(deal); err != nil {
+				return err
+			}
+		}
+		return deal.SettleTrial(ctx, Ended)
+	})
+}
