@@ -5,15 +5,925 @@ package store
 
 import (
 	"context"
+	"time"
+
+	"tronco/internal/value/calendar"
 )
 
-const today = `-- name: Today :one
-SELECT 1::integer
+const accountsInForce = `-- name: AccountsInForce :many
+SELECT a.accountcode, a.reseller_id, a.subscription_id,
+    coalesce(
+        (SELECT quantity FROM telco.channels k WHERE k.reseller_id = a.reseller_id AND k.subscription_id = a.subscription_id AND daterange(k.valid_from, k.valid_until) @> $1::date),
+        (SELECT nullif(v.channels, 0) FROM customers.subscription_plans p JOIN catalog.plan_versions v ON v.reseller_id = p.reseller_id AND v.id = p.plan_version_id
+         WHERE p.reseller_id = a.reseller_id AND p.subscription_id = a.subscription_id AND daterange(p.valid_from, p.valid_until) @> $1::date),
+        -1)::integer AS channels,
+    EXISTS (SELECT FROM control.blocks b WHERE b.reseller_id = a.reseller_id AND b.account IN (0, a.subscription_id) AND b.lifted_at IS NULL) AS blocked,
+    ARRAY(SELECT n.number FROM telco.dids n WHERE n.reseller_id = a.reseller_id AND n.subscription_id = a.subscription_id
+          AND n.valid_from <= $1::date AND (n.valid_until IS NULL OR n.valid_until > $1::date) ORDER BY n.number)::text[] AS numbers
+FROM telco.sip_accounts a CROSS JOIN provisioning.connection c LEFT JOIN provisioning.domains d ON d.reseller_id = a.reseller_id
+WHERE ($2::boolean OR a.reseller_id = ANY ($3::integer[])) AND a.valid_from <= $1::date AND (a.valid_until IS NULL OR a.valid_until > $1::date)
+    AND (c.domain = '' OR a.accountcode ~ '^[^@ ]+@[^@]+$' AND split_part(a.accountcode, '@', 2) IN (c.domain, d.host)
+         OR EXISTS (SELECT FROM provisioning.subscribers s WHERE s.accountcode = a.accountcode AND s.reseller_id = a.reseller_id AND s.origin IN ('created', 'adopted')))
+ORDER BY a.reseller_id, a.subscription_id, a.valid_from, a.id
 `
 
-func (q *Queries) Today(ctx context.Context) (int32, error) {
-	row := q.db.QueryRow(ctx, today)
-	var column_1 int32
+type AccountsInForceRow struct {
+	Accountcode    string
+	ResellerID     int32
+	SubscriptionID int32
+	Channels       int32
+	Blocked        bool
+	Numbers        []string
+}
+
+// Channels are -1 where nothing limits them. Until a default domain is set, every account code counts.
+func (q *Queries) AccountsInForce(ctx context.Context, today calendar.Day, everyone bool, resellers []int32) ([]AccountsInForceRow, error) {
+	rows, err := q.db.Query(ctx, accountsInForce, today, everyone, resellers)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AccountsInForceRow
+	for rows.Next() {
+		var i AccountsInForceRow
+		if err := rows.Scan(
+			&i.Accountcode,
+			&i.ResellerID,
+			&i.SubscriptionID,
+			&i.Channels,
+			&i.Blocked,
+			&i.Numbers,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const adopt = `-- name: Adopt :execrows
+UPDATE provisioning.subscribers SET origin = 'adopted', obstacle = '' WHERE accountcode = ANY ($1::text[]) AND status = 'found'
+`
+
+func (q *Queries) Adopt(ctx context.Context, codes []string) (int64, error) {
+	result, err := q.db.Exec(ctx, adopt, codes)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const allowlist = `-- name: Allowlist :many
+SELECT name FROM provisioning.lab_allowlist ORDER BY name
+`
+
+func (q *Queries) Allowlist(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, allowlist)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var name string
+		if err := rows.Scan(&name); err != nil {
+			return nil, err
+		}
+		items = append(items, name)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const askCheck = `-- name: AskCheck :execrows
+UPDATE provisioning.subscribers SET to_check = true, next_try_at = 'epoch' WHERE accountcode = ANY ($1::text[]) AND status = 'done'
+`
+
+func (q *Queries) AskCheck(ctx context.Context, codes []string) (int64, error) {
+	result, err := q.db.Exec(ctx, askCheck, codes)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const askCheckOfAll = `-- name: AskCheckOfAll :exec
+UPDATE provisioning.subscribers SET to_check = true WHERE status = 'done'
+`
+
+func (q *Queries) AskCheckOfAll(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, askCheckOfAll)
+	return err
+}
+
+const askPassword = `-- name: AskPassword :execrows
+UPDATE provisioning.subscribers SET password_asked_at = clock_timestamp()
+WHERE accountcode = $1 AND reseller_id = $2 AND subscription_id = $3 AND origin IN ('created', 'adopted')
+`
+
+func (q *Queries) AskPassword(ctx context.Context, accountcode string, resellerID int32, subscriptionID int32) (int64, error) {
+	result, err := q.db.Exec(ctx, askPassword, accountcode, resellerID, subscriptionID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const claimants = `-- name: Claimants :many
+SELECT accountcode, origin FROM provisioning.subscribers WHERE claimed @> ARRAY[$1::text] AND accountcode <> $2
+`
+
+type ClaimantsRow struct {
+	Accountcode string
+	Origin      string
+}
+
+func (q *Queries) Claimants(ctx context.Context, number string, accountcode string) ([]ClaimantsRow, error) {
+	rows, err := q.db.Query(ctx, claimants, number, accountcode)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ClaimantsRow
+	for rows.Next() {
+		var i ClaimantsRow
+		if err := rows.Scan(&i.Accountcode, &i.Origin); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const confirm = `-- name: Confirm :exec
+UPDATE provisioning.subscribers SET confirmed = $1, in_doubt = revision <> $2, obstacle = '', problem = '', tries = 0, next_try_at = 'epoch',
+    claimed = CASE WHEN revision = $2 THEN $3::text[] ELSE claimed END, differences = $4, checked_at = $5::timestamptz, to_check = false
+WHERE accountcode = $6
+`
+
+type ConfirmParams struct {
+	Confirmed   []byte
+	Revision    int64
+	Claimed     []string
+	Differences []byte
+	At          time.Time
+	Accountcode string
+}
+
+func (q *Queries) Confirm(ctx context.Context, arg ConfirmParams) error {
+	_, err := q.db.Exec(ctx, confirm,
+		arg.Confirmed,
+		arg.Revision,
+		arg.Claimed,
+		arg.Differences,
+		arg.At,
+		arg.Accountcode,
+	)
+	return err
+}
+
+const connection = `-- name: Connection :one
+SELECT id, address, connected, live, mark, domain, profile, area_code, rate_plan, blocked_rate_plan, confirmed_by FROM provisioning.connection
+`
+
+func (q *Queries) Connection(ctx context.Context) (ProvisioningConnection, error) {
+	row := q.db.QueryRow(ctx, connection)
+	var i ProvisioningConnection
+	err := row.Scan(
+		&i.ID,
+		&i.Address,
+		&i.Connected,
+		&i.Live,
+		&i.Mark,
+		&i.Domain,
+		&i.Profile,
+		&i.AreaCode,
+		&i.RatePlan,
+		&i.BlockedRatePlan,
+		&i.ConfirmedBy,
+	)
+	return i, err
+}
+
+const counts = `-- name: Counts :one
+SELECT count(*) AS subscribers, count(*) FILTER (WHERE status = 'pending') AS pending, count(*) FILTER (WHERE status IN ('failed', 'taken')) AS failed,
+    count(*) FILTER (WHERE status = 'lab') AS lab, count(*) FILTER (WHERE status = 'found') AS found,
+    count(*) FILTER (WHERE status = 'done' AND differences <> '[]') AS differing, count(*) FILTER (WHERE status = 'done' AND to_check) AS to_check,
+    coalesce(max(revision), 0)::bigint AS revision
+FROM provisioning.subscribers WHERE $1::integer IN (0, reseller_id)
+`
+
+type CountsRow struct {
+	Subscribers int64
+	Pending     int64
+	Failed      int64
+	Lab         int64
+	Found       int64
+	Differing   int64
+	ToCheck     int64
+	Revision    int64
+}
+
+func (q *Queries) Counts(ctx context.Context, resellerID int32) (CountsRow, error) {
+	row := q.db.QueryRow(ctx, counts, resellerID)
+	var i CountsRow
+	err := row.Scan(
+		&i.Subscribers,
+		&i.Pending,
+		&i.Failed,
+		&i.Lab,
+		&i.Found,
+		&i.Differing,
+		&i.ToCheck,
+		&i.Revision,
+	)
+	return i, err
+}
+
+const domainOf = `-- name: DomainOf :many
+SELECT coalesce(
+    (SELECT host FROM provisioning.domains WHERE reseller_id = r.id), (SELECT nullif(domain, '') FROM provisioning.connection),
+    (SELECT split_part(accountcode, '@', 2) FROM telco.sip_accounts WHERE reseller_id = r.id AND accountcode ~ '^[^@]+@[a-z0-9.-]+$' GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1),
+    'sip.' || r.slug || '.internal')::text
+FROM tenancy.resellers r WHERE r.id = $1
+`
+
+func (q *Queries) DomainOf(ctx context.Context, id int32) ([]string, error) {
+	rows, err := q.db.Query(ctx, domainOf, id)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var column_1 string
+		if err := rows.Scan(&column_1); err != nil {
+			return nil, err
+		}
+		items = append(items, column_1)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const domains = `-- name: Domains :many
+SELECT r.slug AS reseller, d.host AS domain FROM provisioning.domains d JOIN tenancy.resellers r ON r.id = d.reseller_id ORDER BY r.slug
+`
+
+type DomainsRow struct {
+	Reseller string
+	Domain   string
+}
+
+func (q *Queries) Domains(ctx context.Context) ([]DomainsRow, error) {
+	rows, err := q.db.Query(ctx, domains)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []DomainsRow
+	for rows.Next() {
+		var i DomainsRow
+		if err := rows.Scan(&i.Reseller, &i.Domain); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const doubtAll = `-- name: DoubtAll :exec
+UPDATE provisioning.subscribers SET in_doubt = true, obstacle = '', problem = '', next_try_at = 'epoch', revision = nextval('provisioning.revisions')
+`
+
+func (q *Queries) DoubtAll(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, doubtAll)
+	return err
+}
+
+const due = `-- name: Due :many
+SELECT id, accountcode, reseller_id, subscription_id, origin, wanted, confirmed, in_doubt, claimed, ended_on, revision, obstacle, status, problem, tries, next_try_at, to_check, checked_at, differences, done_by_hand_at, password_asked_at FROM provisioning.subscribers WHERE status IN ('pending', 'failed') AND next_try_at <= $1 ORDER BY revision DESC LIMIT $2
+`
+
+// The latest first, so that a block does not wait behind a whole carrier's first pass.
+func (q *Queries) Due(ctx context.Context, nextTryAt time.Time, limit int32) ([]ProvisioningSubscriber, error) {
+	rows, err := q.db.Query(ctx, due, nextTryAt, limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ProvisioningSubscriber
+	for rows.Next() {
+		var i ProvisioningSubscriber
+		if err := rows.Scan(
+			&i.ID,
+			&i.Accountcode,
+			&i.ResellerID,
+			&i.SubscriptionID,
+			&i.Origin,
+			&i.Wanted,
+			&i.Confirmed,
+			&i.InDoubt,
+			&i.Claimed,
+			&i.EndedOn,
+			&i.Revision,
+			&i.Obstacle,
+			&i.Status,
+			&i.Problem,
+			&i.Tries,
+			&i.NextTryAt,
+			&i.ToCheck,
+			&i.CheckedAt,
+			&i.Differences,
+			&i.DoneByHandAt,
+			&i.PasswordAskedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const fail = `-- name: Fail :exec
+UPDATE provisioning.subscribers SET obstacle = $1, problem = $2, next_try_at = $3 WHERE accountcode = $4 AND revision = $5
+`
+
+type FailParams struct {
+	Obstacle    string
+	Problem     string
+	NextTryAt   time.Time
+	Accountcode string
+	Revision    int64
+}
+
+func (q *Queries) Fail(ctx context.Context, arg FailParams) error {
+	_, err := q.db.Exec(ctx, fail,
+		arg.Obstacle,
+		arg.Problem,
+		arg.NextTryAt,
+		arg.Accountcode,
+		arg.Revision,
+	)
+	return err
+}
+
+const forget = `-- name: Forget :exec
+DELETE FROM provisioning.subscribers WHERE accountcode = ANY ($1::text[])
+`
+
+func (q *Queries) Forget(ctx context.Context, codes []string) error {
+	_, err := q.db.Exec(ctx, forget, codes)
+	return err
+}
+
+const forgetRemoved = `-- name: ForgetRemoved :exec
+DELETE FROM provisioning.subscribers WHERE status = 'done' AND wanted ->> 'phase' = 'gone'
+`
+
+func (q *Queries) ForgetRemoved(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, forgetRemoved)
+	return err
+}
+
+const forgetSwitch = `-- name: ForgetSwitch :exec
+UPDATE provisioning.subscribers SET origin = CASE origin WHEN 'new' THEN 'new' ELSE 'unknown' END, confirmed = NULL, differences = '[]', to_check = false, checked_at = NULL
+`
+
+func (q *Queries) ForgetSwitch(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, forgetSwitch)
+	return err
+}
+
+const holderToday = `-- name: HolderToday :many
+SELECT reseller_id, subscription_id FROM telco.sip_accounts WHERE accountcode = $1 AND (valid_until IS NULL OR valid_until > $2::date) AND valid_from <= $2::date
+`
+
+type HolderTodayRow struct {
+	ResellerID     int32
+	SubscriptionID int32
+}
+
+func (q *Queries) HolderToday(ctx context.Context, accountcode string, today calendar.Day) ([]HolderTodayRow, error) {
+	rows, err := q.db.Query(ctx, holderToday, accountcode, today)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []HolderTodayRow
+	for rows.Next() {
+		var i HolderTodayRow
+		if err := rows.Scan(&i.ResellerID, &i.SubscriptionID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const holdsLater = `-- name: HoldsLater :one
+SELECT EXISTS (SELECT FROM telco.sip_accounts WHERE accountcode = $1 AND valid_from > $2::date)
+`
+
+func (q *Queries) HoldsLater(ctx context.Context, accountcode string, today calendar.Day) (bool, error) {
+	row := q.db.QueryRow(ctx, holdsLater, accountcode, today)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
+const lockAccount = `-- name: LockAccount :exec
+SELECT pg_advisory_xact_lock(7518, hashtext($1::text))
+`
+
+func (q *Queries) LockAccount(ctx context.Context, accountcode string) error {
+	_, err := q.db.Exec(ctx, lockAccount, accountcode)
+	return err
+}
+
+const lockConnection = `-- name: LockConnection :one
+SELECT id, address, connected, live, mark, domain, profile, area_code, rate_plan, blocked_rate_plan, confirmed_by FROM provisioning.connection FOR UPDATE
+`
+
+func (q *Queries) LockConnection(ctx context.Context) (ProvisioningConnection, error) {
+	row := q.db.QueryRow(ctx, lockConnection)
+	var i ProvisioningConnection
+	err := row.Scan(
+		&i.ID,
+		&i.Address,
+		&i.Connected,
+		&i.Live,
+		&i.Mark,
+		&i.Domain,
+		&i.Profile,
+		&i.AreaCode,
+		&i.RatePlan,
+		&i.BlockedRatePlan,
+		&i.ConfirmedBy,
+	)
+	return i, err
+}
+
+const markDone = `-- name: MarkDone :execrows
+UPDATE provisioning.subscribers SET confirmed = wanted, in_doubt = false, obstacle = '', problem = '', done_by_hand_at = clock_timestamp(),
+    origin = CASE WHEN origin = 'new' AND obstacle <> 'taken' THEN 'unknown' ELSE origin END
+WHERE accountcode = ANY ($1::text[]) AND status <> 'done'
+`
+
+func (q *Queries) MarkDone(ctx context.Context, codes []string) (int64, error) {
+	result, err := q.db.Exec(ctx, markDone, codes)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const mayWrite = `-- name: MayWrite :one
+SELECT (c.address = $1 AND (c.live OR NOT EXISTS (
+    SELECT FROM unnest($2::text[]) AS asked (name) WHERE NOT EXISTS (SELECT FROM provisioning.lab_allowlist l WHERE l.name = asked.name))))::boolean
+FROM provisioning.connection c
+`
+
+func (q *Queries) MayWrite(ctx context.Context, address string, names []string) (bool, error) {
+	row := q.db.QueryRow(ctx, mayWrite, address, names)
+	var column_1 bool
 	err := row.Scan(&column_1)
 	return column_1, err
+}
+
+const noteChecked = `-- name: NoteChecked :exec
+UPDATE provisioning.subscribers SET to_check = false, problem = '', checked_at = $1::timestamptz, differences = $2,
+    revision = CASE WHEN differences = $2 THEN revision ELSE nextval('provisioning.revisions') END
+WHERE accountcode = $3 AND status = 'done'
+`
+
+func (q *Queries) NoteChecked(ctx context.Context, at time.Time, differences []byte, accountcode string) error {
+	_, err := q.db.Exec(ctx, noteChecked, at, differences, accountcode)
+	return err
+}
+
+const noteCreated = `-- name: NoteCreated :exec
+UPDATE provisioning.subscribers SET origin = 'created' WHERE accountcode = $1
+`
+
+func (q *Queries) NoteCreated(ctx context.Context, accountcode string) error {
+	_, err := q.db.Exec(ctx, noteCreated, accountcode)
+	return err
+}
+
+const noteRefusal = `-- name: NoteRefusal :exec
+INSERT INTO provisioning.lab_refusals (action, accountcode, number, asked_by) VALUES ($1, $2, $3, $4)
+`
+
+func (q *Queries) NoteRefusal(ctx context.Context, action string, accountcode string, number string, askedBy string) error {
+	_, err := q.db.Exec(ctx, noteRefusal,
+		action,
+		accountcode,
+		number,
+		askedBy,
+	)
+	return err
+}
+
+const noteStranger = `-- name: NoteStranger :exec
+UPDATE provisioning.subscribers SET obstacle = $1, problem = '', tries = 0, next_try_at = 'epoch', differences = $2, checked_at = $3::timestamptz
+WHERE accountcode = $4 AND origin IN ('unknown', 'new')
+`
+
+func (q *Queries) NoteStranger(ctx context.Context, obstacle string, differences []byte, at time.Time, accountcode string) error {
+	_, err := q.db.Exec(ctx, noteStranger,
+		obstacle,
+		differences,
+		at,
+		accountcode,
+	)
+	return err
+}
+
+const noteUsed = `-- name: NoteUsed :exec
+INSERT INTO provisioning.used_codes (reseller_id, accountcode, issued) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
+`
+
+func (q *Queries) NoteUsed(ctx context.Context, resellerID int32, accountcode string, issued bool) error {
+	_, err := q.db.Exec(ctx, noteUsed, resellerID, accountcode, issued)
+	return err
+}
+
+const putOffCheck = `-- name: PutOffCheck :exec
+UPDATE provisioning.subscribers SET next_try_at = $2, problem = $3 WHERE accountcode = $1 AND status = 'done'
+`
+
+func (q *Queries) PutOffCheck(ctx context.Context, accountcode string, nextTryAt time.Time, problem string) error {
+	_, err := q.db.Exec(ctx, putOffCheck, accountcode, nextTryAt, problem)
+	return err
+}
+
+const putRight = `-- name: PutRight :execrows
+UPDATE provisioning.subscribers SET in_doubt = true, next_try_at = 'epoch', revision = nextval('provisioning.revisions'),
+    claimed = claimed || ARRAY(SELECT d ->> 'number' FROM jsonb_array_elements(differences) d WHERE d ->> 'kind' = 'extra_did')
+WHERE accountcode = ANY ($1::text[]) AND status = 'done' AND differences <> '[]'
+`
+
+func (q *Queries) PutRight(ctx context.Context, codes []string) (int64, error) {
+	result, err := q.db.Exec(ctx, putRight, codes)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const releaseFromLab = `-- name: ReleaseFromLab :exec
+UPDATE provisioning.subscribers SET obstacle = '', problem = '', next_try_at = 'epoch', revision = nextval('provisioning.revisions')
+WHERE status <> 'done' AND (obstacle = 'lab' OR obstacle = '' AND tries > 0)
+`
+
+func (q *Queries) ReleaseFromLab(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, releaseFromLab)
+	return err
+}
+
+const removeDomain = `-- name: RemoveDomain :exec
+DELETE FROM provisioning.domains WHERE reseller_id = $1
+`
+
+func (q *Queries) RemoveDomain(ctx context.Context, resellerID int32) error {
+	_, err := q.db.Exec(ctx, removeDomain, resellerID)
+	return err
+}
+
+const retry = `-- name: Retry :execrows
+UPDATE provisioning.subscribers SET obstacle = '', problem = '', next_try_at = 'epoch'
+WHERE accountcode = ANY ($1::text[]) AND status NOT IN ('done', 'pending')
+`
+
+func (q *Queries) Retry(ctx context.Context, codes []string) (int64, error) {
+	result, err := q.db.Exec(ctx, retry, codes)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const saveAllowlist = `-- name: SaveAllowlist :exec
+WITH removed AS (DELETE FROM provisioning.lab_allowlist WHERE name <> ALL ($1::text[]))
+INSERT INTO provisioning.lab_allowlist (name) SELECT unnest($1::text[]) ON CONFLICT DO NOTHING
+`
+
+func (q *Queries) SaveAllowlist(ctx context.Context, names []string) error {
+	_, err := q.db.Exec(ctx, saveAllowlist, names)
+	return err
+}
+
+const saveConnection = `-- name: SaveConnection :exec
+UPDATE provisioning.connection SET address = $1, connected = $2, live = $3, domain = $4, profile = $5, area_code = $6,
+    rate_plan = $7, blocked_rate_plan = $8, confirmed_by = $9
+`
+
+type SaveConnectionParams struct {
+	Address         string
+	Connected       bool
+	Live            bool
+	Domain          string
+	Profile         string
+	AreaCode        int32
+	RatePlan        int32
+	BlockedRatePlan int32
+	ConfirmedBy     string
+}
+
+func (q *Queries) SaveConnection(ctx context.Context, arg SaveConnectionParams) error {
+	_, err := q.db.Exec(ctx, saveConnection,
+		arg.Address,
+		arg.Connected,
+		arg.Live,
+		arg.Domain,
+		arg.Profile,
+		arg.AreaCode,
+		arg.RatePlan,
+		arg.BlockedRatePlan,
+		arg.ConfirmedBy,
+	)
+	return err
+}
+
+const saveDomain = `-- name: SaveDomain :exec
+INSERT INTO provisioning.domains (reseller_id, host) VALUES ($1, $2) ON CONFLICT (reseller_id) DO UPDATE SET host = excluded.host
+`
+
+func (q *Queries) SaveDomain(ctx context.Context, resellerID int32, host string) error {
+	_, err := q.db.Exec(ctx, saveDomain, resellerID, host)
+	return err
+}
+
+const selected = `-- name: Selected :many
+SELECT accountcode FROM provisioning.subscribers
+WHERE ($1::boolean OR accountcode = ANY ($2::text[])) AND $3::integer IN (0, reseller_id)
+`
+
+func (q *Queries) Selected(ctx context.Context, everything bool, codes []string, resellerID int32) ([]string, error) {
+	rows, err := q.db.Query(ctx, selected, everything, codes, resellerID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var accountcode string
+		if err := rows.Scan(&accountcode); err != nil {
+			return nil, err
+		}
+		items = append(items, accountcode)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const standing = `-- name: Standing :many
+SELECT s.accountcode, s.reseller_id, s.subscription_id, s.origin, s.wanted, s.ended_on, (s.confirmed IS NOT NULL)::boolean AS was_confirmed, s.tries,
+    EXISTS (SELECT FROM telco.sip_accounts a WHERE a.accountcode = s.accountcode AND a.valid_from <= $1::date AND (a.valid_until IS NULL OR a.valid_until > $1::date)) AS in_force,
+    EXISTS (SELECT FROM telco.sip_accounts a WHERE a.accountcode = s.accountcode AND a.valid_from > $1::date) AS returns
+FROM provisioning.subscribers s WHERE $2::boolean OR s.reseller_id = ANY ($3::integer[])
+`
+
+type StandingRow struct {
+	Accountcode    string
+	ResellerID     int32
+	SubscriptionID int32
+	Origin         string
+	Wanted         []byte
+	EndedOn        calendar.Day
+	WasConfirmed   bool
+	Tries          int32
+	InForce        bool
+	Returns        bool
+}
+
+func (q *Queries) Standing(ctx context.Context, today calendar.Day, everyone bool, resellers []int32) ([]StandingRow, error) {
+	rows, err := q.db.Query(ctx, standing, today, everyone, resellers)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []StandingRow
+	for rows.Next() {
+		var i StandingRow
+		if err := rows.Scan(
+			&i.Accountcode,
+			&i.ResellerID,
+			&i.SubscriptionID,
+			&i.Origin,
+			&i.Wanted,
+			&i.EndedOn,
+			&i.WasConfirmed,
+			&i.Tries,
+			&i.InForce,
+			&i.Returns,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const startRound = `-- name: StartRound :execrows
+INSERT INTO provisioning.rounds (name, day) SELECT $1::text, $2::date WHERE NOT EXISTS (SELECT FROM provisioning.rounds WHERE name = $1::text AND day = $2::date)
+ON CONFLICT (name) DO UPDATE SET day = excluded.day
+`
+
+func (q *Queries) StartRound(ctx context.Context, name string, day calendar.Day) (int64, error) {
+	result, err := q.db.Exec(ctx, startRound, name, day)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const startTry = `-- name: StartTry :exec
+UPDATE provisioning.subscribers SET in_doubt = true, tries = tries + 1, next_try_at = $2 WHERE accountcode = $1
+`
+
+func (q *Queries) StartTry(ctx context.Context, accountcode string, nextTryAt time.Time) error {
+	_, err := q.db.Exec(ctx, startTry, accountcode, nextTryAt)
+	return err
+}
+
+const subscriptionPeriod = `-- name: SubscriptionPeriod :one
+SELECT valid_from, valid_until FROM customers.subscriptions WHERE reseller_id = $1 AND id = $2
+`
+
+type SubscriptionPeriodRow struct {
+	ValidFrom  calendar.Day
+	ValidUntil calendar.Day
+}
+
+func (q *Queries) SubscriptionPeriod(ctx context.Context, resellerID int32, iD int32) (SubscriptionPeriodRow, error) {
+	row := q.db.QueryRow(ctx, subscriptionPeriod, resellerID, iD)
+	var i SubscriptionPeriodRow
+	err := row.Scan(&i.ValidFrom, &i.ValidUntil)
+	return i, err
+}
+
+const takeChanges = `-- name: TakeChanges :many
+WITH taken AS (DELETE FROM provisioning.changes RETURNING reseller_id)
+SELECT DISTINCT coalesce(reseller_id, 0)::integer FROM taken
+`
+
+func (q *Queries) TakeChanges(ctx context.Context) ([]int32, error) {
+	rows, err := q.db.Query(ctx, takeChanges)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int32
+	for rows.Next() {
+		var column_1 int32
+		if err := rows.Scan(&column_1); err != nil {
+			return nil, err
+		}
+		items = append(items, column_1)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const toCheck = `-- name: ToCheck :many
+SELECT id, accountcode, reseller_id, subscription_id, origin, wanted, confirmed, in_doubt, claimed, ended_on, revision, obstacle, status, problem, tries, next_try_at, to_check, checked_at, differences, done_by_hand_at, password_asked_at FROM provisioning.subscribers WHERE to_check AND status = 'done' AND next_try_at <= $1 ORDER BY checked_at NULLS FIRST LIMIT $2
+`
+
+func (q *Queries) ToCheck(ctx context.Context, nextTryAt time.Time, limit int32) ([]ProvisioningSubscriber, error) {
+	rows, err := q.db.Query(ctx, toCheck, nextTryAt, limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ProvisioningSubscriber
+	for rows.Next() {
+		var i ProvisioningSubscriber
+		if err := rows.Scan(
+			&i.ID,
+			&i.Accountcode,
+			&i.ResellerID,
+			&i.SubscriptionID,
+			&i.Origin,
+			&i.Wanted,
+			&i.Confirmed,
+			&i.InDoubt,
+			&i.Claimed,
+			&i.EndedOn,
+			&i.Revision,
+			&i.Obstacle,
+			&i.Status,
+			&i.Problem,
+			&i.Tries,
+			&i.NextTryAt,
+			&i.ToCheck,
+			&i.CheckedAt,
+			&i.Differences,
+			&i.DoneByHandAt,
+			&i.PasswordAskedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const unchanged = `-- name: Unchanged :many
+SELECT accountcode FROM provisioning.subscribers WHERE accountcode = ANY ($1::text[]) AND revision <= $2 ORDER BY accountcode FOR UPDATE
+`
+
+func (q *Queries) Unchanged(ctx context.Context, codes []string, seen int64) ([]string, error) {
+	rows, err := q.db.Query(ctx, unchanged, codes, seen)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var accountcode string
+		if err := rows.Scan(&accountcode); err != nil {
+			return nil, err
+		}
+		items = append(items, accountcode)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const usedUsernames = `-- name: UsedUsernames :many
+SELECT left(accountcode, 7)::integer FROM (
+    SELECT accountcode FROM telco.sip_accounts UNION ALL SELECT accountcode FROM provisioning.used_codes UNION ALL SELECT accountcode FROM provisioning.subscribers
+    UNION ALL SELECT DISTINCT accountcode FROM rating.held_calls WHERE cause = 'unknown_account'
+) used WHERE accountcode ~ '^[789]50[0-9]{4}(@|$)'
+`
+
+func (q *Queries) UsedUsernames(ctx context.Context) ([]int32, error) {
+	rows, err := q.db.Query(ctx, usedUsernames)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int32
+	for rows.Next() {
+		var column_1 int32
+		if err := rows.Scan(&column_1); err != nil {
+			return nil, err
+		}
+		items = append(items, column_1)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const want = `-- name: Want :exec
+INSERT INTO provisioning.subscribers AS s (accountcode, reseller_id, subscription_id, wanted, ended_on, claimed, origin)
+SELECT w ->> 'accountcode', (w ->> 'reseller_id')::integer, (w ->> 'subscription_id')::integer, w -> 'wanted', (w ->> 'ended_on')::date,
+    ARRAY(SELECT jsonb_array_elements_text(w -> 'wanted' -> 'dids')),
+    CASE WHEN EXISTS (SELECT FROM provisioning.used_codes u WHERE u.accountcode = w ->> 'accountcode' AND u.issued) THEN 'new' ELSE 'unknown' END
+FROM jsonb_array_elements($1::jsonb) w
+ON CONFLICT (accountcode) DO UPDATE SET reseller_id = excluded.reseller_id, subscription_id = excluded.subscription_id, wanted = excluded.wanted,
+    ended_on = excluded.ended_on, claimed = ARRAY(SELECT DISTINCT unnest(s.claimed || excluded.claimed)), revision = excluded.revision,
+    obstacle = CASE s.obstacle WHEN 'failed' THEN 'failed' ELSE '' END, problem = CASE WHEN s.obstacle = 'failed' AND s.reseller_id = excluded.reseller_id THEN s.problem ELSE '' END,
+    next_try_at = CASE WHEN s.tries > 0 AND s.obstacle IN ('', 'failed') THEN least(s.next_try_at, $2::timestamptz) ELSE 'epoch' END
+`
+
+// One that failed still waits, though not for long, since a request that timed out may yet take effect.
+func (q *Queries) Want(ctx context.Context, rows []byte, soon time.Time) error {
+	_, err := q.db.Exec(ctx, want, rows, soon)
+	return err
 }
