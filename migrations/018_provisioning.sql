@@ -123,10 +123,11 @@ SELECT platform.protect('provisioning.connection', 'provisioning.domains', 'prov
 SELECT platform.append_only('provisioning.lab_refusals');
 SELECT platform.append_only('provisioning.used_codes');
 SELECT audit.watch('provisioning.connection', 'provisioning.domains', 'provisioning.lab_allowlist');
+CREATE TRIGGER audit_password AFTER UPDATE OF password_asked_at ON provisioning.subscribers FOR EACH ROW EXECUTE FUNCTION audit.record();
+-- These entries are of no reseller, since they have columns that only the carrier may read.
 CREATE TRIGGER audit AFTER UPDATE ON provisioning.subscribers FOR EACH ROW
-    WHEN (NEW.origin = 'adopted' AND OLD.origin <> 'adopted' OR NEW.done_by_hand_at IS DISTINCT FROM OLD.done_by_hand_at OR NEW.password_asked_at IS DISTINCT FROM OLD.password_asked_at)
-    EXECUTE FUNCTION audit.record();
+    WHEN (NEW.origin = 'adopted' AND OLD.origin <> 'adopted' OR NEW.done_by_hand_at IS DISTINCT FROM OLD.done_by_hand_at) EXECUTE FUNCTION audit.record('none');
 
--- What was confirmed or found may be of whoever had the account code before.
-SELECT platform.allow('reseller', 'provisioning.subscribers', 'SELECT', 'reseller_id = platform.reseller_id()', '{confirmed,claimed,differences}');
+-- What was confirmed or found may be of whoever had the account code before, and the switch's words may name anyone.
+SELECT platform.allow('reseller', 'provisioning.subscribers', 'SELECT', 'reseller_id = platform.reseller_id()', '{confirmed,claimed,differences,problem}');
 SELECT platform.allow_subscriber('provisioning.subscribers', '{confirmed,claimed,differences,problem}');

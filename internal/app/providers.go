@@ -10,12 +10,15 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
+	"strings"
 	"time"
 
 	"tronco/internal/connector/asaas"
 	"tronco/internal/connector/focusnfe"
+	"tronco/internal/connector/sippulse"
 	"tronco/internal/connector/twilio"
 	"tronco/internal/domain/inbox"
+	"tronco/internal/domain/provisioning"
 	"tronco/internal/platform/database"
 	"tronco/internal/platform/remote"
 	"tronco/internal/ui/jobs"
@@ -27,6 +30,7 @@ type Providers struct {
 	FocusURL, FocusToken, FocusWebhookToken           string
 	TwilioURL, TwilioAccount, TwilioToken, TwilioFrom string
 	InboxSecret                                       string
+	SipPulse                                          sippulse.Config
 	// Timeout is zero for the usual one.
 	Timeout time.Duration
 }
@@ -37,6 +41,10 @@ func providersFromEnvironment() Providers {
 		FocusURL: os.Getenv("TRONCO_FOCUS_URL"), FocusToken: os.Getenv("TRONCO_FOCUS_TOKEN"), FocusWebhookToken: os.Getenv("TRONCO_FOCUS_WEBHOOK_TOKEN"),
 		TwilioURL: os.Getenv("TRONCO_TWILIO_URL"), TwilioAccount: os.Getenv("TRONCO_TWILIO_ACCOUNT"), TwilioToken: os.Getenv("TRONCO_TWILIO_TOKEN"),
 		TwilioFrom: os.Getenv("TRONCO_TWILIO_FROM"), InboxSecret: os.Getenv("TRONCO_INBOX_SECRET"),
+		SipPulse: sippulse.Config{
+			Address: os.Getenv("TRONCO_SIPPULSE_URL"), Login: os.Getenv("TRONCO_SIPPULSE_LOGIN"), Password: os.Getenv("TRONCO_SIPPULSE_PASSWORD"),
+			Options: strings.Fields(strings.ReplaceAll(os.Getenv("TRONCO_SIPPULSE_OPTIONS"), ",", " ")),
+		},
 	}
 }
 
@@ -56,6 +64,29 @@ func (p Providers) check() error {
 	if p.TwilioToken != "" && (p.TwilioAccount == "" || p.TwilioFrom == "") {
 		return errors.New("TRONCO_TWILIO_TOKEN needs TRONCO_TWILIO_ACCOUNT and TRONCO_TWILIO_FROM")
 	}
+	return checkSipPulse(p.SipPulse)
+}
+
+// checkSipPulse also takes plain HTTP within a private network, since that is how the switch comes.
+func checkSipPulse(c sippulse.Config) error {
+	if c.Password == "" {
+		return nil
+	}
+	address, err := url.Parse(c.Address)
+	if err != nil || address.User != nil || address.RawQuery != "" {
+		return errors.New("TRONCO_SIPPULSE_URL must be only an address, such as http://10.0.0.5:8080")
+	}
+	if ip, _ := netip.ParseAddr(address.Hostname()); !isPrivate(c.Address) && (address.Scheme != "http" || !ip.IsPrivate()) {
+		return errors.New("TRONCO_SIPPULSE_URL must start with https://, or with http:// and a private IP address, since each request has the password")
+	}
+	if c.Login == "" {
+		return errors.New("TRONCO_SIPPULSE_PASSWORD needs TRONCO_SIPPULSE_LOGIN")
+	}
+	for _, option := range c.Options {
+		if option != sippulse.BasicAuth && option != sippulse.NationalDIDs {
+			return fmt.Errorf("TRONCO_SIPPULSE_OPTIONS has %q, which is neither %s nor %s", option, sippulse.BasicAuth, sippulse.NationalDIDs)
+		}
+	}
 	return nil
 }
 
@@ -69,7 +100,8 @@ func isPrivate(address string) bool {
 	return parsed.Scheme == "https" || parsed.Scheme == "http" && ip.IsLoopback()
 }
 
-func (p Providers) connect(db *database.DB, log *slog.Logger) (connected jobs.Providers) {
+// connect gives the switch's guard a pool of its own, since it keeps a connection while the call is logged through another.
+func (p Providers) connect(ctx context.Context, db, guardDB *database.DB, log *slog.Logger) (connected jobs.Providers, err error) {
 	client := func(name string) *http.Client {
 		return remote.Client(name, cmp.Or(p.Timeout, remote.Timeout), func(ctx context.Context, call remote.Call) {
 			if err := inbox.NoteCall(ctx, db, call); err != nil {
@@ -86,5 +118,10 @@ func (p Providers) connect(db *database.DB, log *slog.Logger) (connected jobs.Pr
 	if p.TwilioToken != "" {
 		connected.SMS = twilio.New(p.TwilioURL, p.TwilioAccount, p.TwilioToken, p.TwilioFrom, client("twilio"))
 	}
-	return connected
+	var driver provisioning.Driver
+	if p.SipPulse.Password != "" {
+		driver = sippulse.New(p.SipPulse, client("sippulse"))
+	}
+	connected.Switch, err = provisioning.Connect(ctx, guardDB, driver, sippulse.Root(p.SipPulse.Address))
+	return connected, err
 }

@@ -42,17 +42,24 @@ func (s Settings) Serve(ctx context.Context, env cli.Environment, db *database.D
 	defer func() { _ = outside.files.Close() }() // each write has been confirmed already
 	// Call control and the look-up of tokens must never queue behind imports and closes.
 	callsDB, callsErr := db.Apart(ctx, 2)
+	guardDB, guardErr := db.Apart(ctx, 2)
 	tokenDB, err := db.Apart(ctx, 4)
-	if err := cmp.Or(callsErr, err); err != nil {
+	if err := cmp.Or(callsErr, guardErr, err); err != nil {
 		return err
 	}
 	defer callsDB.Close()
+	defer guardDB.Close()
 	defer tokenDB.Close()
 
 	// A server's own heap is so small that it would be collected many times a second. This is never touched, and only spaces that out.
 	defer runtime.KeepAlive(make([]byte, 32<<20))
 
 	log := slog.New(slog.NewJSONHandler(env.Stderr, nil))
+	jobsLog := slog.New(slog.NewJSONHandler(env.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	providers, err := s.Providers.connect(ctx, db, guardDB, jobsLog)
+	if err != nil {
+		return err
+	}
 	metrics := prometheus.NewRegistry()
 	metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	longReads, rates := exchange.NewLongReads(), &exchange.Rates{}
@@ -60,11 +67,11 @@ func (s Settings) Serve(ctx context.Context, env cli.Environment, db *database.D
 	hasPayments := s.Providers.AsaasKey != ""
 	api.Register(mux, api.Services{
 		DB: db, TokenDB: tokenDB, Key: outside.key, Site: s.Site(), Now: env.Now, DNS: outside.dns, Webhooks: outside.webhooks, Switchboard: board, Metrics: metrics,
-		Files: outside.files, LongReads: longReads, Rates: rates, HasPayments: hasPayments,
+		Files: outside.files, LongReads: longReads, Rates: rates, HasPayments: hasPayments, Switch: providers.Switch,
 	})
 	web.Register(mux, web.Services{
 		DB: db, Key: outside.key, Site: s.Site(), Now: env.Now, DNS: outside.dns, Webhooks: outside.webhooks,
-		Files: outside.files, LongReads: longReads, Rates: rates, HasMail: outside.mail != nil, HasPayments: hasPayments,
+		Files: outside.files, LongReads: longReads, Rates: rates, HasMail: outside.mail != nil, HasPayments: hasPayments, Switch: providers.Switch,
 	})
 	inbox.Register(mux, tokenDB, inbox.Secrets{Asaas: s.Providers.AsaasWebhookToken, FocusNFe: s.Providers.FocusWebhookToken, Signed: s.Providers.InboxSecret})
 	registerHealth(mux, tokenDB)
@@ -86,10 +93,9 @@ func (s Settings) Serve(ctx context.Context, env cli.Environment, db *database.D
 		running.Go(func() error { return listen(ctx, log, "listening for metrics", listeners.Metrics, own) })
 	}
 	running.Go(func() error {
-		jobsLog := slog.New(slog.NewJSONHandler(env.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 		return jobs.Services{
 			DB: db, Key: outside.key, Site: s.Site(), Now: env.Now, Webhooks: outside.webhooks, Mail: outside.mail, Files: outside.files, Log: jobsLog,
-			Providers: s.Providers.connect(db, jobsLog),
+			Providers: providers,
 		}.Run(ctx)
 	})
 	if err := running.Wait(); !errors.Is(err, context.Canceled) && err != nil {

@@ -14,6 +14,9 @@ import (
 	"time"
 
 	"tronco/internal/app"
+	"tronco/internal/connector/sippulse"
+	"tronco/internal/connector/sippulse/sippulsetest"
+	"tronco/internal/domain/provisioning"
 	"tronco/internal/platform/dbtest"
 	"tronco/internal/ui/api"
 	"tronco/internal/ui/cli"
@@ -94,6 +97,20 @@ func (t *Tronco) Serve(settings app.Settings, flags ...string) *Server {
 	t.Cleanup(server.Stop)
 	server.Client = Client{Tronco: t, URL: t.Address(server.Log, "listening")}
 	return server
+}
+
+// SIPDomain is the one that ServeWithSwitch sets.
+const SIPDomain = "sip.tel.example"
+
+// ServeWithSwitch is Serve with an imitation SipPulse, out of LAB mode and with the rate plan 7 confirmed.
+func (t *Tronco) ServeWithSwitch(settings app.Settings) (*Server, *sippulsetest.Server) {
+	t.Helper()
+	pulse := sippulsetest.New(t.TB)
+	settings.Providers.SipPulse = sippulse.Config{Address: pulse.URL, Login: pulse.Login, Password: pulse.Password}
+	server := t.Serve(settings)
+	dbtest.Must(t, provisioning.SaveSettings(t.Context(), t.DB, Operator, provisioning.Settings{Domain: SIPDomain, Profile: "trunk", AreaCode: 11, RatePlan: 7, Confirmed: true}))
+	dbtest.Must(t, provisioning.SetLive(t.Context(), t.DB, Operator, true))
+	return server, pulse
 }
 
 // Client makes requests of a server.

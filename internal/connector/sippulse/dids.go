@@ -3,6 +3,7 @@ package sippulse
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -39,7 +40,7 @@ func (c *Client) alias(number phone.DID) string {
 	const sharedCostDigits = 8
 	national := strings.TrimPrefix(string(number), "+55")
 	switch geographic := provisioning.AreaCode(number) != 0; {
-	case geographic && !c.config.NationalDIDs:
+	case geographic && !slices.Contains(c.config.Options, NationalDIDs):
 		return "55" + national
 	case geographic || len(national) == sharedCostDigits:
 		return national

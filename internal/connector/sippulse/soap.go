@@ -33,11 +33,16 @@ const (
 type Config struct {
 	// Address is such as http://10.0.0.5:8080.
 	Address, Login, Password string
-	// BasicAuth also sends the login as HTTP Basic.
-	BasicAuth bool
-	// NationalDIDs writes numbers without 55.
-	NationalDIDs bool
+	Options                  []string
 }
+
+// The options, for what the documents leave open.
+const (
+	// BasicAuth also sends the login as HTTP Basic.
+	BasicAuth = "basic-auth"
+	// NationalDIDs writes numbers without 55.
+	NationalDIDs = "national-dids"
+)
 
 // Client is one switch.
 type Client struct {
@@ -123,7 +128,7 @@ func (c *Client) call(ctx context.Context, service, operation string, parameters
 	}
 	request.Header.Set("Content-Type", "text/xml; charset=utf-8")
 	request.Header.Set("SOAPAction", `""`)
-	if c.config.BasicAuth {
+	if slices.Contains(c.config.Options, BasicAuth) {
 		request.SetBasicAuth(c.config.Login, c.config.Password)
 	}
 	response, err := c.http.Do(request)

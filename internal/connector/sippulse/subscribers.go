@@ -29,10 +29,13 @@ func (c *Client) retrieve(ctx context.Context, account provisioning.Account) (el
 	return reply.child("return").bare(), err
 }
 
-// Subscriber takes a fault for "there is none" if the same login can then read the same domain. Faults have no code, and their words are not documented.
+// Subscriber takes a fault for "there is none" if its password cannot be read either, while its domain can. Faults have no code, and their words are not documented.
 func (c *Client) Subscriber(ctx context.Context, account provisioning.Account) (*provisioning.Subscriber, error) {
 	found, err := c.retrieve(ctx, account)
 	if remote.IsRefused(err) {
+		if password, again := c.password(ctx, account); password != "" || again != nil && !remote.IsRefused(again) {
+			return nil, cmp.Or(again, err)
+		}
 		return nil, c.tell(ctx, numbers, "listAvailablesNumbers", field("domain", account.Domain))
 	}
 	if err != nil || len(found.Children) == 0 {

@@ -38,7 +38,7 @@ type Listed struct {
 	Kept        bool         `json:"kept" sql:"t.origin IN ('created', 'adopted')" doc:"Whether tronco created or adopted it on the switch, and so can set its password."`
 	Wanted      State        `json:"wanted" sql:"t.wanted"`
 	Confirmed   *State       `json:"confirmed,omitzero" sql:"t.confirmed" only:"carrier"`
-	Problem     string       `json:"problem,omitzero" sql:"t.problem" only:"staff"`
+	Problem     string       `json:"problem,omitzero" sql:"t.problem" only:"carrier"`
 	NextTryAt   *time.Time   `json:"next_try_at,omitzero" sql:"CASE t.status WHEN 'failed' THEN t.next_try_at END" only:"staff"`
 	CheckedAt   *time.Time   `json:"checked_at,omitzero" sql:"t.checked_at" only:"carrier"`
 	Differences []Difference `json:"differences,omitzero" sql:"nullif(t.differences, '[]')" only:"carrier" doc:"What the switch had otherwise when it was last read."`

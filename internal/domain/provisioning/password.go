@@ -10,6 +10,7 @@ import (
 	"tronco/internal/domain/provisioning/store"
 	"tronco/internal/domain/telco"
 	"tronco/internal/platform/database"
+	"tronco/internal/platform/remote"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/fault"
 )
@@ -24,8 +25,8 @@ type Credentials struct {
 // randomPassword has 100 bits, and is short and plain enough for any phone.
 func randomPassword() string { return rand.Text()[:20] }
 
-// passwordNeed is what makes somebody the administrator of a trunk.
-func passwordNeed(actor identity.Actor) identity.Permission {
+// PasswordNeed is what makes somebody the administrator of a trunk.
+func PasswordNeed(actor identity.Actor) identity.Permission {
 	if actor.Role == database.Customer {
 		return identity.ManageUsers
 	}
@@ -39,7 +40,7 @@ func NewPassword(ctx context.Context, db *database.DB, actor identity.Actor, sw 
 	faults.RequireText("accountcode", accountCode)
 	code, today := telco.AccountCode(accountCode), calendar.DayOf(now)
 	notYet := fault.Conflict.New("this SIP account is not on the switch yet")
-	if err := actor.Do(ctx, db, passwordNeed(actor), faults, func(tx *database.DB) error {
+	if err := actor.Do(ctx, db, PasswordNeed(actor), faults, func(tx *database.DB) error {
 		holders, err := store.New(tx).HolderToday(ctx, code, today)
 		if err != nil {
 			return err
@@ -64,7 +65,10 @@ func NewPassword(ctx context.Context, db *database.DB, actor identity.Actor, sw 
 		return Credentials{}, err
 	}
 	account, password := accountOf(code), randomPassword()
-	if err := sw.SetPassword(askedBy(ctx, actor.Name), account, password); err != nil {
+	switch err := sw.SetPassword(askedBy(ctx, actor.Name), account, password); {
+	case remote.IsRefused(err) && (!actor.IsCarrier() || actor.UserID == 0): // the switch's own words are for the carrier's staff
+		return Credentials{}, fault.Conflict.New("the switch refused the new password, so the old one still holds")
+	case err != nil:
 		return Credentials{}, explain(err)
 	}
 	return Credentials{account.Username, account.Domain, password}, nil

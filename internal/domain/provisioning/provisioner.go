@@ -48,7 +48,14 @@ func (p Provisioner) Work(ctx context.Context) error {
 		if err := derive(ctx, tx, p.Now()); err != nil || !p.mayWork(c) {
 			return err
 		}
-		due, err = store.New(tx).Due(ctx, p.Now(), atATime)
+		if due, err = store.New(tx).Due(ctx, p.Now(), atATime); err != nil || len(due) == 0 {
+			return err
+		}
+		// Old settings must not confirm a revision that new ones have asked for.
+		latest, err := store.New(tx).Connection(ctx)
+		if latest != c {
+			due = nil
+		}
 		return err
 	}); err != nil || !p.mayWork(c) {
 		return err
@@ -92,7 +99,7 @@ func (p Provisioner) try(ctx context.Context, c connection, row store.Provisioni
 // isAnswer tells a no, by the switch or by tronco itself, from not knowing.
 func isAnswer(err error) bool { return remote.IsRefused(err) || errors.Is(err, fault.Conflict) }
 
-// explain returns what a tenant may be told of a failure. A network's own words would give the switch's address away.
+// explain returns what the carrier's staff are told of a failure. The job's log has a network's own words.
 func explain(err error) error {
 	switch {
 	case errors.Is(err, fault.Conflict):

@@ -91,6 +91,7 @@ ORDER BY a.reseller_id, a.subscription_id, a.valid_from, a.id;
 
 -- name: Standing :many
 SELECT s.accountcode, s.reseller_id, s.subscription_id, s.origin, s.wanted, s.ended_on, (s.confirmed IS NOT NULL)::boolean AS was_confirmed, s.tries,
+    EXISTS (SELECT FROM customers.subscriptions t WHERE t.reseller_id = s.reseller_id AND t.id = s.subscription_id AND t.trial_minutes IS NOT NULL) AS trial,
     EXISTS (SELECT FROM telco.sip_accounts a WHERE a.accountcode = s.accountcode AND a.valid_from <= @today::date AND (a.valid_until IS NULL OR a.valid_until > @today::date)) AS in_force,
     EXISTS (SELECT FROM telco.sip_accounts a WHERE a.accountcode = s.accountcode AND a.valid_from > @today::date) AS returns
 FROM provisioning.subscribers s WHERE @everyone::boolean OR s.reseller_id = ANY (@resellers::integer[]);
@@ -104,7 +105,7 @@ SELECT w ->> 'accountcode', (w ->> 'reseller_id')::integer, (w ->> 'subscription
 FROM jsonb_array_elements(@rows::jsonb) w
 ON CONFLICT (accountcode) DO UPDATE SET reseller_id = excluded.reseller_id, subscription_id = excluded.subscription_id, wanted = excluded.wanted,
     ended_on = excluded.ended_on, claimed = ARRAY(SELECT DISTINCT unnest(s.claimed || excluded.claimed)), revision = excluded.revision,
-    obstacle = CASE s.obstacle WHEN 'failed' THEN 'failed' ELSE '' END, problem = CASE WHEN s.obstacle = 'failed' AND s.reseller_id = excluded.reseller_id THEN s.problem ELSE '' END,
+    obstacle = CASE s.obstacle WHEN 'failed' THEN 'failed' ELSE '' END, problem = CASE s.obstacle WHEN 'failed' THEN s.problem ELSE '' END,
     next_try_at = CASE WHEN s.tries > 0 AND s.obstacle IN ('', 'failed') THEN least(s.next_try_at, @soon::timestamptz) ELSE 'epoch' END;
 
 -- name: Forget :exec

@@ -38,7 +38,6 @@ func (p Provisioner) settle(ctx context.Context, c connection, row store.Provisi
 		}
 	}
 	if s.found == nil || !isKept(row.Origin) {
-		row.Origin = created
 		if err := p.write(ctx, func(q *store.Queries) error { return q.NoteCreated(ctx, row.Accountcode) }); err != nil {
 			return err
 		}
@@ -46,8 +45,8 @@ func (p Provisioner) settle(ctx context.Context, c connection, row store.Provisi
 	if err := w.bringAbout(ctx, row.Claimed); err != nil {
 		return err
 	}
-	// A number that somebody else put on it shows that it is still of use.
-	if s.wanted.Phase == Gone && row.Origin == created && len(w.dids) == 0 {
+	// Without the mark it may be another of the same name, and a number that somebody else put on it shows that it is still of use.
+	if s.wanted.Phase == Gone && s.found.Mark == c.Mark && len(w.dids) == 0 {
 		if err := p.Switch.Remove(ctx, s.account); err != nil {
 			return err
 		}

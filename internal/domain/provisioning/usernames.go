@@ -45,9 +45,17 @@ func nextUsername(used []int32) (int32, bool) {
 	return 0, false
 }
 
-// NewAccountCode returns a username that was never used on any domain, at the reseller's SIP domain. It needs the carrier's role.
+// NewAccountCode returns a username that was never used on any domain, at the reseller's SIP domain.
 // It takes the books, as storing the account will, so callers take turns until their transactions end.
-func NewAccountCode(ctx context.Context, tx *database.DB, resellerID int32) (string, error) {
+func NewAccountCode(ctx context.Context, tx *database.DB, resellerID int32) (code string, err error) {
+	err = tx.AsCarrier(ctx, func(tx *database.DB) error {
+		code, err = issueCode(ctx, tx, resellerID)
+		return err
+	})
+	return code, err
+}
+
+func issueCode(ctx context.Context, tx *database.DB, resellerID int32) (string, error) {
 	if err := tx.LockBooks(ctx); err != nil {
 		return "", err
 	}
@@ -75,10 +83,7 @@ func AddAccount(ctx context.Context, db *database.DB, actor identity.Actor, now 
 		if err != nil {
 			return err
 		}
-		if err := tx.AsCarrier(ctx, func(tx *database.DB) (err error) {
-			code, err = NewAccountCode(ctx, tx, ref.ResellerID)
-			return err
-		}); err != nil {
+		if code, err = NewAccountCode(ctx, tx, ref.ResellerID); err != nil {
 			return err
 		}
 		lasts, err := store.New(tx).SubscriptionPeriod(ctx, ref.ResellerID, ref.SubscriptionID)

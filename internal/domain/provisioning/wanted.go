@@ -21,7 +21,7 @@ type Phase string
 // The phases.
 const (
 	InService Phase = "in_service"
-	// Ended is blocked and has no numbers, but keeps its password in case it comes back.
+	// Ended is blocked and has no numbers, but keeps its password in case it comes back. A trial skips this.
 	Ended Phase = "ended"
 	// Gone is removed if tronco created it, and otherwise left as it is.
 	Gone Phase = "gone"
@@ -103,11 +103,11 @@ func afterService(row store.StandingRow, today calendar.Day) (want, bool) {
 		Ref: customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.SubscriptionID}, Code: row.Accountcode,
 		State: State{Phase: Ended, Blocked: true, DIDs: []phone.DID{}}, EndedOn: cmp.Or(row.EndedOn, today),
 	}
-	if today >= w.EndedOn+daysEnded && !row.InForce && !row.Returns {
+	if (row.Trial || today >= w.EndedOn+daysEnded) && !row.InForce && !row.Returns {
 		w.State.Phase = Gone
 	}
-	// One that is still in force has only stopped being on a domain of this switch. One that was tried may have been created.
-	return w, isKept(row.Origin) || !row.InForce && (row.WasConfirmed || row.Tries > 0)
+	// One that is still in force has only stopped being on a domain of this switch. Only a new username that nobody has worked on is surely not there.
+	return w, isKept(row.Origin) || !row.InForce && (row.Origin != issued || row.WasConfirmed || row.Tries > 0)
 }
 
 // derive works out the wanted state of the resellers whose rows have changed, or of all when the day has.

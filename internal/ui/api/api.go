@@ -16,6 +16,7 @@ import (
 	"tronco/internal/connector/cdrfile"
 	"tronco/internal/domain/files"
 	"tronco/internal/domain/notify"
+	"tronco/internal/domain/provisioning"
 	"tronco/internal/domain/rating"
 	"tronco/internal/domain/tenancy"
 	"tronco/internal/platform/database"
@@ -47,6 +48,8 @@ type Services struct {
 	Metrics     prometheus.Registerer
 	// HasPayments is whether there is a payment provider.
 	HasPayments bool
+	// Switch is nil where none is connected.
+	Switch provisioning.Switch
 }
 
 type api struct {

@@ -10,6 +10,7 @@ import (
 	"tronco/internal/domain/fiscal"
 	"tronco/internal/domain/inbox"
 	"tronco/internal/domain/messages"
+	"tronco/internal/domain/provisioning"
 	"tronco/internal/platform/database"
 	"tronco/internal/platform/remote"
 	"tronco/internal/ui/paper"
@@ -23,6 +24,7 @@ type Providers struct {
 	Payments collection.Provider
 	Notes    fiscal.Provider
 	SMS      messages.Texter
+	Switch   provisioning.Switch
 }
 
 // providerChores have a queue of their own, so that a slow provider holds up nothing else.
@@ -30,6 +32,7 @@ func (s Services) providerChores() []chore {
 	chores := []chore{
 		{"issue_notes", 5 * time.Second, s.issueNotes},
 		{"send_mail", 5 * time.Second, func(ctx context.Context) error { return s.courier().Send(ctx, messages.Email) }},
+		{"provision", 2 * time.Second, provisioning.Provisioner{DB: s.DB, Switch: s.Switch, Now: s.Now}.Work},
 	}
 	if s.Payments != nil {
 		chores = append(chores, chore{"collect", 2 * time.Second, s.collect()})

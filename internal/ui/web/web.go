@@ -11,6 +11,7 @@ import (
 	"tronco/internal/domain/files"
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/notify"
+	"tronco/internal/domain/provisioning"
 	"tronco/internal/domain/tenancy"
 	"tronco/internal/platform/database"
 	"tronco/internal/platform/sealing"
@@ -36,6 +37,8 @@ type Services struct {
 	HasMail bool
 	// HasPayments is whether there is a payment provider.
 	HasPayments bool
+	// Switch is nil where none is connected.
+	Switch provisioning.Switch
 }
 
 type server struct {

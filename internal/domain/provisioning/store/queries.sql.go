@@ -701,6 +701,7 @@ func (q *Queries) Selected(ctx context.Context, everything bool, codes []string,
 
 const standing = `-- name: Standing :many
 SELECT s.accountcode, s.reseller_id, s.subscription_id, s.origin, s.wanted, s.ended_on, (s.confirmed IS NOT NULL)::boolean AS was_confirmed, s.tries,
+    EXISTS (SELECT FROM customers.subscriptions t WHERE t.reseller_id = s.reseller_id AND t.id = s.subscription_id AND t.trial_minutes IS NOT NULL) AS trial,
     EXISTS (SELECT FROM telco.sip_accounts a WHERE a.accountcode = s.accountcode AND a.valid_from <= $1::date AND (a.valid_until IS NULL OR a.valid_until > $1::date)) AS in_force,
     EXISTS (SELECT FROM telco.sip_accounts a WHERE a.accountcode = s.accountcode AND a.valid_from > $1::date) AS returns
 FROM provisioning.subscribers s WHERE $2::boolean OR s.reseller_id = ANY ($3::integer[])
@@ -715,6 +716,7 @@ type StandingRow struct {
 	EndedOn        calendar.Day
 	WasConfirmed   bool
 	Tries          int32
+	Trial          bool
 	InForce        bool
 	Returns        bool
 }
@@ -737,6 +739,7 @@ func (q *Queries) Standing(ctx context.Context, today calendar.Day, everyone boo
 			&i.EndedOn,
 			&i.WasConfirmed,
 			&i.Tries,
+			&i.Trial,
 			&i.InForce,
 			&i.Returns,
 		); err != nil {
@@ -918,7 +921,7 @@ SELECT w ->> 'accountcode', (w ->> 'reseller_id')::integer, (w ->> 'subscription
 FROM jsonb_array_elements($1::jsonb) w
 ON CONFLICT (accountcode) DO UPDATE SET reseller_id = excluded.reseller_id, subscription_id = excluded.subscription_id, wanted = excluded.wanted,
     ended_on = excluded.ended_on, claimed = ARRAY(SELECT DISTINCT unnest(s.claimed || excluded.claimed)), revision = excluded.revision,
-    obstacle = CASE s.obstacle WHEN 'failed' THEN 'failed' ELSE '' END, problem = CASE WHEN s.obstacle = 'failed' AND s.reseller_id = excluded.reseller_id THEN s.problem ELSE '' END,
+    obstacle = CASE s.obstacle WHEN 'failed' THEN 'failed' ELSE '' END, problem = CASE s.obstacle WHEN 'failed' THEN s.problem ELSE '' END,
     next_try_at = CASE WHEN s.tries > 0 AND s.obstacle IN ('', 'failed') THEN least(s.next_try_at, $2::timestamptz) ELSE 'epoch' END
 `
 
