@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"tronco/internal/domain/sales"
 	"tronco/internal/connector/asaas"
 	"tronco/internal/connector/focusnfe"
 	"tronco/internal/connector/sippulse"
@@ -124,4 +125,11 @@ func (p Providers) connect(ctx context.Context, db, guardDB *database.DB, log *s
 	}
 	connected.Switch, err = provisioning.Connect(ctx, guardDB, driver, sippulse.Root(p.SipPulse.Address))
 	return connected, err
+}
+
+func (p Providers) signing() (methods []sales.Method) {
+	if p.InboxSecret != "" {
+		methods = append(methods, sales.ByInbox)
+	}
+	return methods
 }

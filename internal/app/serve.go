@@ -67,11 +67,11 @@ func (s Settings) Serve(ctx context.Context, env cli.Environment, db *database.D
 	hasPayments := s.Providers.AsaasKey != ""
 	api.Register(mux, api.Services{
 		DB: db, TokenDB: tokenDB, Key: outside.key, Site: s.Site(), Now: env.Now, DNS: outside.dns, Webhooks: outside.webhooks, Switchboard: board, Metrics: metrics,
-		Files: outside.files, LongReads: longReads, Rates: rates, HasPayments: hasPayments, Switch: providers.Switch,
+		Files: outside.files, LongReads: longReads, Rates: rates, HasMail: outside.mail != nil, HasPayments: hasPayments, Switch: providers.Switch, Signing: s.Providers.signing(),
 	})
 	web.Register(mux, web.Services{
 		DB: db, Key: outside.key, Site: s.Site(), Now: env.Now, DNS: outside.dns, Webhooks: outside.webhooks,
-		Files: outside.files, LongReads: longReads, Rates: rates, HasMail: outside.mail != nil, HasPayments: hasPayments, Switch: providers.Switch,
+		Files: outside.files, LongReads: longReads, Rates: rates, HasMail: outside.mail != nil, HasPayments: hasPayments, Switch: providers.Switch, Signing: s.Providers.signing(),
 	})
 	inbox.Register(mux, tokenDB, inbox.Secrets{Asaas: s.Providers.AsaasWebhookToken, FocusNFe: s.Providers.FocusWebhookToken, Signed: s.Providers.InboxSecret})
 	registerHealth(mux, tokenDB)

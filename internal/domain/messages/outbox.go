@@ -40,7 +40,7 @@ var Outbox = identity.List[Message]{Need: identity.ReadBilling, StaffOnly: true,
 	From: "messages.outbox t" + customers.JoinOwner, Key: []string{"t.id"}, NewestFirst: true,
 	Filters: slices.Concat(customers.OwnerFilters, []listing.Filter{
 		listing.Equal("id", "t.id", "", listing.Number), listing.OneOf("status", "t.status", "waiting", "sent", "failed", "dropped"),
-		listing.OneOf("kind", "t.kind", "invoice", "receipt", "low_balance", "limit", "block", "unblock", "reminder", "overdue", "notice"),
+		listing.OneOf("kind", "t.kind", "invoice", "receipt", "low_balance", "limit", "block", "unblock", "reminder", "overdue", "notice", "proposal", "welcome"),
 	}),
 }}
 

@@ -1,11 +1,9 @@
 package sales
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
-	"tronco/internal/domain/identity"
 	"tronco/internal/value/calendar"
 )
 
@@ -68,13 +66,4 @@ func (deal *Deal) public(ctx context.Context) (Public, error) {
 // Decline is Lose by the lead.
 func (d Desk) Decline(ctx context.Context, pass Pass, loss Loss) error {
 	return d.Decide(ctx, pass, func(deal *Deal) error { return deal.lose(ctx, loss) })
-}
-
-// OwnContract returns the lead's contract, and the actor that may fetch its files.
-func (d Desk) OwnContract(ctx context.Context, pass Pass) (number string, reader identity.Actor, err error) {
-	p, err := d.View(ctx, pass)
-	if p.Contract == nil {
-		return "", reader, cmp.Or(err, errNoContract)
-	}
-	return p.Contract.Number, Clerk, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"tronco/internal/domain/sales"
 	"tronco/internal/connector/cdrfile"
 	"tronco/internal/domain/files"
 	"tronco/internal/domain/notify"
@@ -50,6 +51,9 @@ type Services struct {
 	HasPayments bool
 	// Switch is nil where none is connected.
 	Switch provisioning.Switch
+	// Signing is the outside services at which a contract can be signed.
+	Signing []sales.Method
+	HasMail bool
 }
 
 type api struct {
@@ -78,7 +82,7 @@ func Register(mux *http.ServeMux, services Services) {
 		{"Money", a.money}, {"Months", a.months}, {"Events and audit", a.events},
 		{"Drafts and quotes", a.drafts}, {"Charges and discounts", a.extras}, {"Files", a.files}, {"Insight", a.insight},
 		{"Documents", a.documents}, {"Collection", a.collection}, {"Fiscal notes", a.notes}, {"Payouts", a.payouts}, {"Messages", a.messages}, {"Reports", a.reports},
-		{"Switch", a.provisioning}, {"Numbers", a.stock}, {"Reconciliation", a.reconciliation},
+		{"Proposals", a.proposals}, {"A proposal's lead", a.leads}, {"Switch", a.provisioning}, {"Numbers", a.stock}, {"Reconciliation", a.reconciliation},
 	} {
 		a.tag = group.tag
 		group.register()

@@ -10,7 +10,7 @@ import (
 // TemplatePath names a reseller's wording of one kind of message.
 type TemplatePath struct {
 	ResellerPath
-	Kind messages.Kind `path:"template" enum:"invoice,receipt,low_balance,limit,block,unblock,reminder,overdue,notice"`
+	Kind messages.Kind `path:"template" enum:"invoice,receipt,low_balance,limit,block,unblock,reminder,overdue,notice,proposal,welcome"`
 }
 
 type (

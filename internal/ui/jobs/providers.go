@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"tronco/internal/workflow/selling"
+	"tronco/internal/domain/sales"
 	"tronco/internal/domain/collection"
 	"tronco/internal/domain/control"
 	"tronco/internal/domain/fiscal"
@@ -25,6 +27,7 @@ type Providers struct {
 	Notes    fiscal.Provider
 	SMS      messages.Texter
 	Switch   provisioning.Switch
+	Signer   sales.Signer
 }
 
 // providerChores have a queue of their own, so that a slow provider holds up nothing else.
@@ -33,6 +36,7 @@ func (s Services) providerChores() []chore {
 		{"issue_notes", 5 * time.Second, s.issueNotes},
 		{"send_mail", 5 * time.Second, func(ctx context.Context) error { return s.courier().Send(ctx, messages.Email) }},
 		{"provision", 2 * time.Second, provisioning.Provisioner{DB: s.DB, Switch: s.Switch, Now: s.Now}.Work},
+		{"sell", 2 * time.Second, s.sell},
 	}
 	if s.Payments != nil {
 		chores = append(chores, chore{"collect", 2 * time.Second, s.collect()})
@@ -78,7 +82,19 @@ func (s Services) issueNotes(ctx context.Context) error {
 }
 
 func (s Services) workSigned(ctx context.Context) error {
-	return inbox.Work(ctx, s.DB, s.Now(), inbox.Signed, func(_ string, body []byte) error { return inbound.Apply(ctx, s.issuer(), body) })
+	return inbox.Work(ctx, s.DB, s.Now(), inbox.Signed, func(_ string, body []byte) error { return inbound.Apply(ctx, s.issuer(), s.desk().Desk, body) })
+}
+
+func (s Services) desk() selling.Desk {
+	return selling.Desk{Desk: sales.Desk{DB: s.DB, Files: s.Files, Site: s.Site, Now: s.Now()}}
+}
+
+func (s Services) sell(ctx context.Context) error {
+	err := s.desk().Work(ctx)
+	if s.Mail != nil {
+		err = errors.Join(err, s.desk().MailCodes(ctx, s.Mail))
+	}
+	return err
 }
 
 func (s Services) tell(ctx context.Context, tx *database.DB, now time.Time) error {

@@ -44,13 +44,17 @@ func (s subscription) firstDay() *calendar.Day { return new(max(s.c.today, s.Fro
 func fromField(day *calendar.Day) *kit.Field { return kit.Date("from", "From", day).Required() }
 
 // planField offers the current version of each plan, and returns their names.
-func (c *request) planField(code *string) (*kit.Field, map[string]any) {
-	var options []kit.Option
-	names := map[string]any{}
+func (c *request) planOptions() (options []kit.Option, names map[string]any) {
+	names = map[string]any{}
 	for _, p := range all(c, catalog.PlanList, c.where("current", "true")) {
 		options, names[p.Code] = append(options, kit.Option{Value: p.Code, Label: locale.List{p.Name, monthlyAmount(p.Plan())}, Note: paper.Includes(p.Plan())}), T("%s, version %s").With(p.Name, p.Version)
 	}
+	return options, names
+}
+
+func (c *request) planField(code *string) (*kit.Field, map[string]any) {
 	const mostAsRadios = 6
+	options, names := c.planOptions()
 	if len(options) == 0 || len(options) > mostAsRadios {
 		return kit.Select("plan", "Plan", code, options...).Required().Wide(), names
 	}
@@ -233,7 +237,7 @@ func newSubscription(c *request) form {
 		l    lines
 	)
 	s := &subscription{customers.ListedSubscription{
-		Reseller: c.slug, Code: codeFrom(cmp.Or(k.TradeName, k.LegalName)), Customer: k.Document, CustomerName: k.LegalName, Payment: customers.Postpaid, From: c.today,
+		Reseller: c.slug, Code: customers.CodeFrom(cmp.Or(k.TradeName, k.LegalName)), Customer: k.Document, CustomerName: k.LegalName, Payment: customers.Postpaid, From: c.today,
 	}, c}
 	if k.Subscriptions > 0 {
 		s.Code += fmt.Sprint("-", k.Subscriptions+1)

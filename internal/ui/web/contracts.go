@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"tronco/internal/domain/sales"
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/pricing"
 	"tronco/internal/tariff"
@@ -46,6 +47,11 @@ func (in *contractInput) entry(book pricing.Book) []entry {
 	return []entry{{"from": in.from, "price_version": version, "tier": tier.Code, "commitment_cents": commitment, "billing_mode": in.mode}}
 }
 
+func (in *contractInput) wholesale(book pricing.Book) *sales.Wholesale {
+	version, tier, commitment := in.chosen(book)
+	return &sales.Wholesale{PriceVersion: must(calendar.ParseDay(version)), Tier: tier.Code, Commitment: *commitment, Mode: in.mode}
+}
+
 func (in *contractInput) summary(book pricing.Book) any {
 	_, tier, commitment := in.chosen(book)
 	return []any{
@@ -65,21 +71,27 @@ func (c *request) contractsCard() any {
 			What: locale.List{T("Tier %s of %s").With(k.Tier, k.PriceVersion), T("at least %s a month").With(k.Commitment), of(billingModes, k.Mode)},
 		})
 	}
-	return kit.Card{Title: T("Contracts"), Actions: kit.Buttons{c.button("New contract", "/settings/contract")}, Body: history}
+	return kit.Card{Title: T("Contracts"), Actions: kit.Buttons{c.button("Send one to be signed", "/settings/proposal"), c.button("New contract", "/settings/contract")}, Body: history}
 }
 
 func contractOf(k pricing.ListedContract) contractInput {
 	return contractInput{k.From, k.PriceVersion.String() + " " + k.Tier, &k.Commitment, k.Mode}
 }
 
-func addContract(c *request) form {
-	var was any
-	book, in := c.book(pricing.TierList), contractInput{from: c.today, mode: tariff.CarrierInvoices}
+// nextContract starts from the latest one, and has a card of that.
+func (c *request) nextContract(book pricing.Book) (in contractInput, was any) {
+	in = contractInput{from: c.today, mode: tariff.CarrierInvoices}
 	for _, latest := range first(c, pricing.ContractList.Ordered(true), c.where(), 1) {
 		in = contractOf(latest)
 		in.from = c.today.Month().Period().Until
 		was = kit.Card{Title: T("The latest contract until now"), Body: new(contractOf(latest)).summary(book)}
 	}
+	return in, was
+}
+
+func addContract(c *request) form {
+	book := c.book(pricing.TierList)
+	in, was := c.nextContract(book)
 	return form{
 		title: T("New contract"), note: T("It starts on the first of a month, and ends the one before. One that starts on the same day as another replaces it."),
 		groups: kit.Fields(in.fields(book)...), back: c.url("/settings"), done: T("Saved."),

@@ -12,8 +12,6 @@ import (
 	"tronco/internal/workflow/apply"
 )
 
-var codeFrom = customers.CodeFrom
-
 func (c *request) customerLayout() layout[customers.ListedCustomer] {
 	return layout[customers.ListedCustomer]{
 		head: []T{"Customer", "CPF or CNPJ", "E-mail", "Subscriptions"}, export: "customers",

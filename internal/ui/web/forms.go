@@ -35,6 +35,7 @@ type form struct {
 	result func() kit.Page
 	// maxBytes is for a form with a file.
 	maxBytes int64
+	wide     bool
 }
 
 const (
@@ -109,7 +110,7 @@ func (f form) showLive(understood bool) (shown any) {
 }
 
 func (f form) page(body any) kit.Page {
-	return kit.Page{Title: f.title, Note: f.note, Body: []any{f.before, body, f.after}}
+	return kit.Page{Title: f.title, Note: f.note, Body: []any{f.before, body, f.after}, Wide: f.wide}
 }
 
 // receive takes the whole body first, so that a slow client never holds a transaction open.

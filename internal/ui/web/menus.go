@@ -21,9 +21,11 @@ type menu struct {
 	items []item
 }
 
+const salesPaths = "/new-proposal /funnel /trials /agreements"
+
 var menus = map[place][]menu{
 	carrier: {
-		{"", []item{{"Home", kit.HomeIcon, "/", ""}, {"Resellers", kit.StoreIcon, "/resellers", "/new-reseller"}}},
+		{"", []item{{"Home", kit.HomeIcon, "/", ""}, {"Resellers", kit.StoreIcon, "/resellers", "/new-reseller"}, {"Sales", kit.FunnelIcon, "/proposals", salesPaths}}},
 		{"Calls", []item{
 			{"Traffic", kit.ChartIcon, "/traffic", ""}, {"Imports", kit.UploadIcon, "/imports", "/uploads"}, {"Held calls", kit.PauseIcon, "/held", ""},
 			{"Sources", kit.PlugIcon, "/sources", "/new-source"}, {"Reconciliation", kit.ArrowsIcon, "/reconciliation", ""},
@@ -42,7 +44,7 @@ var menus = map[place][]menu{
 	},
 	reseller: {
 		{"", []item{
-			{"Home", kit.HomeIcon, "/", ""}, {"Customers", kit.PeopleIcon, "/customers", ""}, {"Subscriptions", kit.PhoneIcon, "/subscriptions", "/new-own-use"},
+			{"Home", kit.HomeIcon, "/", ""}, {"Sales", kit.FunnelIcon, "/proposals", salesPaths}, {"Customers", kit.PeopleIcon, "/customers", ""}, {"Subscriptions", kit.PhoneIcon, "/subscriptions", "/new-own-use"},
 			{"Numbers", kit.HashIcon, "/numbers", "/stock /ports"}, {"Switch", kit.SlidersIcon, "/switch", ""}, {"Traffic", kit.ChartIcon, "/traffic", ""},
 		}},
 		{"Money", []item{
@@ -57,10 +59,10 @@ var menus = map[place][]menu{
 	},
 	customer: {{"", []item{
 		{"Home", kit.HomeIcon, "/", ""}, {"Calls", kit.PhoneIcon, "/calls", ""}, {"Invoices", kit.PaperIcon, "/documents", "/notes /taxes"},
-		{"Subscriptions", kit.BoxIcon, "/subscriptions", ""}, {"Numbers", kit.HashIcon, "/numbers", "/ports"}, {"Users", kit.PeopleIcon, "/users", ""},
+		{"Subscriptions", kit.BoxIcon, "/subscriptions", ""}, {"Numbers", kit.HashIcon, "/numbers", "/ports"}, {"Contracts", kit.PaperIcon, "/agreements", ""}, {"Users", kit.PeopleIcon, "/users", ""},
 	}}},
 	ofReseller: {{"", []item{
-		{"Overview", "", "/", ""}, {"Customers", "", "/customers", ""}, {"Subscriptions", "", "/subscriptions", "/new-own-use /numbers /stock /ports /switch"}, {"Traffic", "", "/traffic", ""},
+		{"Overview", "", "/", ""}, {"Sales", "", "/proposals", salesPaths}, {"Customers", "", "/customers", ""}, {"Subscriptions", "", "/subscriptions", "/new-own-use /numbers /stock /ports /switch"}, {"Traffic", "", "/traffic", ""},
 		{"Invoices", "", "/documents", "/notes /receipts /credit /refund /debt"}, {"Payouts", "", "/payouts", ""}, {"Reports", "", "/reports", ""},
 		{"Messages", "", "/messages", "/templates /opt-outs"}, {"Plans", "", "/plans", "/new-plan /tiers"},
 		{"Users", "", "/users", ""}, {"Settings", "", "/settings", "/collection /brand /files /domains /audit"},

@@ -14,6 +14,7 @@ var (
 	messageKinds = terms{
 		{"invoice", "Invoice issued", ""}, {"receipt", "Payment received", ""}, {"low_balance", "Low balance", ""}, {"limit", "Near a limit", ""}, {"block", "Calls blocked", ""},
 		{"unblock", "Calls unblocked", ""}, {"reminder", "Reminder before the due date", ""}, {"overdue", "Reminder after the due date", ""}, {"notice", "Formal notice", ""},
+		{"proposal", "Proposal sent", ""}, {"welcome", "Contract signed", ""},
 	}
 	messageStatuses = terms{{"waiting", "Waiting", ""}, {"sent", "Sent", ""}, {"failed", "Failed", ""}, {"dropped", "Not sent", ""}}
 	messageChannels = terms{{"email", "E-mail", ""}, {"sms", "SMS", ""}}

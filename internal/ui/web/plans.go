@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"tronco/internal/domain/customers"
 	"tronco/internal/domain/catalog"
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/insight"
@@ -48,12 +49,7 @@ func (c *request) planVersions() []catalog.ListedPlan {
 	return versions
 }
 
-func priceFacts(p tariff.Prices) (facts kit.Facts) {
-	for _, price := range paper.UnitPrices(p) {
-		facts = append(facts, kit.Fact(price))
-	}
-	return facts
-}
+func priceFacts(p tariff.Prices) kit.Facts { return factsOf(paper.UnitPrices(p)) }
 
 func planPage(c *request) kit.Page {
 	versions := c.planVersions()
@@ -156,7 +152,7 @@ func editPlan(c *request) form {
 	}
 	f.next = func() string { return c.url("/plans/%s", in.Code) }
 	f.act = func() {
-		if in.Code = cmp.Or(in.Code, codeFrom(in.Name)); isNew {
+		if in.Code = cmp.Or(in.Code, customers.CodeFrom(in.Name)); isNew {
 			requireNew(c, catalog.PlanList, "code", c.where("code", in.Code))
 		}
 		c.put(identity.ManagePlans, entry{
@@ -238,7 +234,7 @@ func editPackage(c *request) form {
 		title: T("Suggested package"), note: T("Plans that were copied from it do not change."), groups: in.groups(isNew, tierOptions(codes)), back: c.url("/packages"), done: T("Saved."),
 		before: kit.If(codes == nil, kit.Notice{Tone: kit.Warning, Text: T("A package needs published prices."), Action: c.button("Price book", "/prices")}),
 		act: func() {
-			if in.Code = cmp.Or(in.Code, codeFrom(in.Name)); isNew {
+			if in.Code = cmp.Or(in.Code, customers.CodeFrom(in.Name)); isNew {
 				requireNew(c, catalog.Suggestions, "code", given("code", in.Code))
 			}
 			check(catalog.Suggest(c.ctx, c.db, c.actor, in.Plan))

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"tronco/internal/domain/sales"
 	"tronco/internal/domain/control"
 	"tronco/internal/domain/customers"
 	"tronco/internal/domain/files"
@@ -64,11 +65,19 @@ func newReseller(c *request) form {
 	var (
 		r        tenancy.Reseller
 		owner    string
+		toSign   bool
+		proposal string
 		book     = c.book(pricing.TierList)
 		contract = contractInput{from: c.today, mode: tariff.CarrierInvoices}
 	)
 	return form{
-		title: T("New reseller"), back: c.url("/resellers"), next: func() string { return c.urlIn(r.Slug, "/") }, done: T("The reseller is added."),
+		title: T("New reseller"), back: c.url("/resellers"), done: T("The reseller is added."),
+		next: func() string {
+			if toSign {
+				return c.urlIn(r.Slug, "/proposals/%s", proposal)
+			}
+			return c.urlIn(r.Slug, "/")
+		},
 		before: kit.If(len(book) == 0, kit.Notice{Tone: kit.Warning, Text: T("A contract needs published prices."), Action: c.button("Price book", "/prices")}),
 		groups: []kit.Group{
 			{Title: T("Company"), Fields: []*kit.Field{
@@ -76,22 +85,27 @@ func newReseller(c *request) form {
 				kit.Line("slug", "Short name", &r.Slug).Required().HintOf(T("Its portal will be at %s. This cannot be changed.").With("…." + string(c.Site))),
 				kit.Email("email", "Owner's e-mail", &owner).Hint("Optional. They are invited to the portal."),
 			}},
-			{Title: T("Contract"), Fields: contract.fields(book)},
+			{Title: T("Contract"), Fields: append(contract.fields(book), kit.Check("to_sign", "Have it signed first, as a proposal", &toSign))},
 			{Title: T("STFC licence"), Note: T("Needed only if the reseller invoices."), Fields: licenceFields(&r.License)},
 		},
 		act: func() {
 			r.Slug = strings.ToLower(r.Slug)
 			requireNew(c, tenancy.ResellerList, "slug", given("slug", r.Slug))
-			c.put(identity.ManageResellers, entry{
-				"legal_name": r.LegalName, "document": r.Document, "stfc_license": licenceEntry(r.License), "contracts": contract.entry(book),
-			}, inReseller(r.Slug))
+			company := entry{"legal_name": r.LegalName, "document": r.Document, "stfc_license": licenceEntry(r.License)}
+			if !toSign {
+				company["contracts"] = contract.entry(book)
+			}
+			if c.put(identity.ManageResellers, company, inReseller(r.Slug)); toSign {
+				proposal = must(c.desk().Open(c.ctx, c.actor, r.Slug, sales.Input{Lead: sales.Lead{Email: owner}, Offer: sales.Offer{Wholesale: contract.wholesale(book), Starts: contract.from}}))
+			}
 			if owner != "" {
 				must(identity.Invite(c.ctx, c.db, c.actor, c.now, identity.Invitation{Email: owner, Reseller: r.Slug, Roles: []string{"reseller_owner"}}))
 			}
 		},
 		confirm: func(act func()) any {
 			act()
-			return []any{kit.Paragraph{Text: T("%s will be billed under this contract, and its portal will be at %s.").With(r.LegalName, c.addressOf(r.Slug))}, contract.summary(book)}
+			return []any{kit.Paragraph{Text: T("%s will be billed under this contract, and its portal will be at %s.").With(r.LegalName, c.addressOf(r.Slug))},
+				kit.If(toSign, kit.Notice{Text: T("The contract starts only once it is signed.")}), contract.summary(book)}
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"tronco/internal/domain/sales"
 	"tronco/internal/domain/files"
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/notify"
@@ -39,6 +40,8 @@ type Services struct {
 	HasPayments bool
 	// Switch is nil where none is connected.
 	Switch provisioning.Switch
+	// Signing is the outside services at which a contract can be signed.
+	Signing []sales.Method
 }
 
 type server struct {

@@ -112,6 +112,7 @@ var (
 		{"call.unreported", "A call was never ended", ""}, {"document.issued", "A document was issued", ""}, {"document.paid", "A document was paid", ""},
 		{"receipt.recorded", "Money was recorded", ""}, {"payout.settled", "A payout was worked out", ""}, {"reseller.suspension_changed", "A reseller was suspended or restored", ""},
 		{"document.cancelled", "A document was cancelled", ""}, {"payout.advanced", "A payout moved a step", ""},
+		{"proposal.moved", "A proposal came to another stage", ""}, {"contract.drawn", "A contract is ready to be signed", ""}, {"contract.settled", "A contract was signed or withdrawn", ""},
 		{"cycle.drafted", "A month's draft is ready", ""}, {"cycle.closed", "A month was closed", ""}, {"file.failed", "A file could not be read", ""},
 	}
 	auditSubjects = terms{

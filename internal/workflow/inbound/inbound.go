@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"tronco/internal/domain/sales"
 	"tronco/internal/domain/billing"
 	"tronco/internal/domain/collection"
 	"tronco/internal/domain/fiscal"
@@ -23,6 +24,7 @@ type Report struct {
 	Payment  *Payment  `json:"payment"`
 	Reversal *Reversal `json:"reversal"`
 	Fiscal   *Fiscal   `json:"fiscal_result"`
+	Signature *Signature `json:"signature"`
 }
 
 // Payment is money that came for a document or a top-up.
@@ -51,6 +53,16 @@ type Fiscal struct {
 	Message   string         `json:"message"`
 	XML       []byte         `json:"xml"`
 	PDF       []byte         `json:"pdf"`
+}
+
+// Signature says that a contract was signed.
+type Signature struct {
+	Contract string     `json:"contract"`
+	SHA256   string     `json:"sha256"`
+	SignedAt time.Time  `json:"signed_at"`
+	Address  string     `json:"address"`
+	PDF      []byte     `json:"pdf"`
+	Audit    []byte     `json:"audit_pdf"`
 }
 
 // Parse reads a body, and returns its type too.
@@ -85,14 +97,21 @@ func Parse(body []byte) (r Report, kind string, err error) {
 		faults.Text("fiscal_result.message", f.Message)
 		fault.OneOf(&faults, "fiscal_result.status", f.Status, fiscal.Authorised, fiscal.Rejected, fiscal.Annulled)
 	}
-	if faults.Check(len(kinds) == 1, "", "give exactly one of payment, reversal and fiscal_result"); faults != nil {
+	if s := r.Signature; s != nil {
+		kinds = append(kinds, "signature")
+		faults.RequireText("signature.contract", s.Contract)
+		faults.RequireText("signature.sha256", s.SHA256)
+		faults.Require(!s.SignedAt.IsZero(), "signature.signed_at")
+		faults.Text("signature.address", s.Address)
+	}
+	if faults.Check(len(kinds) == 1, "", "give exactly one of payment, reversal, fiscal_result and signature"); faults != nil {
 		return r, "", faults
 	}
 	return r, kinds[0], nil
 }
 
 // Apply does what a stored body says, as the issuer's actor.
-func Apply(ctx context.Context, issuer fiscal.Issuer, body []byte) error {
+func Apply(ctx context.Context, issuer fiscal.Issuer, desk sales.Desk, body []byte) error {
 	r, _, err := Parse(body)
 	switch {
 	case err != nil:
@@ -103,6 +122,9 @@ func Apply(ctx context.Context, issuer fiscal.Issuer, body []byte) error {
 			Subject: p.Subject, Reference: p.Reference, Amount: p.Amount, Late: tariff.LateFees{Fine: p.Fine, Interest: p.Interest}, Fee: p.Fee, PaidAt: p.PaidAt,
 		})
 		return err
+	case r.Signature != nil:
+		s := r.Signature
+		return desk.Report(ctx, s.Contract, s.SHA256, sales.Signature{At: s.SignedAt, Address: s.Address, PDF: s.PDF, Audit: s.Audit})
 	case r.Reversal != nil:
 		return issuer.DB.Transact(ctx, issuer.Actor.Scope, func(tx *database.DB) error {
 			resellerID, err := tenancy.ResellerID(ctx, tx, r.Reversal.Reseller)
