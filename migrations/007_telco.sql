@@ -31,6 +31,7 @@ CREATE TABLE telco.dids (
     UNIQUE (reseller_id, public_id),
     FOREIGN KEY (reseller_id, subscription_id) REFERENCES customers.subscriptions
 );
+CREATE INDEX ON telco.dids (number, valid_from);
 SELECT platform.dated('telco.dids', '{number}');
 
 CREATE TABLE telco.channels (

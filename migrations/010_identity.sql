@@ -43,6 +43,8 @@ WITH matrix (slug, description, roles) AS (VALUES
     ('settings.manage', 'Change a reseller''s settings and domains', 'vc1_ops reseller_admin'),
     ('plans.manage', 'Change tier tables and plans', 'reseller_admin'),
     ('customers.manage', 'Change customers and subscriptions', 'vc1_ops reseller_admin reseller_seller'),
+    ('numbers.manage', 'Change the stock of numbers, and carry out port-ins', 'vc1_ops'),
+    ('ports.request', 'Ask for port-ins, and open their attachments', 'vc1_ops reseller_admin reseller_seller customer_admin'),
     ('blocks.manage', 'Block subscriptions, and lift such blocks', 'vc1_finance vc1_ops reseller_admin reseller_finance'),
     ('calls.manage', 'Change sources, make their tokens, and settle conflicts', 'vc1_ops'),
     ('calls.send', 'Import call records', 'vc1_ops'),

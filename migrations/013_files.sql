@@ -34,7 +34,7 @@ CREATE TABLE rating.uploads (
 );
 
 SELECT platform.protect('files.objects', 'rating.uploads');
-CREATE TRIGGER audit AFTER INSERT OR UPDATE ON files.objects FOR EACH ROW WHEN (NEW.purpose NOT IN ('calls', 'fiscal_note')) EXECUTE FUNCTION audit.record();
+CREATE TRIGGER audit AFTER INSERT OR UPDATE ON files.objects FOR EACH ROW WHEN (NEW.purpose NOT IN ('calls', 'fiscal_note', 'portability')) EXECUTE FUNCTION audit.record();
 SELECT platform.allow_reseller('files.objects', 'SELECT, INSERT, UPDATE (removed)');
 
 -- Resellers that have given a licence's number or its document, and wait for the carrier to check it.

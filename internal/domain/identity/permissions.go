@@ -19,6 +19,8 @@ const (
 	ManageSettings  Permission = "settings.manage"
 	ManagePlans     Permission = "plans.manage"
 	ManageCustomers Permission = "customers.manage"
+	ManageNumbers   Permission = "numbers.manage"
+	RequestPorts    Permission = "ports.request"
 	ManageBlocks    Permission = "blocks.manage"
 	ManageCalls     Permission = "calls.manage"
 	SendCalls       Permission = "calls.send"
@@ -38,7 +40,7 @@ var (
 	reading = []Permission{ReadCustomers, ReadCalls, ReadBilling, ReadSetup, ReadCosts, ReadAudit, ReadCarrier}
 	// AllPermissions lists every permission.
 	AllPermissions = slices.Concat(reading, []Permission{
-		ManageResellers, ManagePrices, ManageSettings, ManagePlans, ManageCustomers, ManageBlocks, ManageCalls, SendCalls, ControlCalls,
+		ManageResellers, ManagePrices, ManageSettings, ManagePlans, ManageCustomers, ManageNumbers, RequestPorts, ManageBlocks, ManageCalls, SendCalls, ControlCalls,
 		RecordMoney, AdjustMoney, CloseMonths, ManageUsers, ActAsUsers, ManageWebhooks,
 	})
 	whileSuspended = slices.Concat(reading, []Permission{RecordMoney})

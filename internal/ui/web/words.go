@@ -103,6 +103,7 @@ var (
 		{"setup.read", "See the setup", ""}, {"costs.read", "See costs and margins", ""}, {"audit.read", "See the audit log", ""},
 		{"carrier.read", "See sources, imports and closes", ""}, {"resellers.manage", "Change resellers and contracts", ""}, {"prices.manage", "Publish prices", ""},
 		{"settings.manage", "Change settings", ""}, {"plans.manage", "Change plans and discounts", ""}, {"customers.manage", "Change customers and subscriptions", ""},
+		{"numbers.manage", "Change the stock and carry out port-ins", ""}, {"ports.request", "Ask for port-ins", ""},
 		{"blocks.manage", "Block and unblock", ""}, {"calls.manage", "Change sources and settle conflicts", ""}, {"calls.send", "Send calls", ""},
 		{"calls.control", "Authorise calls", ""}, {"money.record", "Record payments and deposits", ""}, {"money.adjust", "Record adjustments and refunds", ""},
 		{"months.close", "Close months", ""}, {"users.manage", "Manage users", ""}, {"users.act_as", "Act as a user", ""}, {"webhooks.manage", "Manage webhooks", ""},
@@ -112,6 +113,7 @@ var (
 		{"call.unreported", "A call was never ended", ""}, {"document.issued", "A document was issued", ""}, {"document.paid", "A document was paid", ""},
 		{"receipt.recorded", "Money was recorded", ""}, {"payout.settled", "A payout was worked out", ""}, {"reseller.suspension_changed", "A reseller was suspended or restored", ""},
 		{"document.cancelled", "A document was cancelled", ""}, {"payout.advanced", "A payout moved a step", ""},
+		{"port.changed", "A port-in moved a step", ""},
 		{"cycle.drafted", "A month's draft is ready", ""}, {"cycle.closed", "A month was closed", ""}, {"file.failed", "A file could not be read", ""},
 	}
 	auditSubjects = terms{
@@ -126,6 +128,7 @@ var (
 		{"rating.cycles", "Month closed", ""}, {"billing.cycle_runs", "Approval", ""}, {"billing.documents", "Document", ""}, {"billing.receipts", "Money recorded", ""},
 		{"billing.credit_wallets", "Wallet", ""}, {"billing.payouts", "Payout", ""}, {"control.blocks", "Block", ""}, {"identity.users", "User", ""},
 		{"identity.user_roles", "Role", ""}, {"identity.role_permissions", "Permission", ""}, {"identity.tokens", "Token", ""}, {"integration.webhooks", "Webhook", ""},
+		{"numbers.stock", "Number in stock", ""}, {"numbers.areas", "Stock of an area code", ""}, {"numbers.ports", "Port-in", ""},
 		{"files.objects", "File", ""}, {"pricing.taxes", "Taxes", ""}, {"collection.bank_entries", "Bank statement", ""}, {"fiscal.notes", "Fiscal note", ""},
 		{"messages.templates", "Templates", ""}, {"messages.opt_outs", "Opt-outs", ""},
 	}

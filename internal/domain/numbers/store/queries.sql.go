@@ -5,15 +5,558 @@ package store
 
 import (
 	"context"
+	"time"
+
+	"tronco/internal/value/calendar"
+	"tronco/internal/value/taxid"
 )
 
-const today = `-- name: Today :one
-SELECT 1::integer
+const addEvent = `-- name: AddEvent :exec
+INSERT INTO numbers.port_events (reseller_id, subscription_id, port_id, kind, day, note)
+SELECT p.reseller_id, p.subscription_id, p.id, $1::text, $2::date, $3::text FROM numbers.ports p WHERE p.public_id = $4
 `
 
-func (q *Queries) Today(ctx context.Context) (int32, error) {
-	row := q.db.QueryRow(ctx, today)
-	var column_1 int32
-	err := row.Scan(&column_1)
-	return column_1, err
+func (q *Queries) AddEvent(ctx context.Context, kind string, day calendar.Day, note string, port string) error {
+	_, err := q.db.Exec(ctx, addEvent,
+		kind,
+		day,
+		note,
+		port,
+	)
+	return err
+}
+
+const addFile = `-- name: AddFile :exec
+INSERT INTO numbers.port_files (reseller_id, subscription_id, port_id, file_id, name, size, added_on) VALUES ($1, $2, $3, $4, $5, $6, $7)
+`
+
+type AddFileParams struct {
+	ResellerID     int32
+	SubscriptionID int32
+	PortID         int32
+	FileID         string
+	Name           string
+	Size           int64
+	AddedOn        calendar.Day
+}
+
+func (q *Queries) AddFile(ctx context.Context, arg AddFileParams) error {
+	_, err := q.db.Exec(ctx, addFile,
+		arg.ResellerID,
+		arg.SubscriptionID,
+		arg.PortID,
+		arg.FileID,
+		arg.Name,
+		arg.Size,
+		arg.AddedOn,
+	)
+	return err
+}
+
+const addPort = `-- name: AddPort :one
+INSERT INTO numbers.ports (reseller_id, subscription_id, numbers, donor, legal_name, document, state, ticket, requested_on, wanted_on, scheduled_on, ended_on)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING public_id
+`
+
+type AddPortParams struct {
+	ResellerID     int32
+	SubscriptionID int32
+	Numbers        []string
+	Donor          string
+	LegalName      string
+	Document       taxid.ID
+	State          string
+	Ticket         string
+	RequestedOn    calendar.Day
+	WantedOn       calendar.Day
+	ScheduledOn    calendar.Day
+	EndedOn        calendar.Day
+}
+
+func (q *Queries) AddPort(ctx context.Context, arg AddPortParams) (string, error) {
+	row := q.db.QueryRow(ctx, addPort,
+		arg.ResellerID,
+		arg.SubscriptionID,
+		arg.Numbers,
+		arg.Donor,
+		arg.LegalName,
+		arg.Document,
+		arg.State,
+		arg.Ticket,
+		arg.RequestedOn,
+		arg.WantedOn,
+		arg.ScheduledOn,
+		arg.EndedOn,
+	)
+	var public_id string
+	err := row.Scan(&public_id)
+	return public_id, err
+}
+
+const addRanges = `-- name: AddRanges :execrows
+INSERT INTO numbers.stock (number, city, quarantine_days)
+SELECT '+' || generate_series(r.first, r.last), r.city, r.days
+FROM (SELECT unnest($1::bigint[]) AS first, unnest($2::bigint[]) AS last, unnest($3::text[]) AS city, unnest($4::integer[]) AS days) r
+ON CONFLICT DO NOTHING
+`
+
+func (q *Queries) AddRanges(ctx context.Context, firsts []int64, lasts []int64, cities []string, days []int32) (int64, error) {
+	result, err := q.db.Exec(ctx, addRanges,
+		firsts,
+		lasts,
+		cities,
+		days,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const amendPort = `-- name: AmendPort :exec
+UPDATE numbers.ports SET numbers = $2, donor = $3, legal_name = $4, document = $5, wanted_on = $6 WHERE public_id = $1
+`
+
+type AmendPortParams struct {
+	PublicID  string
+	Numbers   []string
+	Donor     string
+	LegalName string
+	Document  taxid.ID
+	WantedOn  calendar.Day
+}
+
+func (q *Queries) AmendPort(ctx context.Context, arg AmendPortParams) error {
+	_, err := q.db.Exec(ctx, amendPort,
+		arg.PublicID,
+		arg.Numbers,
+		arg.Donor,
+		arg.LegalName,
+		arg.Document,
+		arg.WantedOn,
+	)
+	return err
+}
+
+const askedAlready = `-- name: AskedAlready :many
+SELECT asked::text FROM numbers.ports p, unnest(p.numbers) asked
+WHERE p.reseller_id = $1 AND p.id <> $2 AND p.ended_on IS NULL AND asked = ANY ($3::text[]) ORDER BY 1
+`
+
+func (q *Queries) AskedAlready(ctx context.Context, resellerID int32, portID int32, numbers []string) ([]string, error) {
+	rows, err := q.db.Query(ctx, askedAlready, resellerID, portID, numbers)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var asked string
+		if err := rows.Scan(&asked); err != nil {
+			return nil, err
+		}
+		items = append(items, asked)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const countFiles = `-- name: CountFiles :one
+SELECT count(*) FROM numbers.port_files WHERE reseller_id = $1 AND subscription_id = $2 AND port_id = $3
+`
+
+func (q *Queries) CountFiles(ctx context.Context, resellerID int32, subscriptionID int32, portID int32) (int64, error) {
+	row := q.db.QueryRow(ctx, countFiles, resellerID, subscriptionID, portID)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
+const countRange = `-- name: CountRange :one
+SELECT count(*) FROM numbers.stock WHERE number BETWEEN $1::text AND $2::text AND length(number) = length($1::text)
+`
+
+func (q *Queries) CountRange(ctx context.Context, first string, last string) (int64, error) {
+	row := q.db.QueryRow(ctx, countRange, first, last)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
+const countReserved = `-- name: CountReserved :one
+SELECT count(*) FROM numbers.stock WHERE reseller_id = $1::integer AND held_by IS NOT NULL AND held_until > $2::timestamptz AND number <> ALL ($3::text[])
+`
+
+func (q *Queries) CountReserved(ctx context.Context, resellerID int32, now time.Time, besides []string) (int64, error) {
+	row := q.db.QueryRow(ctx, countReserved, resellerID, now, besides)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
+const expiredFiles = `-- name: ExpiredFiles :many
+SELECT p.public_id AS port, f.file_id
+FROM numbers.port_files f JOIN numbers.ports p ON p.reseller_id = f.reseller_id AND p.subscription_id = f.subscription_id AND p.id = f.port_id
+WHERE p.ended_on IS NOT NULL
+  AND CASE p.state WHEN 'rejected' THEN greatest(p.ended_on, f.added_on) ELSE p.ended_on END + make_interval(months => $1::integer) <= $2::date
+ORDER BY p.id FOR NO KEY UPDATE OF p SKIP LOCKED
+`
+
+type ExpiredFilesRow struct {
+	Port   string
+	FileID string
+}
+
+func (q *Queries) ExpiredFiles(ctx context.Context, months int32, today calendar.Day) ([]ExpiredFilesRow, error) {
+	rows, err := q.db.Query(ctx, expiredFiles, months, today)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ExpiredFilesRow
+	for rows.Next() {
+		var i ExpiredFilesRow
+		if err := rows.Scan(&i.Port, &i.FileID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const free = `-- name: Free :many
+SELECT number FROM (
+    (SELECT s.number FROM numbers.stock s WHERE s.state = 'free' AND s.number >= $1::text AND s.number < $1::text || ':' ORDER BY s.number LIMIT $2::integer)
+    UNION ALL
+    (SELECT s.number FROM numbers.stock s WHERE (s.held_until <= $3::timestamptz OR s.free_on <= $4::date) AND strpos(s.number, $1::text) = 1)
+) found ORDER BY number LIMIT $2::integer
+`
+
+func (q *Queries) Free(ctx context.Context, prefix string, most int32, now time.Time, today calendar.Day) ([]string, error) {
+	rows, err := q.db.Query(ctx, free,
+		prefix,
+		most,
+		now,
+		today,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var number string
+		if err := rows.Scan(&number); err != nil {
+			return nil, err
+		}
+		items = append(items, number)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const freeLapsed = `-- name: FreeLapsed :exec
+UPDATE numbers.stock SET state = 'free', reseller_id = NULL, subscription_id = NULL, left_on = NULL, held_by = NULL, held_until = NULL, note = ''
+WHERE number = ANY (ARRAY(SELECT s.number FROM numbers.stock s WHERE s.held_until <= $1::timestamptz OR s.free_on <= $2::date FOR UPDATE SKIP LOCKED))
+`
+
+func (q *Queries) FreeLapsed(ctx context.Context, now time.Time, today calendar.Day) error {
+	_, err := q.db.Exec(ctx, freeLapsed, now, today)
+	return err
+}
+
+const heldBy = `-- name: HeldBy :many
+SELECT number FROM numbers.stock WHERE reseller_id = $1::integer AND held_by = $2::text ORDER BY number
+`
+
+func (q *Queries) HeldBy(ctx context.Context, resellerID int32, heldBy string) ([]string, error) {
+	rows, err := q.db.Query(ctx, heldBy, resellerID, heldBy)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var number string
+		if err := rows.Scan(&number); err != nil {
+			return nil, err
+		}
+		items = append(items, number)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const heldOn = `-- name: HeldOn :many
+SELECT number FROM telco.dids
+WHERE reseller_id = $1 AND subscription_id = $2 AND daterange(valid_from, valid_until) @> $3::date
+`
+
+func (q *Queries) HeldOn(ctx context.Context, resellerID int32, subscriptionID int32, day calendar.Day) ([]string, error) {
+	rows, err := q.db.Query(ctx, heldOn, resellerID, subscriptionID, day)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var number string
+		if err := rows.Scan(&number); err != nil {
+			return nil, err
+		}
+		items = append(items, number)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const lockNumbers = `-- name: LockNumbers :many
+SELECT number, coalesce(state = 'free' OR held_until <= $1::timestamptz OR free_on <= $2::date
+                        OR reseller_id = $3::integer AND held_by = $4::text, false)::boolean AS available
+FROM numbers.stock WHERE number = ANY ($5::text[]) ORDER BY number FOR UPDATE
+`
+
+type LockNumbersParams struct {
+	Now        time.Time
+	Today      calendar.Day
+	ResellerID int32
+	HeldBy     string
+	Numbers    []string
+}
+
+type LockNumbersRow struct {
+	Number    string
+	Available bool
+}
+
+func (q *Queries) LockNumbers(ctx context.Context, arg LockNumbersParams) ([]LockNumbersRow, error) {
+	rows, err := q.db.Query(ctx, lockNumbers,
+		arg.Now,
+		arg.Today,
+		arg.ResellerID,
+		arg.HeldBy,
+		arg.Numbers,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LockNumbersRow
+	for rows.Next() {
+		var i LockNumbersRow
+		if err := rows.Scan(&i.Number, &i.Available); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const lockPort = `-- name: LockPort :one
+SELECT reseller_id, subscription_id, id, public_id, numbers, donor, legal_name, document, state, ticket, requested_on, wanted_on, scheduled_on, ended_on, created_at, updated_at FROM numbers.ports WHERE public_id = $1 FOR NO KEY UPDATE
+`
+
+func (q *Queries) LockPort(ctx context.Context, publicID string) (NumbersPort, error) {
+	row := q.db.QueryRow(ctx, lockPort, publicID)
+	var i NumbersPort
+	err := row.Scan(
+		&i.ResellerID,
+		&i.SubscriptionID,
+		&i.ID,
+		&i.PublicID,
+		&i.Numbers,
+		&i.Donor,
+		&i.LegalName,
+		&i.Document,
+		&i.State,
+		&i.Ticket,
+		&i.RequestedOn,
+		&i.WantedOn,
+		&i.ScheduledOn,
+		&i.EndedOn,
+		&i.CreatedAt,
+		&i.UpdatedAt,
+	)
+	return i, err
+}
+
+const movePort = `-- name: MovePort :exec
+UPDATE numbers.ports SET state = $2, ticket = $3, scheduled_on = $4, ended_on = $5 WHERE public_id = $1
+`
+
+type MovePortParams struct {
+	PublicID    string
+	State       string
+	Ticket      string
+	ScheduledOn calendar.Day
+	EndedOn     calendar.Day
+}
+
+func (q *Queries) MovePort(ctx context.Context, arg MovePortParams) error {
+	_, err := q.db.Exec(ctx, movePort,
+		arg.PublicID,
+		arg.State,
+		arg.Ticket,
+		arg.ScheduledOn,
+		arg.EndedOn,
+	)
+	return err
+}
+
+const oursAlready = `-- name: OursAlready :many
+SELECT s.number FROM numbers.stock s WHERE s.number = ANY ($1::text[])
+UNION SELECT d.number FROM telco.dids d WHERE d.number = ANY ($1::text[]) AND coalesce(d.valid_until, 'infinity') > $2::date
+ORDER BY 1
+`
+
+func (q *Queries) OursAlready(ctx context.Context, numbers []string, today calendar.Day) ([]string, error) {
+	rows, err := q.db.Query(ctx, oursAlready, numbers, today)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var number string
+		if err := rows.Scan(&number); err != nil {
+			return nil, err
+		}
+		items = append(items, number)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const release = `-- name: Release :execrows
+UPDATE numbers.stock SET state = 'free', reseller_id = NULL, held_by = NULL, held_until = NULL, note = ''
+WHERE reseller_id = $1::integer AND held_by = $2::text AND number = ANY ($3::text[])
+`
+
+func (q *Queries) Release(ctx context.Context, resellerID int32, heldBy string, numbers []string) (int64, error) {
+	result, err := q.db.Exec(ctx, release, resellerID, heldBy, numbers)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const removeFile = `-- name: RemoveFile :exec
+DELETE FROM numbers.port_files WHERE file_id = $1
+`
+
+func (q *Queries) RemoveFile(ctx context.Context, fileID string) error {
+	_, err := q.db.Exec(ctx, removeFile, fileID)
+	return err
+}
+
+const removeRange = `-- name: RemoveRange :execrows
+DELETE FROM numbers.stock
+WHERE number BETWEEN $1::text AND $2::text AND length(number) = length($1::text) AND state IN ('free', 'quarantined')
+`
+
+func (q *Queries) RemoveRange(ctx context.Context, first string, last string) (int64, error) {
+	result, err := q.db.Exec(ctx, removeRange, first, last)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const reserve = `-- name: Reserve :exec
+UPDATE numbers.stock SET state = 'reserved', reseller_id = $1::integer, subscription_id = NULL, left_on = NULL,
+    held_by = $2::text, held_until = $3::timestamptz, note = $4
+WHERE number = ANY ($5::text[])
+`
+
+type ReserveParams struct {
+	ResellerID int32
+	HeldBy     string
+	Until      time.Time
+	Note       string
+	Numbers    []string
+}
+
+func (q *Queries) Reserve(ctx context.Context, arg ReserveParams) error {
+	_, err := q.db.Exec(ctx, reserve,
+		arg.ResellerID,
+		arg.HeldBy,
+		arg.Until,
+		arg.Note,
+		arg.Numbers,
+	)
+	return err
+}
+
+const startQuarantines = `-- name: StartQuarantines :exec
+UPDATE numbers.stock SET state = 'quarantined'
+WHERE number = ANY (ARRAY(SELECT s.number FROM numbers.stock s WHERE s.state = 'assigned' AND s.left_on <= $1::date FOR UPDATE SKIP LOCKED))
+`
+
+func (q *Queries) StartQuarantines(ctx context.Context, today calendar.Day) error {
+	_, err := q.db.Exec(ctx, startQuarantines, today)
+	return err
+}
+
+const subscriber = `-- name: Subscriber :one
+SELECT c.legal_name, c.document, (c.kind = 'reseller_self')::boolean AS own_use, s.valid_until, (s.trial_minutes IS NOT NULL)::boolean AS trial
+FROM customers.subscriptions s JOIN customers.customers c ON c.reseller_id = s.reseller_id AND c.id = s.customer_id
+WHERE s.reseller_id = $1 AND s.id = $2
+`
+
+type SubscriberRow struct {
+	LegalName  string
+	Document   taxid.ID
+	OwnUse     bool
+	ValidUntil calendar.Day
+	Trial      bool
+}
+
+func (q *Queries) Subscriber(ctx context.Context, resellerID int32, iD int32) (SubscriberRow, error) {
+	row := q.db.QueryRow(ctx, subscriber, resellerID, iD)
+	var i SubscriberRow
+	err := row.Scan(
+		&i.LegalName,
+		&i.Document,
+		&i.OwnUse,
+		&i.ValidUntil,
+		&i.Trial,
+	)
+	return i, err
+}
+
+const takeTurnToAsk = `-- name: TakeTurnToAsk :exec
+SELECT FROM tenancy.resellers WHERE id = $1 FOR NO KEY UPDATE
+`
+
+func (q *Queries) TakeTurnToAsk(ctx context.Context, id int32) error {
+	_, err := q.db.Exec(ctx, takeTurnToAsk, id)
+	return err
+}
+
+const waive = `-- name: Waive :execrows
+UPDATE numbers.stock SET waived_through = left_on WHERE number = $1 AND left_on IS NOT NULL
+`
+
+func (q *Queries) Waive(ctx context.Context, number string) (int64, error) {
+	result, err := q.db.Exec(ctx, waive, number)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
