@@ -24,6 +24,7 @@ test:
 	@scripts/install-kamailio
 	@scripts/install-chromium
 	@scripts/install-pdf-readers
+	@scripts/install-mariadb
 	$(RUN) go test $(TESTFLAGS) ./...
 
 lint: bin/golangci-lint
