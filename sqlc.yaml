@@ -113,3 +113,6 @@ sql:
   - <<: *domain
     queries: internal/domain/sales/queries.sql
     gen: {go: {<<: *go, out: internal/domain/sales/store}}
+  - <<: *domain
+    queries: internal/domain/reconciliation/queries.sql
+    gen: {go: {<<: *go, out: internal/domain/reconciliation/store}}

@@ -39,10 +39,7 @@ func timeCommands(ctx context.Context, dir string, size demo.Size) (err error) {
 	if err := writeFiles(dir, demo.NewCarrier(*seed, size, month), month); err != nil {
 		return err
 	}
-
-	// Linux starts a child's peak memory at its parent's. Elsewhere there is no such file, and no need.
-	debug.FreeOSMemory()
-	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
+	forgetPeakMemory()
 
 	importing := func(file string) []string {
 		return []string{"cdr", "import", "--source", "pulse", filepath.Join(dir, file)}
@@ -68,6 +65,12 @@ func timeCommands(ctx context.Context, dir string, size demo.Size) (err error) {
 	}
 	fmt.Printf("\n%d calls, %d subscriptions, %d resellers; %s; median of %d rounds\n\n", size.Calls, size.Subscriptions, size.Resellers, server, *rounds)
 	return report(yardstick, steps)
+}
+
+// forgetPeakMemory is for Linux, which starts a child's peak memory at its parent's. Elsewhere there is no such file, and no need.
+func forgetPeakMemory() {
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
 }
 
 // writeFiles writes the month, and two files of a hundred more calls each for its last day.

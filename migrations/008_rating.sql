@@ -15,6 +15,8 @@ CREATE TABLE rating.sources (
     service_types    jsonb,
     call_id_column   text NOT NULL,
     watch_folder     text NOT NULL,
+    dsn_env          text NOT NULL DEFAULT '',
+    table_name       text NOT NULL DEFAULT '' CHECK ((table_name = '') = (dsn_env = '')),
     created_at       timestamptz NOT NULL DEFAULT clock_timestamp(),
     updated_at       timestamptz NOT NULL
 );
@@ -56,10 +58,26 @@ CREATE TABLE rating.cdr_imports (
     finished     boolean NOT NULL DEFAULT false,
     -- Set on the import that gathers the calls which a switch ended through the API on that day.
     live_day     date,
+    -- Set on the import that gathers that day's pulls.
+    pull_day     date,
     created_at   timestamptz NOT NULL DEFAULT clock_timestamp(),
     updated_at   timestamptz NOT NULL
 );
 CREATE UNIQUE INDEX cdr_imports_live ON rating.cdr_imports (source_id, live_day) WHERE live_day IS NOT NULL;
+CREATE UNIQUE INDEX cdr_imports_pulled ON rating.cdr_imports (source_id, pull_day) WHERE pull_day IS NOT NULL;
+
+-- How far a source's table has been read, and how its last pull went. The columns are those of rating.Cursor.
+CREATE TABLE rating.pulls (
+    source_id      integer PRIMARY KEY REFERENCES rating.sources,
+    table_name     text NOT NULL DEFAULT '',
+    last_id        bigint NOT NULL DEFAULT 0,
+    last_start     text NOT NULL DEFAULT '',
+    skipped_before date,
+    gaps           jsonb NOT NULL DEFAULT '[]',
+    restarted_at   timestamptz,
+    succeeded_at   timestamptz,
+    failure        text NOT NULL DEFAULT ''
+);
 
 -- How far each file of a watched folder has been read.
 CREATE TABLE rating.watched_files (
@@ -153,6 +171,59 @@ CREATE TABLE rating.held_calls (
 -- Only versions in conflict, or discarded, may share a natural key: NULL is distinct from NULL.
 CREATE UNIQUE INDEX held_calls_key ON rating.held_calls
     (id_number, source_id, started_at, id_text, nullif(cause IN ('conflict', 'discarded'), true));
+CREATE INDEX ON rating.held_calls (source_id, started_at);
+
+-- A comparison of some days' calls with the switch's. Its totals are a reconciliation.Totals, as are those of its days and accounts.
+CREATE TABLE rating.reconciliation_runs (
+    id         integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    source_id  integer NOT NULL REFERENCES rating.sources,
+    first_day  date NOT NULL,
+    until_day  date NOT NULL CHECK (until_day > first_day),
+    nightly    boolean NOT NULL,
+    from_table boolean NOT NULL,
+    status     text NOT NULL DEFAULT 'running' CHECK (status IN ('running', 'done', 'failed')),
+    failure    text NOT NULL DEFAULT '',
+    totals     jsonb NOT NULL DEFAULT '{}',
+    started_by text NOT NULL DEFAULT platform.actor(),
+    created_at timestamptz NOT NULL DEFAULT clock_timestamp()
+);
+CREATE UNIQUE INDEX ON rating.reconciliation_runs (source_id, first_day) WHERE nightly;
+CREATE INDEX ON rating.reconciliation_runs (source_id, id);
+
+CREATE TABLE rating.reconciled_days (
+    run_id integer NOT NULL REFERENCES rating.reconciliation_runs ON DELETE CASCADE,
+    day    date NOT NULL,
+    totals jsonb NOT NULL,
+    PRIMARY KEY (run_id, day)
+);
+
+CREATE TABLE rating.reconciled_accounts (
+    run_id      integer NOT NULL,
+    day         date NOT NULL,
+    -- The place in its day, from the account that differs most.
+    place       integer NOT NULL,
+    accountcode text NOT NULL,
+    totals      jsonb NOT NULL,
+    PRIMARY KEY (run_id, day, place),
+    FOREIGN KEY (run_id, day) REFERENCES rating.reconciled_days ON DELETE CASCADE
+);
+
+CREATE TABLE rating.differing_calls (
+    run_id      integer NOT NULL,
+    day         date NOT NULL,
+    -- The place in its day, from the gravest reason.
+    place       integer NOT NULL,
+    accountcode text NOT NULL,
+    call_id     text NOT NULL,
+    started_at  timestamptz NOT NULL,
+    reason      text NOT NULL,
+    note        text NOT NULL,
+    switch      jsonb,
+    ours        jsonb,
+    PRIMARY KEY (run_id, day, place),
+    FOREIGN KEY (run_id, day) REFERENCES rating.reconciled_days ON DELETE CASCADE
+);
+CREATE INDEX ON rating.differing_calls (run_id, day, accountcode, place);
 
 -- Every call that was authorised, by its Call-ID. While it is open it holds a channel, franchise and money.
 -- Afterwards it stays, so that the switch's own record of the call is not billed a second time.
@@ -421,7 +492,8 @@ CREATE TRIGGER keys_stay BEFORE UPDATE OF reseller_id, subscription_id ON rating
     EXECUTE FUNCTION platform.refuse('a reservation never moves to another subscription');
 SELECT platform.protect('rating.sources', 'rating.destination_prefixes', 'rating.cycles', 'rating.cdr_imports',
     'rating.import_turns', 'rating.rejected_rows', 'rating.held_calls', 'rating.watched_files', 'rating.reservations', 'rating.month_totals',
-    'rating.term_changes', 'rating.revised_months', 'rating.repricings');
+    'rating.term_changes', 'rating.revised_months', 'rating.repricings', 'rating.pulls',
+    'rating.reconciliation_runs', 'rating.reconciled_days', 'rating.reconciled_accounts', 'rating.differing_calls');
 SELECT platform.append_only('rating.cycles');
 SELECT platform.append_only('rating.rejected_rows');
 SELECT platform.append_only('rating.repricings');

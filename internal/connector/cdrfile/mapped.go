@@ -31,7 +31,7 @@ type layout struct {
 	positions
 	id, sipID, account, otherAccount, channel         int
 	serviceType, durationBlock, rate, price, sourceIP int
-	conditions                                        []int
+	conditions, used                                  []int
 	width                                             int
 }
 
@@ -71,6 +71,8 @@ func (m *mapped) readHeader(header table.Header) bool {
 			repeated = append(repeated, column)
 		case position == table.Missing && column != "" && !slices.Contains(m.optional, column):
 			missing = append(missing, column)
+		case position >= 0:
+			at.used = append(at.used, position)
 		}
 		at.width = max(at.width, position+1)
 		return position
@@ -121,6 +123,10 @@ func (m *mapped) decode(cells []string, call *rating.Call) error {
 
 var errAboveHeader = errors.New("the row is above the header")
 
+func tooNarrow(has, needs int) error {
+	return fmt.Errorf("the row has %d columns, and the source's map needs %d", has, needs)
+}
+
 func (m *mapped) decodeCall(cells []string, call *rating.Call) error {
 	at := &m.at
 	if m.header.Width > 0 {
@@ -128,7 +134,7 @@ func (m *mapped) decodeCall(cells []string, call *rating.Call) error {
 			return errors.New(misfit)
 		}
 	} else if len(cells) < at.width && !m.workbook {
-		return fmt.Errorf("the row has %d columns, and the source's map needs %d", len(cells), at.width)
+		return tooNarrow(len(cells), at.width)
 	}
 	for i, cell := range cells {
 		if cell == "NULL" || cell == `\N` { // how MySQL exports no value

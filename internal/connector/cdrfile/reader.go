@@ -58,18 +58,21 @@ func newReader(values *values, source rating.Source) (*Reader, error) {
 		return nil, err
 	}
 	values.workbook = rows.Workbook
-	r, rules := &Reader{rows: rows}, rules{source.Account, source.CallIDColumn, conditionsOf(source.Columns.BillableIf)}
+	return &Reader{rows: rows, format: newFormat(values, source)}, nil
+}
+
+func newFormat(values *values, source rating.Source) format {
+	rules := rules{source.Account, source.CallIDColumn, conditionsOf(source.Columns.BillableIf)}
 	switch source.Format {
 	case rating.Asterisk:
-		r.format = &asterisk{values: values, rules: rules}
+		return &asterisk{values: values, rules: rules}
 	case rating.FreeSWITCH:
-		r.format = &freeswitch{values: values, rules: rules}
+		return &freeswitch{values: values, rules: rules}
 	case rating.SipPulse:
-		r.format = newSipPulse(values, rules)
+		return newSipPulse(values, rules)
 	default:
-		r.format = newMapped(values, source.Columns, rules)
+		return newMapped(values, source.Columns, rules)
 	}
-	return r, nil
 }
 
 // checkFormat accepts a file that has a readable call near its top, or a header and nothing else.

@@ -170,12 +170,14 @@ const (
 	futureDays = 366
 )
 
-var earliestCall = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
+// EarliestCall is the start before which a record is not history but a broken clock.
+var EarliestCall = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 
-func (c *Call) check(latest time.Time) error {
+// Check returns a *Rejection for a call that is past a limit.
+func (c *Call) Check(latest time.Time) error {
 	var cause string
 	switch {
-	case c.StartedAt.Before(earliestCall) || c.StartedAt.After(latest):
+	case c.StartedAt.Before(EarliestCall) || c.StartedAt.After(latest):
 		cause = fmt.Sprintf("the call starts on %s, which is before 2000 or over a year from now", calendar.DayOf(c.StartedAt))
 	case c.Seconds < 0 || c.Seconds > tariff.MaxTalk:
 		cause = fmt.Sprintf("a talk time of %d s is not between zero and a week", c.Seconds)

@@ -67,6 +67,10 @@ type Input struct {
 	Memory *Memory
 	// Stored, if set, hears of each batch once it is committed.
 	Stored func(rejected []Rejection)
+
+	// rowsByID is set where rows have no lines to be found by, and table where a cursor follows them.
+	rowsByID bool
+	table    Table
 }
 
 const defaultBatchSize = 60_000
@@ -75,6 +79,8 @@ type batch struct {
 	calls    []Call
 	rejected []Rejection
 	last     bool
+	// cursor is where a pull stands once the batch is stored.
+	cursor Cursor
 }
 
 // Import rates and stores calls, a batch at a time, while the next batch is being read.
@@ -123,6 +129,9 @@ func (in *Input) readBatches(ctx context.Context, free <-chan *batch, full chan<
 			if err := in.fill(b); err != nil {
 				return err
 			}
+			if in.table != nil {
+				b.cursor = in.table.Cursor()
+			}
 			last := b.last
 			full <- b
 			if last {
@@ -145,7 +154,7 @@ func (in *Input) fill(b *batch) error {
 		call := &b.calls[len(b.calls)-1]
 		err := in.Calls.Read(call)
 		if err == nil {
-			if err = call.check(latest); err == nil {
+			if err = call.Check(latest); err == nil {
 				texts.keep(&call.ID.Text, &call.SIPID.Text, &call.Account, &call.Number, &call.ServiceType, &call.SourceIP)
 				continue
 			}
@@ -154,6 +163,9 @@ func (in *Input) fill(b *batch) error {
 		var rejection *Rejection
 		switch {
 		case errors.As(err, &rejection):
+			if in.rowsByID {
+				rejection.Cause = fmt.Sprintf("the row with id %s: %s", call.ID, rejection.Cause)
+			}
 			b.rejected = append(b.rejected, *rejection)
 		case errors.Is(err, io.EOF):
 			b.last = true

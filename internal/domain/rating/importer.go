@@ -11,6 +11,7 @@ import (
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/rating/store"
 	"tronco/internal/platform/database"
+	"tronco/internal/value/calendar"
 )
 
 const (
@@ -85,7 +86,7 @@ func (im *importer) counts() (total Counts) {
 func (im *importer) store(ctx context.Context, b *batch) error {
 	if im.id == 0 {
 		if err := im.transact(ctx, func(tx *database.DB) (err error) {
-			if im.id, err = store.New(tx).StartImport(ctx, im.Source.ID, im.FileName); err != nil {
+			if im.id, err = im.start(ctx, tx); err != nil {
 				return err
 			}
 			return store.New(tx).TakeTurn(ctx, im.Source.ID, im.id) // or the first lane would take it, and the others wait
@@ -113,10 +114,42 @@ func (im *importer) store(ctx context.Context, b *batch) error {
 			return err
 		})
 	}
-	if err := running.Wait(); err != nil || !b.last {
+	err := running.Wait()
+	if err == nil && im.table != nil {
+		err = im.moveCursor(ctx, b)
+	}
+	if err != nil || !b.last {
 		return err
 	}
 	return im.transact(ctx, func(tx *database.DB) error { return store.New(tx).FinishImport(ctx, im.id) })
+}
+
+// start returns the import to count into. A day's pulls share one, or there would be one for each minute.
+func (im *importer) start(ctx context.Context, tx *database.DB) (int32, error) {
+	if im.table == nil {
+		return store.New(tx).StartImport(ctx, im.Source.ID, im.FileName)
+	}
+	today := calendar.DayOf(im.Now)
+	return store.New(tx).JoinPullImport(ctx, im.Source.ID, today, PullImportPrefix+today.String())
+}
+
+// moveCursor follows a batch whose calls are all committed. Calls that are read again are duplicates,
+// but a rejected row would be listed again, so those are stored with the cursor.
+func (im *importer) moveCursor(ctx context.Context, b *batch) error {
+	rejected := int64(len(b.rejected))
+	err := im.transact(ctx, func(tx *database.DB) error {
+		if err := reject(ctx, tx, im.id, b.rejected); err != nil {
+			return err
+		}
+		if err := store.New(tx).AddProgress(ctx, store.AddProgressParams{ID: im.id, Rejected: rejected}); err != nil {
+			return err
+		}
+		return b.cursor.save(ctx, tx, im.Source.ID)
+	})
+	if err == nil {
+		im.lanes[0].committed = im.lanes[0].committed.Plus(Counts{Read: rejected, Rejected: rejected})
+	}
+	return err
 }
 
 // deal gives each row of the batch to one lane. All versions of a call go to the same one, which then sees them in order.
@@ -124,7 +157,9 @@ func (im *importer) deal(ctx context.Context, b *batch) error {
 	for _, l := range im.lanes {
 		l.calls, l.rejected = l.calls[:0], nil
 	}
-	im.lanes[0].rejected = b.rejected
+	if im.table == nil {
+		im.lanes[0].rejected = b.rejected
+	}
 	for i := range b.calls {
 		b.calls[i].SourceID, b.calls[i].ImportID = im.Source.ID, im.id
 	}

@@ -60,14 +60,8 @@ func (l *lane) post(ctx context.Context, tx *database.DB, importID int32) (_ Cou
 	if err := hold(ctx, tx, sorted.toHold); err != nil {
 		return Counts{}, err
 	}
-	if len(l.rejected) > 0 {
-		rows := make([]store.AddRejectionsParams, len(l.rejected))
-		for i, rejection := range l.rejected {
-			rows[i] = store.AddRejectionsParams{ImportID: importID, Line: rejection.Line, Cause: rejection.Cause}
-		}
-		if _, err := queries.AddRejections(ctx, rows); err != nil {
-			return Counts{}, err
-		}
+	if err := reject(ctx, tx, importID, l.rejected); err != nil {
+		return Counts{}, err
 	}
 	counts := sorted.Counts
 	counts.Read, counts.Rejected = int64(len(l.calls)+len(l.rejected)), int64(len(l.rejected))
@@ -124,5 +118,15 @@ func hold(ctx context.Context, tx *database.DB, calls []store.HoldParams) error 
 		return nil
 	}
 	_, err := store.New(tx).Hold(ctx, calls)
+	return err
+}
+
+func reject(ctx context.Context, tx *database.DB, importID int32, rejected []Rejection) error {
+	if len(rejected) == 0 {
+		return nil
+	}
+	_, err := store.New(tx).AddRejections(ctx, pluck(rejected, func(r *Rejection) store.AddRejectionsParams {
+		return store.AddRejectionsParams{ImportID: importID, Line: r.Line, Cause: r.Cause}
+	}))
 	return err
 }

@@ -376,3 +376,44 @@ INSERT INTO rating.uploads (source_id, file_id, name, size) VALUES ($1, $2, $3, 
 
 -- name: NoteUpload :exec
 UPDATE rating.uploads SET read_bytes = $2, outcome = $3 WHERE id = $1 AND outcome IS NULL;
+
+-- Pulls -----------------------------------------------------------------------------------------
+
+-- name: AllSources :many
+SELECT id, name, format, time_zone, date_order, account, columns, strip_prefixes, internal_numbers, service_types, call_id_column, watch_folder,
+    dsn_env, table_name
+FROM rating.sources ORDER BY name;
+
+-- name: PutSource :one
+INSERT INTO rating.sources (name, format, time_zone, date_order, account, columns, strip_prefixes, internal_numbers, service_types,
+    call_id_column, watch_folder, dsn_env, table_name)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+ON CONFLICT (name) DO UPDATE SET format = excluded.format, time_zone = excluded.time_zone, date_order = excluded.date_order,
+    account = excluded.account, columns = excluded.columns, strip_prefixes = excluded.strip_prefixes,
+    internal_numbers = excluded.internal_numbers, service_types = excluded.service_types,
+    call_id_column = excluded.call_id_column, watch_folder = excluded.watch_folder, dsn_env = excluded.dsn_env, table_name = excluded.table_name
+RETURNING id;
+
+-- name: LockPull :exec
+SELECT pg_advisory_xact_lock(7508, @source_id::integer);
+
+-- name: OpenCursor :one
+INSERT INTO rating.pulls (source_id) VALUES ($1) ON CONFLICT (source_id) DO UPDATE SET source_id = excluded.source_id
+RETURNING table_name, last_id, last_start, skipped_before, gaps, restarted_at;
+
+-- name: SaveCursor :exec
+UPDATE rating.pulls SET table_name = $2, last_id = $3, last_start = $4, skipped_before = $5, gaps = $6, restarted_at = $7 WHERE source_id = $1;
+
+-- name: NotePull :exec
+INSERT INTO rating.pulls AS p (source_id, failure, succeeded_at) VALUES ($1, $2, $3)
+ON CONFLICT (source_id) DO UPDATE SET failure = excluded.failure, succeeded_at = coalesce(excluded.succeeded_at, p.succeeded_at);
+
+-- name: JoinPullImport :one
+INSERT INTO rating.cdr_imports (source_id, pull_day, file_name) VALUES ($1, $2, $3)
+ON CONFLICT (source_id, pull_day) WHERE pull_day IS NOT NULL DO UPDATE SET finished = false RETURNING id;
+
+-- name: FirstBilledDay :one
+SELECT min(greatest(r.billing_starts, c.valid_from))::date FROM tenancy.resellers r JOIN pricing.reseller_contracts c ON c.reseller_id = r.id;
+
+-- name: HeldBetween :many
+SELECT * FROM rating.held_calls WHERE source_id = @source_id AND started_at >= @first AND started_at < @until ORDER BY id;

@@ -14,6 +14,7 @@ import (
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/rating/store"
 	"tronco/internal/platform/database"
+	"tronco/internal/platform/mysqldb"
 	"tronco/internal/tariff"
 	"tronco/internal/value/fault"
 )
@@ -52,7 +53,17 @@ type Source struct {
 	ServiceTypes    map[string]tariff.Destination `json:"service_types,omitzero" jsonschema:"The destination of calls with no number, by the switch's service type."`
 	CallIDColumn    string                        `json:"call_id_column,omitzero" jsonschema:"The column with the SIP Call-ID, by name or position. It ties a row to the call that was authorised and ended through the API."`
 	Watch           string                        `json:"watch,omitzero" jsonschema:"A folder whose files the server imports as they appear and grow."`
+	Database        Database                      `json:"database,omitzero" jsonschema:"The switch's MySQL table of calls, which the server pulls every minute."`
 }
+
+// Database is where a switch keeps its calls.
+type Database struct {
+	DSNEnv string `json:"dsn_env,omitzero" jsonschema:"The name of the environment variable that holds the DSN, which is like user:password@tcp(host:3306)/database."`
+	Table  string `json:"table,omitzero" jsonschema:"A table or a view, as name or database.name."`
+}
+
+// IsPulled reports whether the source has a table to pull from.
+func (s Source) IsPulled() bool { return s.Database != Database{} }
 
 // AccountRule names at most one other place to take a call's account code from.
 type AccountRule struct {
@@ -78,7 +89,10 @@ type Columns struct {
 	BillableIf map[string][]string `json:"billable_if,omitzero" jsonschema:"By column, the values that mark an answered outbound call."`
 }
 
-var dialledDigits = regexp.MustCompile(`^[0-9+*#]+$`)
+var (
+	dialledDigits = regexp.MustCompile(`^[0-9+*#]+$`)
+	tableName     = regexp.MustCompile(`^([\w$-]{1,64}\.)?[\w$-]{1,64}$`)
+)
 
 // Check returns the source's faults.
 func (s Source) Check() (faults fault.List) {
@@ -105,6 +119,11 @@ func (s Source) Check() (faults fault.List) {
 		_, err := path.Match(glob(pattern), "")
 		faults.Check(err == nil, "internal_numbers", "%q is not a pattern such as 2XXX, [2-5]XX or 99*", pattern)
 	}
+	if s.IsPulled() {
+		faults.Check(mysqldb.IsVariable(s.Database.DSNEnv), "database.dsn_env", "must be the name of an environment variable, such as SIPPULSE_DSN, and not the DSN itself")
+		faults.Check(tableName.MatchString(s.Database.Table), "database.table", "must be the name of a table or a view, such as cdrs_report")
+		faults.Check(s.Format == SipPulse || s.Format == CSV, "database.table", "needs the sippulse format, or csv with its columns")
+	}
 	if s.Format == CSV {
 		faults.Require(s.Columns.ID != "", "columns.id")
 		faults.Require(s.Columns.StartedAt != "", "columns.started_at")
@@ -125,12 +144,13 @@ func glob(pattern string) string { return strings.ReplaceAll(pattern, "X", "[0-9
 
 // Sources returns every source, by name.
 func Sources(ctx context.Context, tx *database.DB) ([]Source, error) {
-	rows, err := store.New(tx).Sources(ctx)
+	rows, err := store.New(tx).AllSources(ctx)
 	sources := make([]Source, len(rows))
 	for i, row := range rows {
 		s := Source{
 			ID: row.ID, Name: row.Name, Format: Format(row.Format), TimeZone: row.TimeZone, DateOrder: DateOrder(row.DateOrder),
 			StripPrefixes: row.StripPrefixes, InternalNumbers: row.InternalNumbers, CallIDColumn: row.CallIDColumn, Watch: row.WatchFolder,
+			Database: Database{row.DsnEnv, row.TableName},
 		}
 		err = errors.Join(err,
 			json.Unmarshal(row.Account, &s.Account), json.Unmarshal(row.Columns, &s.Columns), json.Unmarshal(row.ServiceTypes, &s.ServiceTypes))
@@ -174,10 +194,10 @@ func SaveSource(ctx context.Context, db *database.DB, actor identity.Actor, s *S
 		if err := errors.Join(accountErr, columnsErr, err); err != nil {
 			return err
 		}
-		s.ID, err = store.New(tx).SaveSource(ctx, store.SaveSourceParams{
+		s.ID, err = store.New(tx).PutSource(ctx, store.PutSourceParams{
 			Name: s.Name, Format: string(s.Format), TimeZone: s.TimeZone, DateOrder: string(s.DateOrder), Account: account,
 			Columns: columns, StripPrefixes: s.StripPrefixes, InternalNumbers: s.InternalNumbers, ServiceTypes: serviceTypes,
-			CallIDColumn: s.CallIDColumn, WatchFolder: s.Watch,
+			CallIDColumn: s.CallIDColumn, WatchFolder: s.Watch, DsnEnv: s.Database.DSNEnv, TableName: s.Database.Table,
 		})
 		if err != nil {
 			return err

@@ -20,7 +20,7 @@ import (
 )
 
 func (s *session) cdrCommand() *cobra.Command {
-	return group("cdr", "Import call records, and deal with those that are held", s.importCommand(), s.heldCommand(), s.resolveCommand())
+	return group("cdr", "Import, pull and reconcile call records, and deal with those that are held", s.importCommand(), s.pullCommand(), s.reconcileCommand(), s.heldCommand(), s.resolveCommand())
 }
 
 // rejection is a row that could not be read.
@@ -92,9 +92,11 @@ func isTerminal(stream any) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
+// Most of an import's heap is batches that are reused, so it need not be allowed to double.
+const importGCPercent = 70
+
 func (s *session) importFiles(ctx context.Context, source rating.Source, files []*table.File) error {
-	// Most of the heap is batches that are reused, so it need not be allowed to double.
-	defer debug.SetGCPercent(debug.SetGCPercent(70))
+	defer debug.SetGCPercent(debug.SetGCPercent(importGCPercent))
 	// The first file is checked as it is opened. A wrong one among the others must stop it too.
 	for _, file := range files[1:] {
 		reader, err := cdrfile.Open(file, source)
@@ -114,6 +116,10 @@ func (s *session) importFiles(ctx context.Context, source rating.Source, files [
 			return fmt.Errorf("%s: %w; the %s before that were stored, and importing them again does no harm", file.Name, err, plural(result.Read, "row"))
 		}
 	}
+	return s.showImport(result)
+}
+
+func (s *session) showImport(result importResult) error {
 	if err := s.show(result, func() { s.showCounts(result.Counts) }); err != nil || result.Rejected == 0 {
 		return err
 	}

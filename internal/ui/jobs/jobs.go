@@ -13,6 +13,7 @@ import (
 	"github.com/riverqueue/river/rivertype"
 
 	"tronco/internal/connector/cdrfolder"
+	"tronco/internal/connector/cdrtable"
 	"tronco/internal/connector/cdrupload"
 	"tronco/internal/connector/mail"
 	"tronco/internal/domain/control"
@@ -22,6 +23,7 @@ import (
 	"tronco/internal/domain/insight"
 	"tronco/internal/domain/notify"
 	"tronco/internal/domain/rating"
+	"tronco/internal/domain/reconciliation"
 	"tronco/internal/domain/replies"
 	"tronco/internal/domain/tenancy"
 	"tronco/internal/platform/database"
@@ -61,6 +63,8 @@ func (s Services) chores() []chore {
 		{"write_messages", 5 * time.Second, s.inTransaction(s.tell)},
 		{"dun", 5 * time.Minute, s.dun},
 		{"import_folders", 10 * time.Second, s.importFolders},
+		{"pull_sources", time.Minute, s.pullSources},
+		{"reconcile_yesterday", 10 * time.Minute, s.inTransaction(reconciliation.StartNightly)},
 		{"monthly_run", 10 * time.Second, s.monthlyRun()},
 		{"refresh_figures", 20 * time.Second, func(ctx context.Context) error { return insight.Refresh(ctx, s.DB, s.Now(), 0) }},
 		{"expire_reservations", 30 * time.Second, s.inTransaction(rating.ExpireReservations)},
@@ -93,7 +97,8 @@ func fiveMinutes(error) time.Duration { return 5 * time.Minute }
 
 // monthlyRun rests after a failure, since each try locks the books.
 func (s Services) monthlyRun() func(context.Context) error {
-	return s.resting(func(ctx context.Context) error { return monthly.Run(ctx, s.DB, actor, s.Now(), s.importFolders) }, fiveMinutes)
+	importCalls := func(ctx context.Context) error { return errors.Join(s.importFolders(ctx), s.pullSources(ctx)) }
+	return s.resting(func(ctx context.Context) error { return monthly.Run(ctx, s.DB, actor, s.Now(), importCalls) }, fiveMinutes)
 }
 
 func (s Services) inTransaction(steps ...func(context.Context, *database.DB, time.Time) error) func(context.Context) error {
@@ -107,6 +112,26 @@ func (s Services) inTransaction(steps ...func(context.Context, *database.DB, tim
 
 func (s Services) importFolders(ctx context.Context) error {
 	return cdrfolder.ImportAll(ctx, s.DB, actor, s.Now())
+}
+
+func (s Services) pullSources(ctx context.Context) error {
+	return cdrtable.PullAll(ctx, s.DB, actor, s.Now())
+}
+
+// pull is not tried again: its failure is on the source's page, for whoever asked.
+func (s Services) pull(ctx context.Context, job *river.Job[rating.PullRequest]) error {
+	_, err := rating.Pull(ctx, s.DB, actor, cdrtable.Open, job.Args, s.Now(), nil)
+	if err == nil && job.Args.Day != 0 {
+		_, err = reconciliation.Start(ctx, s.DB, actor, reconciliation.Request{Source: job.Args.Source, From: job.Args.Day})
+	}
+	if err != nil && ctx.Err() == nil {
+		return river.JobCancel(err)
+	}
+	return err
+}
+
+func (s Services) reconcileCalls(ctx context.Context, job *river.Job[reconciliation.Job]) error {
+	return reconciliation.Perform(ctx, s.DB, actor, cdrtable.Open, job.Args.Run)
 }
 
 func (s Services) publish(ctx context.Context) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/riverqueue/river/rivertype"
 
 	"tronco/internal/domain/notify"
+	"tronco/internal/domain/rating"
 )
 
 const (
@@ -17,8 +18,8 @@ const (
 	jobTimeout     = 30 * time.Minute
 	choresQueue    = "chores"
 	providersQueue = "providers"
-	// Only two chores are ever long, and each one that runs keeps a connection for its lock.
-	choreWorkers = 4
+	// Only three chores are ever long, and each one that runs keeps a connection for its lock.
+	choreWorkers = 5
 	connections  = 4 * choreWorkers
 )
 
@@ -32,6 +33,8 @@ func (s Services) Run(ctx context.Context) (err error) {
 	river.AddWorker(workers, river.WorkFunc(s.deliver))
 	river.AddWorker(workers, river.WorkFunc(s.mailLink))
 	river.AddWorker(workers, river.WorkFunc(s.importUpload))
+	river.AddWorker(workers, river.WorkFunc(s.pull))
+	river.AddWorker(workers, river.WorkFunc(s.reconcileCalls))
 	var periodic []*river.PeriodicJob
 	for queue, chores := range map[string][]chore{choresQueue: slices.Concat(s.chores(), s.numberChores()), providersQueue: s.providerChores()} {
 		for _, c := range chores {
@@ -45,6 +48,7 @@ func (s Services) Run(ctx context.Context) (err error) {
 		Workers: workers, PeriodicJobs: periodic, Logger: s.Log, ErrorHandler: s,
 		Queues: map[string]river.QueueConfig{
 			choresQueue: {MaxWorkers: choreWorkers}, providersQueue: {MaxWorkers: choreWorkers}, river.QueueDefault: {MaxWorkers: 2}, notify.DeliveryQueue: {MaxWorkers: 50},
+			rating.TablesQueue: {MaxWorkers: 1},
 		},
 		JobTimeout: jobTimeout, SoftStopTimeout: stopPatience, FetchPollInterval: 500 * time.Millisecond,
 		CompletedJobRetentionPeriod: 10 * time.Minute, DiscardedJobRetentionPeriod: 24 * time.Hour,

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"tronco/internal/domain/files"
 	"tronco/internal/domain/identity"
@@ -31,13 +32,51 @@ func (c *request) source() rating.Source {
 func sourceList(c *request) kit.Page {
 	add, failed := c.button("New source", "/new-source"), first(c, rating.FileList, given("failed", "true"), pageSize)
 	return kit.Page{Title: T("Sources"), Note: T("Each switch that sends calls, and how its records are read."), Actions: kit.Buttons{add.Main()}, Body: []any{
-		kit.NewTable(c.sources(), []T{"Source", "Format", "Time zone", "Watched folder", ""}, func(s rating.Source) []any {
-			return []any{c.link(s.Name, "/sources/%s", s.Name), of(formats, s.Format), s.TimeZone, kit.If(s.Watch != "", kit.Code(s.Watch)), kit.Buttons{c.button("New token", "/sources/%s/token", s.Name)}}
+		kit.NewTable(c.sources(), []T{"Source", "Format", "Time zone", "Watched folder", "Table", ""}, func(s rating.Source) []any {
+			return []any{
+				c.link(s.Name, "/sources/%s", s.Name), of(formats, s.Format), s.TimeZone, kit.If(s.Watch != "", kit.Code(s.Watch)), kit.If(s.IsPulled(), kit.Code(s.Database.Table)),
+				kit.Buttons{c.button("New token", "/sources/%s/token", s.Name)},
+			}
 		}).Or(kit.Empty{Title: "No sources yet", Note: "Add your switch, and then upload its calls or let it send them.", Action: add}),
+		c.pullsCard(""),
 		kit.If(len(failed) > 0, kit.Card{Title: T("Watched files that could not be read"), Body: kit.NewTable(failed, []T{"File", "Source", "Cause"}, func(f rating.ListedFile) []any {
 			return []any{f.Name, f.Source, locale.Refusal(f.Failure)}
 		})}),
 	}}
+}
+
+// pullsCard shows where the pulling of a source stands, or of every one.
+func (c *request) pullsCard(source string) any {
+	pulls := all(c, rating.PullList, given("source", source))
+	return kit.If(len(pulls) > 0, kit.Card{Title: T("Pulled every minute"), Body: kit.NewTable(pulls, []T{"Source", "Last pulled", "Last id", "State", ""}, func(p rating.ListedPull) []any {
+		var state any = kit.Badge{Label: T("Up to date"), Tone: kit.Good}
+		switch {
+		case p.Failure != "":
+			state = kit.Noted{Value: kit.Badge{Label: T("Failed"), Tone: kit.Bad}, Note: locale.Refusal(p.Failure)}
+		case p.SucceededAt == nil:
+			state = kit.Badge{Label: T("Not pulled yet")}
+		case c.now.Sub(*p.SucceededAt) > latePull:
+			state = kit.Badge{Label: T("Behind"), Tone: kit.Warning}
+		}
+		var restarted any
+		if p.RestartedAt != nil {
+			restarted = T("Read again from the start on %s").With(*p.RestartedAt)
+		}
+		return []any{p.Source, p.SucceededAt, kit.Noted{Value: kit.Code(fmt.Sprint(p.LastID)), Note: restarted}, state, kit.Buttons{c.button("Pull now", "/sources/%s/pull", p.Source)}}
+	})})
+}
+
+const latePull = 10 * time.Minute
+
+func pullSource(c *request) form {
+	r := rating.PullRequest{Source: c.source().Name}
+	day := kit.Date("day", "Day to pull again", &r.Day).Hint("Optional. All of that day's calls are read again, and the day is then reconciled.")
+	c.filters(day)
+	return form{
+		title: T("Pull the calls of %s").With(r.Source), submit: "Pull now", back: c.url("/sources"), done: T("The pull starts in a moment."),
+		note:   T("A call that is already stored is not billed again."),
+		groups: kit.Fields(day), act: func() { check(rating.QueuePull(c.ctx, c.db, c.actor, r)) },
+	}
 }
 
 // pairsText and readPairs go between a map and lines of name = value.
@@ -82,7 +121,7 @@ func editSource(c *request) form {
 	f, name := form{title: T("New source"), back: c.url("/sources"), done: T("Saved.")}, kit.Line("name", "Name", &s.Name).Required()
 	if !isNew {
 		s = c.source()
-		f.title, name = s.Name, nil
+		f.title, f.before, name = s.Name, c.pullsCard(s.Name), nil
 		f.confirm = c.repriced(func() any { return T("Calls of %s will be read this way.").With(s.Name) })
 	}
 	serviceTypes := pairsText(s.ServiceTypes, func(to tariff.Destination) string { return to.String() })
@@ -94,6 +133,10 @@ func editSource(c *request) form {
 			kit.Line("time_zone", "Time zone", &s.TimeZone).Required().Hint("Of the switch's clock, such as America/Sao_Paulo or UTC."), kit.Select("date_order", "Dates", &s.DateOrder, orders.options()...),
 			kit.Line("watch", "Watched folder", &s.Watch).Hint("Optional. A folder on the server whose files are imported by themselves."),
 			kit.Line("call_id_column", "Call-ID column", &s.CallIDColumn).Hint("Needed if the switch also authorises calls through the API."),
+		}},
+		{Title: T("The switch's database"), Note: T("Optional. Calls are pulled from this MySQL table every minute. Nothing is written to it."), Fields: []*kit.Field{
+			kit.Line("database.dsn_env", "Environment variable with the DSN", &s.Database.DSNEnv).Hint("Its name, such as SIPPULSE_DSN. The password stays on the server."),
+			kit.Line("database.table", "Table or view", &s.Database.Table).Hint("Such as cdrs_report or vi_cdrs."),
 		}},
 		{Title: T("Columns"), Note: T("Each one's name in the header, or its position from 1."), Fields: columnFields(&s.Columns)},
 		{Title: T("Whose call it is"), Note: T("Only if the format's own account code will not do. Fill in at most one."), Fields: []*kit.Field{
@@ -120,6 +163,7 @@ func editSource(c *request) form {
 		}
 		c.put(identity.ManageCalls, entry{
 			"format": s.Format, "time_zone": s.TimeZone, "date_order": s.DateOrder, "watch": s.Watch, "call_id_column": s.CallIDColumn, "account": s.Account, "columns": s.Columns,
+			"database":       entry{"dsn_env": s.Database.DSNEnv, "table": s.Database.Table},
 			"strip_prefixes": s.StripPrefixes, "internal_numbers": s.InternalNumbers, "service_types": readPairs("service_types", serviceTypes, func(text string) any { return text }),
 		}, apply.Level{Key: "sources", NameKey: "name", Name: s.Name})
 	}
@@ -133,10 +177,12 @@ func newSourceToken(c *request) form {
 	return f
 }
 
-// importName is a file's name, or says that the calls came from call control.
+// importName is a file's name, or says that the calls came from call control or from a table.
 func importName(file string) any {
-	if day, err := calendar.ParseDay(strings.TrimPrefix(file, rating.LiveImportPrefix)); err == nil && strings.HasPrefix(file, rating.LiveImportPrefix) {
-		return T("Calls ended on %s").With(day)
+	for prefix, name := range map[string]T{rating.LiveImportPrefix: "Calls ended on %s", rating.PullImportPrefix: "Calls pulled on %s", rating.AgainImportPrefix: "Calls of %s, pulled again"} {
+		if day, err := calendar.ParseDay(strings.TrimPrefix(file, prefix)); err == nil && strings.HasPrefix(file, prefix) {
+			return name.With(day)
+		}
 	}
 	return file
 }
@@ -162,7 +208,8 @@ func importList(c *request) kit.Page {
 
 func rejectedRows(c *request) kit.Page {
 	return kit.Page{
-		Title: T("Rows not imported"), Note: T("Fix them in the file, and upload it again. Calls that are already stored are not billed twice."),
+		Title: T("Rows not imported"),
+		Note:  locale.List{T("Fix them in the file, and upload it again. Calls that are already stored are not billed twice."), T("For a table, fix them there and pull their day again.")},
 		Above: []kit.Link{c.button("Imports", "/imports")},
 		Body: paged(c, kit.Filters{}, rating.RejectedList, given("import", c.param("import")), layout[rating.RejectedRow]{
 			head: []T{"Cause", "Line"}, export: "rejected", empty: kit.Empty{Title: "Every row was read"},
@@ -175,12 +222,9 @@ func uploadCalls(c *request) form {
 	var (
 		upload  files.Upload
 		source  string
-		options []kit.Option
+		options = c.sourceOptions()
 		id      int32
 	)
-	for _, s := range c.sources() {
-		options = append(options, kit.Option{Value: s.Name, Label: locale.List{s.Name, of(formats, s.Format)}})
-	}
 	return form{
 		title: T("Upload calls"), submit: "Upload", back: c.url("/imports"), next: func() string { return c.url("/uploads/%s", id) }, maxBytes: rating.MaxUploadBytes,
 		note:   T("The calls are rated at once, and prepaid ones come out of their wallets. A call that is already stored is not billed again."),

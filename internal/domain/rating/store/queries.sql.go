@@ -242,6 +242,66 @@ func (q *Queries) AddUsage(ctx context.Context, arg AddUsageParams) error {
 	return err
 }
 
+const AllSources = `-- name: AllSources :many
+
+SELECT id, name, format, time_zone, date_order, account, columns, strip_prefixes, internal_numbers, service_types, call_id_column, watch_folder,
+    dsn_env, table_name
+FROM rating.sources ORDER BY name
+`
+
+type AllSourcesRow struct {
+	ID              int32
+	Name            string
+	Format          string
+	TimeZone        string
+	DateOrder       string
+	Account         []byte
+	Columns         []byte
+	StripPrefixes   []string
+	InternalNumbers []string
+	ServiceTypes    []byte
+	CallIDColumn    string
+	WatchFolder     string
+	DsnEnv          string
+	TableName       string
+}
+
+// Pulls -----------------------------------------------------------------------------------------
+func (q *Queries) AllSources(ctx context.Context) ([]AllSourcesRow, error) {
+	rows, err := q.db.Query(ctx, AllSources)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AllSourcesRow
+	for rows.Next() {
+		var i AllSourcesRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Name,
+			&i.Format,
+			&i.TimeZone,
+			&i.DateOrder,
+			&i.Account,
+			&i.Columns,
+			&i.StripPrefixes,
+			&i.InternalNumbers,
+			&i.ServiceTypes,
+			&i.CallIDColumn,
+			&i.WatchFolder,
+			&i.DsnEnv,
+			&i.TableName,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const CallsInOrder = `-- name: CallsInOrder :many
 SELECT c.reseller_id, c.subscription_id, c.day, c.destination, c.billed_seconds
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subscription_id, unnest($3::date[]) AS day) k
@@ -602,6 +662,17 @@ func (q *Queries) FinishImport(ctx context.Context, id int32) error {
 	return err
 }
 
+const FirstBilledDay = `-- name: FirstBilledDay :one
+SELECT min(greatest(r.billing_starts, c.valid_from))::date FROM tenancy.resellers r JOIN pricing.reseller_contracts c ON c.reseller_id = r.id
+`
+
+func (q *Queries) FirstBilledDay(ctx context.Context) (calendar.Day, error) {
+	row := q.db.QueryRow(ctx, FirstBilledDay)
+	var column_1 calendar.Day
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const FirstBilledMonth = `-- name: FirstBilledMonth :many
 SELECT month FROM billing.standings ORDER BY month LIMIT 1
 `
@@ -633,6 +704,51 @@ DELETE FROM rating.watched_files WHERE source_id = $1 AND name = ANY ($2::text[]
 func (q *Queries) ForgetWatchedFiles(ctx context.Context, sourceID int32, names []string) error {
 	_, err := q.db.Exec(ctx, ForgetWatchedFiles, sourceID, names)
 	return err
+}
+
+const HeldBetween = `-- name: HeldBetween :many
+SELECT id, cause, reseller_id, rival_started_at, outbound, source_id, id_number, id_text, started_at, import_id, line, accountcode, number, raw_seconds, switch_duration_block, switch_rate_micros, switch_price_micros, service_type, src_ip, created_at FROM rating.held_calls WHERE source_id = $1 AND started_at >= $2 AND started_at < $3 ORDER BY id
+`
+
+func (q *Queries) HeldBetween(ctx context.Context, sourceID int32, first time.Time, until time.Time) ([]RatingHeldCall, error) {
+	rows, err := q.db.Query(ctx, HeldBetween, sourceID, first, until)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []RatingHeldCall
+	for rows.Next() {
+		var i RatingHeldCall
+		if err := rows.Scan(
+			&i.ID,
+			&i.Cause,
+			&i.ResellerID,
+			&i.RivalStartedAt,
+			&i.Outbound,
+			&i.SourceID,
+			&i.IDNumber,
+			&i.IDText,
+			&i.StartedAt,
+			&i.ImportID,
+			&i.Line,
+			&i.Accountcode,
+			&i.Number,
+			&i.RawSeconds,
+			&i.SwitchDurationBlock,
+			&i.SwitchRateMicros,
+			&i.SwitchPriceMicros,
+			&i.ServiceType,
+			&i.SrcIp,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const HeldDIDs = `-- name: HeldDIDs :many
@@ -795,6 +911,18 @@ type HoldParams struct {
 	SrcIp               string
 }
 
+const JoinPullImport = `-- name: JoinPullImport :one
+INSERT INTO rating.cdr_imports (source_id, pull_day, file_name) VALUES ($1, $2, $3)
+ON CONFLICT (source_id, pull_day) WHERE pull_day IS NOT NULL DO UPDATE SET finished = false RETURNING id
+`
+
+func (q *Queries) JoinPullImport(ctx context.Context, sourceID int32, pullDay calendar.Day, fileName string) (int32, error) {
+	row := q.db.QueryRow(ctx, JoinPullImport, sourceID, pullDay, fileName)
+	var id int32
+	err := row.Scan(&id)
+	return id, err
+}
+
 const Lapse = `-- name: Lapse :exec
 UPDATE rating.reservations SET state = 'expired' WHERE ctid = ANY (ARRAY(
     SELECT r.ctid FROM rating.reservations r WHERE r.state = 'open' AND r.expires_at <= $1 FOR NO KEY UPDATE SKIP LOCKED))
@@ -848,6 +976,15 @@ SELECT pg_advisory_xact_lock(7500, 5)
 // Reservations ------------------------------------------------------------------------------------
 func (q *Queries) LockGrants(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, LockGrants)
+	return err
+}
+
+const LockPull = `-- name: LockPull :exec
+SELECT pg_advisory_xact_lock(7508, $1::integer)
+`
+
+func (q *Queries) LockPull(ctx context.Context, sourceID int32) error {
+	_, err := q.db.Exec(ctx, LockPull, sourceID)
 	return err
 }
 
@@ -966,6 +1103,16 @@ func (q *Queries) NoteChangedDays(ctx context.Context, resellers []int32, subscr
 	return err
 }
 
+const NotePull = `-- name: NotePull :exec
+INSERT INTO rating.pulls AS p (source_id, failure, succeeded_at) VALUES ($1, $2, $3)
+ON CONFLICT (source_id) DO UPDATE SET failure = excluded.failure, succeeded_at = coalesce(excluded.succeeded_at, p.succeeded_at)
+`
+
+func (q *Queries) NotePull(ctx context.Context, sourceID int32, failure string, succeededAt *time.Time) error {
+	_, err := q.db.Exec(ctx, NotePull, sourceID, failure, succeededAt)
+	return err
+}
+
 const NoteUpload = `-- name: NoteUpload :exec
 UPDATE rating.uploads SET read_bytes = $2, outcome = $3 WHERE id = $1 AND outcome IS NULL
 `
@@ -973,6 +1120,34 @@ UPDATE rating.uploads SET read_bytes = $2, outcome = $3 WHERE id = $1 AND outcom
 func (q *Queries) NoteUpload(ctx context.Context, iD int32, readBytes int64, outcome []byte) error {
 	_, err := q.db.Exec(ctx, NoteUpload, iD, readBytes, outcome)
 	return err
+}
+
+const OpenCursor = `-- name: OpenCursor :one
+INSERT INTO rating.pulls (source_id) VALUES ($1) ON CONFLICT (source_id) DO UPDATE SET source_id = excluded.source_id
+RETURNING table_name, last_id, last_start, skipped_before, gaps, restarted_at
+`
+
+type OpenCursorRow struct {
+	TableName     string
+	LastID        int64
+	LastStart     string
+	SkippedBefore calendar.Day
+	Gaps          []byte
+	RestartedAt   *time.Time
+}
+
+func (q *Queries) OpenCursor(ctx context.Context, sourceID int32) (OpenCursorRow, error) {
+	row := q.db.QueryRow(ctx, OpenCursor, sourceID)
+	var i OpenCursorRow
+	err := row.Scan(
+		&i.TableName,
+		&i.LastID,
+		&i.LastStart,
+		&i.SkippedBefore,
+		&i.Gaps,
+		&i.RestartedAt,
+	)
+	return i, err
 }
 
 const OpenRepricing = `-- name: OpenRepricing :exec
@@ -1064,6 +1239,54 @@ func (q *Queries) PeekReservations(ctx context.Context, sources []int32, numbers
 		return nil, err
 	}
 	return items, nil
+}
+
+const PutSource = `-- name: PutSource :one
+INSERT INTO rating.sources (name, format, time_zone, date_order, account, columns, strip_prefixes, internal_numbers, service_types,
+    call_id_column, watch_folder, dsn_env, table_name)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+ON CONFLICT (name) DO UPDATE SET format = excluded.format, time_zone = excluded.time_zone, date_order = excluded.date_order,
+    account = excluded.account, columns = excluded.columns, strip_prefixes = excluded.strip_prefixes,
+    internal_numbers = excluded.internal_numbers, service_types = excluded.service_types,
+    call_id_column = excluded.call_id_column, watch_folder = excluded.watch_folder, dsn_env = excluded.dsn_env, table_name = excluded.table_name
+RETURNING id
+`
+
+type PutSourceParams struct {
+	Name            string
+	Format          string
+	TimeZone        string
+	DateOrder       string
+	Account         []byte
+	Columns         []byte
+	StripPrefixes   []string
+	InternalNumbers []string
+	ServiceTypes    []byte
+	CallIDColumn    string
+	WatchFolder     string
+	DsnEnv          string
+	TableName       string
+}
+
+func (q *Queries) PutSource(ctx context.Context, arg PutSourceParams) (int32, error) {
+	row := q.db.QueryRow(ctx, PutSource,
+		arg.Name,
+		arg.Format,
+		arg.TimeZone,
+		arg.DateOrder,
+		arg.Account,
+		arg.Columns,
+		arg.StripPrefixes,
+		arg.InternalNumbers,
+		arg.ServiceTypes,
+		arg.CallIDColumn,
+		arg.WatchFolder,
+		arg.DsnEnv,
+		arg.TableName,
+	)
+	var id int32
+	err := row.Scan(&id)
+	return id, err
 }
 
 const RemoveCalls = `-- name: RemoveCalls :execrows
@@ -1198,6 +1421,33 @@ func (q *Queries) RevisedMonths(ctx context.Context) ([]RatingRevisedMonth, erro
 		return nil, err
 	}
 	return items, nil
+}
+
+const SaveCursor = `-- name: SaveCursor :exec
+UPDATE rating.pulls SET table_name = $2, last_id = $3, last_start = $4, skipped_before = $5, gaps = $6, restarted_at = $7 WHERE source_id = $1
+`
+
+type SaveCursorParams struct {
+	SourceID      int32
+	TableName     string
+	LastID        int64
+	LastStart     string
+	SkippedBefore calendar.Day
+	Gaps          []byte
+	RestartedAt   *time.Time
+}
+
+func (q *Queries) SaveCursor(ctx context.Context, arg SaveCursorParams) error {
+	_, err := q.db.Exec(ctx, SaveCursor,
+		arg.SourceID,
+		arg.TableName,
+		arg.LastID,
+		arg.LastStart,
+		arg.SkippedBefore,
+		arg.Gaps,
+		arg.RestartedAt,
+	)
+	return err
 }
 
 const SaveReservations = `-- name: SaveReservations :exec

@@ -1,0 +1,175 @@
+package rating
+
+import (
+	"context"
+	"errors"
+	"io"
+	"reflect"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"tronco/internal/domain/identity"
+	"tronco/internal/domain/rating/store"
+	"tronco/internal/platform/database"
+	"tronco/internal/platform/listing"
+	"tronco/internal/value/calendar"
+	"tronco/internal/value/fault"
+)
+
+// These start the names of the import that gathers a day's pulls, and of one that read a day's calls again. The day follows.
+const (
+	PullImportPrefix  = "calls pulled on "
+	AgainImportPrefix = "calls pulled again for "
+)
+
+// Table is a switch's table of calls. Read yields what Resume or Between chose, in the order of the ids.
+type Table interface {
+	CallReader
+	// Resume chooses the rows that a cursor has not passed, without the calls from before a day.
+	Resume(ctx context.Context, from Cursor, firstDay calendar.Day, now time.Time) error
+	// Between chooses the calls that start in [from, until).
+	Between(ctx context.Context, from, until time.Time) error
+	// More reports whether Read has another row.
+	More() (bool, error)
+	// Cursor returns where the rows that have been read leave the cursor.
+	Cursor() Cursor
+	io.Closer
+}
+
+// OpenTable connects to a source's table.
+type OpenTable func(ctx context.Context, source Source) (Table, error)
+
+// PullRequest asks for what is new in a source's table or, with a day, for all of that day's calls again.
+type PullRequest struct {
+	Source string       `json:"source"`
+	Day    calendar.Day `json:"day,omitzero" doc:"A day to read again, whatever has been pulled. It is then reconciled."`
+}
+
+// Kind names the job.
+func (PullRequest) Kind() string { return "pull_source" }
+
+// TablesQueue is for the jobs that read a switch's table. They are long, and must not hold up links or uploads.
+const TablesQueue = "tables"
+
+// InsertOpts names the job's queue.
+func (PullRequest) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: TablesQueue} }
+
+func pulledSource(ctx context.Context, db *database.DB, actor identity.Actor, name string) (Source, error) {
+	source, err := FindSource(ctx, db, actor, name)
+	if err == nil && !source.IsPulled() {
+		err = fault.Conflict.New("the source %s has no database to pull from", source.Name)
+	}
+	return source, err
+}
+
+// QueuePull has a job pull a source.
+func QueuePull(ctx context.Context, db *database.DB, actor identity.Actor, r PullRequest) error {
+	return actor.Do(ctx, db, identity.ManageCalls, nil, func(tx *database.DB) error {
+		if _, err := pulledSource(ctx, tx, actor, r.Source); err != nil {
+			return err
+		}
+		return tx.Enqueue(ctx, r)
+	})
+}
+
+// Pull imports from a source's table, after any other pull of it has ended, and records how that went. Stored is as in Input.
+func Pull(ctx context.Context, db *database.DB, actor identity.Actor, open OpenTable, r PullRequest, now time.Time, stored func([]Rejection)) (counts Counts, err error) {
+	source, err := pulledSource(ctx, db, actor, r.Source)
+	if err != nil {
+		return counts, err
+	}
+	p := pull{db, actor, Input{Source: source, Now: now, Stored: stored, rowsByID: true}}
+	// This transaction only holds the lock. The work commits in others, a batch at a time.
+	err = actor.Do(ctx, db, identity.SendCalls, nil, func(lock *database.DB) (err error) {
+		if err := store.New(lock).LockPull(ctx, source.ID); err != nil {
+			return err
+		}
+		counts, err = p.run(ctx, open, r.Day)
+		return errors.Join(err, p.note(ctx, err))
+	})
+	return counts, err
+}
+
+type pull struct {
+	db    *database.DB
+	actor identity.Actor
+	Input
+}
+
+func (p pull) transact(ctx context.Context, work func(tx *database.DB) error) error {
+	return p.db.Transact(ctx, p.actor.Scope, work)
+}
+
+func (p pull) run(ctx context.Context, open OpenTable, again calendar.Day) (_ Counts, err error) {
+	var (
+		firstDay calendar.Day
+		from     Cursor
+	)
+	if err := p.transact(ctx, func(tx *database.DB) (err error) {
+		if from, err = openCursor(ctx, tx, p.Source.ID); err == nil {
+			firstDay, err = store.New(tx).FirstBilledDay(ctx)
+		}
+		return err
+	}); err != nil {
+		return Counts{}, err
+	}
+	switch {
+	case firstDay == 0:
+		return Counts{}, fault.Conflict.New("no reseller has a contract yet, so there is no day to pull from")
+	case again != 0 && again < firstDay:
+		return Counts{}, fault.New("day", "is before %s, when billing starts", firstDay)
+	}
+	table, err := open(ctx, p.Source)
+	if err != nil {
+		return Counts{}, err
+	}
+	defer func() { err = errors.Join(err, table.Close()) }()
+	if p.Calls = table; again != 0 {
+		p.FileName, err = AgainImportPrefix+again.String(), table.Between(ctx, again.Start(), (again+1).Start())
+	} else {
+		p.table, err = table, table.Resume(ctx, from.Clone(), firstDay, p.Now)
+	}
+	if err != nil {
+		return Counts{}, err
+	}
+	switch more, err := table.More(); {
+	case more:
+		return Import(ctx, p.db, p.actor, p.Input)
+	case err != nil || again != 0 || reflect.DeepEqual(table.Cursor(), from):
+		return Counts{}, err
+	}
+	return Counts{}, p.transact(ctx, func(tx *database.DB) error { return new(table.Cursor()).save(ctx, tx, p.Source.ID) })
+}
+
+// note records how a pull ended, unless it was interrupted.
+func (p pull) note(ctx context.Context, failure error) error {
+	select {
+	case <-ctx.Done():
+		return nil
+	default:
+	}
+	return p.transact(ctx, func(tx *database.DB) error {
+		if failure != nil {
+			return store.New(tx).NotePull(ctx, p.Source.ID, failure.Error(), nil)
+		}
+		return store.New(tx).NotePull(ctx, p.Source.ID, "", &p.Now)
+	})
+}
+
+// ListedPull is where the pulling of a source stands.
+type ListedPull struct {
+	Source      string     `json:"source" sql:"t.name"`
+	Table       string     `json:"table" sql:"t.table_name"`
+	LastID      int64      `json:"last_id" sql:"coalesce(p.last_id, 0)"`
+	Gaps        int32      `json:"gaps" sql:"coalesce(jsonb_array_length(p.gaps), 0)" doc:"Runs of lower ids that had no row, and are still asked for."`
+	SucceededAt *time.Time `json:"succeeded_at,omitzero" sql:"p.succeeded_at"`
+	RestartedAt *time.Time `json:"restarted_at,omitzero" sql:"p.restarted_at" doc:"When the table last had to be read again from its start."`
+	Failure     string     `json:"failure,omitzero" sql:"coalesce(p.failure, '')" doc:"Why the last pull failed."`
+}
+
+// PullList lists the sources that have a database.
+var PullList = identity.List[ListedPull]{Need: identity.ReadCarrier, List: listing.List[ListedPull]{
+	From: "rating.sources t LEFT JOIN rating.pulls p ON p.source_id = t.id", Where: "t.table_name <> ''", Key: []string{"t.name"},
+	Filters: []listing.Filter{listing.Equal("source", "t.name", "", nil)},
+}}
