@@ -18,14 +18,15 @@ import (
 	"tronco/internal/domain/rating"
 	"tronco/internal/platform/database"
 	"tronco/internal/platform/mysqldb"
+	"tronco/internal/value/calendar"
 )
 
-// PullAll brings in what is new in every source's table. One that fails does not stop the others.
-func PullAll(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time) error {
+// PullAll brings in what is new in every source's table or, with a month, all of that month again. One that fails does not stop the others.
+func PullAll(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, month calendar.Month) error {
 	sources, err := rating.AllSources(ctx, db, actor)
 	for _, source := range sources {
 		if source.IsPulled() {
-			if _, failure := rating.Pull(ctx, db, actor, Open, rating.PullRequest{Source: source.Name}, now, nil); failure != nil {
+			if _, failure := rating.Pull(ctx, db, actor, Open, rating.PullRequest{Source: source.Name, Month: month}, now, nil); failure != nil {
 				err = errors.Join(err, fmt.Errorf("the database of source %s: %w", source.Name, failure))
 			}
 		}

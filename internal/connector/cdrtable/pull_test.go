@@ -188,6 +188,24 @@ func TestWhatCannotBePulledSaysWhyAndShowsNoSecret(t *testing.T) {
 	r.Fails("no database", "cdr", "pull", "--source", "files")
 }
 
+func TestTheMonthlyRunBillsARowThatCameAfterItsGapWasForgotten(t *testing.T) {
+	r := newRig(t)
+	r.Now = time.Date(2026, 9, 20, 15, 0, 0, 0, time.UTC)
+	r.add("2_to_3")
+	r.Equal(r.pull(), "2 rated")
+	r.Wait(11 * 24 * time.Hour)
+	r.Equal(r.pull()+r.gaps(), "0")
+	r.add("1_to_1")
+	r.Equal(r.pull(), "")
+	r.Apply("carrier: {legal_name: Operadora, document: 11.444.777/0001-61, auto_close: true}")
+	staff := r.Serve(app.Settings{}).Portal("ops@example.com", "")
+	r.Eventually("the close", func() bool { return r.SQL("SELECT count(*) FROM rating.cycles") == "1" })
+	r.Contains(Documents(r.Close("2026-09")), "landline 36/18")
+	staff.Open("/imports").Shows("Calls of September 2026, pulled again")
+	r.Equal(r.pull("--month", "2026-09"), "3 duplicate")
+	r.Fails("with a day", "cdr", "pull", "--source", "pulse", "--month", "2026-09", "--day", "2026-09-02")
+}
+
 func TestTheServerPullsAndClosesNoMonthWhileASourceFails(t *testing.T) {
 	r := newRig(t)
 	r.add("1_to_3")

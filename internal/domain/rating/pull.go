@@ -17,7 +17,7 @@ import (
 	"tronco/internal/value/fault"
 )
 
-// These start the names of the import that gathers a day's pulls, and of one that read a day's calls again. The day follows.
+// These start the names of the import that gathers a day's pulls, and of one that read calls again. The day or the month follows.
 const (
 	PullImportPrefix  = "calls pulled on "
 	AgainImportPrefix = "calls pulled again for "
@@ -40,10 +40,22 @@ type Table interface {
 // OpenTable connects to a source's table.
 type OpenTable func(ctx context.Context, source Source) (Table, error)
 
-// PullRequest asks for what is new in a source's table or, with a day, for all of that day's calls again.
+// PullRequest asks for what is new in a source's table or, with a day or a month, for all of its calls again.
 type PullRequest struct {
-	Source string       `json:"source"`
-	Day    calendar.Day `json:"day,omitzero" doc:"A day to read again, whatever has been pulled. It is then reconciled."`
+	Source string         `json:"source"`
+	Day    calendar.Day   `json:"day,omitzero" doc:"A day to read again, whatever has been pulled. It is then reconciled."`
+	Month  calendar.Month `json:"month,omitzero" doc:"In place of a day, a whole month."`
+}
+
+// Again returns the days to read again, and their name, which is empty if there are none.
+func (r PullRequest) Again() (calendar.Period, string) {
+	switch {
+	case r.Month != 0:
+		return r.Month.Period(), r.Month.String()
+	case r.Day != 0:
+		return calendar.Period{From: r.Day, Until: r.Day + 1}, r.Day.String()
+	}
+	return calendar.Period{}, ""
 }
 
 // Kind names the job.
@@ -55,8 +67,11 @@ const TablesQueue = "tables"
 // InsertOpts names the job's queue.
 func (PullRequest) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: TablesQueue} }
 
-func pulledSource(ctx context.Context, db *database.DB, actor identity.Actor, name string) (Source, error) {
-	source, err := FindSource(ctx, db, actor, name)
+func (r PullRequest) source(ctx context.Context, db *database.DB, actor identity.Actor) (Source, error) {
+	if r.Day != 0 && r.Month != 0 {
+		return Source{}, fault.New("month", "cannot be given with a day")
+	}
+	source, err := FindSource(ctx, db, actor, r.Source)
 	if err == nil && !source.IsPulled() {
 		err = fault.Conflict.New("the source %s has no database to pull from", source.Name)
 	}
@@ -66,7 +81,7 @@ func pulledSource(ctx context.Context, db *database.DB, actor identity.Actor, na
 // QueuePull has a job pull a source.
 func QueuePull(ctx context.Context, db *database.DB, actor identity.Actor, r PullRequest) error {
 	return actor.Do(ctx, db, identity.ManageCalls, nil, func(tx *database.DB) error {
-		if _, err := pulledSource(ctx, tx, actor, r.Source); err != nil {
+		if _, err := r.source(ctx, tx, actor); err != nil {
 			return err
 		}
 		return tx.Enqueue(ctx, r)
@@ -75,7 +90,7 @@ func QueuePull(ctx context.Context, db *database.DB, actor identity.Actor, r Pul
 
 // Pull imports from a source's table, after any other pull of it has ended, and records how that went. Stored is as in Input.
 func Pull(ctx context.Context, db *database.DB, actor identity.Actor, open OpenTable, r PullRequest, now time.Time, stored func([]Rejection)) (counts Counts, err error) {
-	source, err := pulledSource(ctx, db, actor, r.Source)
+	source, err := r.source(ctx, db, actor)
 	if err != nil {
 		return counts, err
 	}
@@ -85,7 +100,7 @@ func Pull(ctx context.Context, db *database.DB, actor identity.Actor, open OpenT
 		if err := store.New(lock).LockPull(ctx, source.ID); err != nil {
 			return err
 		}
-		counts, err = p.run(ctx, open, r.Day)
+		counts, err = p.run(ctx, open, r)
 		return errors.Join(err, p.note(ctx, err))
 	})
 	return counts, err
@@ -101,7 +116,7 @@ func (p pull) transact(ctx context.Context, work func(tx *database.DB) error) er
 	return p.db.Transact(ctx, p.actor.Scope, work)
 }
 
-func (p pull) run(ctx context.Context, open OpenTable, again calendar.Day) (_ Counts, err error) {
+func (p pull) run(ctx context.Context, open OpenTable, r PullRequest) (_ Counts, err error) {
 	var (
 		firstDay calendar.Day
 		from     Cursor
@@ -114,10 +129,11 @@ func (p pull) run(ctx context.Context, open OpenTable, again calendar.Day) (_ Co
 	}); err != nil {
 		return Counts{}, err
 	}
+	days, again := r.Again()
 	switch {
 	case firstDay == 0:
 		return Counts{}, fault.Conflict.New("no reseller has a contract yet, so there is no day to pull from")
-	case again != 0 && again < firstDay:
+	case again != "" && days.Until <= firstDay:
 		return Counts{}, fault.New("day", "is before %s, when billing starts", firstDay)
 	}
 	table, err := open(ctx, p.Source)
@@ -125,8 +141,8 @@ func (p pull) run(ctx context.Context, open OpenTable, again calendar.Day) (_ Co
 		return Counts{}, err
 	}
 	defer func() { err = errors.Join(err, table.Close()) }()
-	if p.Calls = table; again != 0 {
-		p.FileName, err = AgainImportPrefix+again.String(), table.Between(ctx, again.Start(), (again+1).Start())
+	if p.Calls = table; again != "" {
+		p.FileName, err = AgainImportPrefix+again, table.Between(ctx, max(days.From, firstDay).Start(), days.Until.Start())
 	} else {
 		p.table, err = table, table.Resume(ctx, from.Clone(), firstDay, p.Now)
 	}
@@ -136,7 +152,7 @@ func (p pull) run(ctx context.Context, open OpenTable, again calendar.Day) (_ Co
 	switch more, err := table.More(); {
 	case more:
 		return Import(ctx, p.db, p.actor, p.Input)
-	case err != nil || again != 0 || reflect.DeepEqual(table.Cursor(), from):
+	case err != nil || again != "" || reflect.DeepEqual(table.Cursor(), from):
 		return Counts{}, err
 	}
 	return Counts{}, p.transact(ctx, func(tx *database.DB) error { return new(table.Cursor()).save(ctx, tx, p.Source.ID) })

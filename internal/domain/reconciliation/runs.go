@@ -41,7 +41,9 @@ type Job struct {
 func (Job) Kind() string { return "reconcile_calls" }
 
 // InsertOpts gives up on a switch that stays out of reach.
-func (Job) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: rating.TablesQueue, MaxAttempts: 5} }
+func (Job) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{Queue: rating.TablesQueue, MaxAttempts: 5}
+}
 
 // Add records a run for the caller to Perform, and returns its ID.
 func Add(ctx context.Context, db *database.DB, actor identity.Actor, r Request) (id int32, err error) {

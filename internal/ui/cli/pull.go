@@ -35,6 +35,7 @@ func (s *session) pullCommand() *cobra.Command {
 A pull that was cut short is simply run again. Rows that cannot be read are listed once, and the exit status is then 1.`
 	cmd.Flags().StringVar(&request.Source, "source", "", "the source, as named in the setup")
 	cmd.Flags().Var(dayFlag{&request.Day}, "day", "read all of this day's calls again")
+	cmd.Flags().Var(monthFlag{&request.Month}, "month", "read all of this month's calls again")
 	return required(cmd, "source")
 }
 
@@ -44,3 +45,10 @@ type dayFlag struct{ *calendar.Day }
 func (f dayFlag) Set(text string) error { return f.UnmarshalText([]byte(text)) }
 
 func (dayFlag) Type() string { return "YYYY-MM-DD" }
+
+// monthFlag is a flag whose value is a month.
+type monthFlag struct{ *calendar.Month }
+
+func (f monthFlag) Set(text string) error { return f.UnmarshalText([]byte(text)) }
+
+func (monthFlag) Type() string { return "YYYY-MM" }

@@ -28,6 +28,7 @@ import (
 	"tronco/internal/domain/tenancy"
 	"tronco/internal/platform/database"
 	"tronco/internal/platform/sealing"
+	"tronco/internal/value/calendar"
 	"tronco/internal/workflow/monthly"
 )
 
@@ -97,8 +98,15 @@ func fiveMinutes(error) time.Duration { return 5 * time.Minute }
 
 // monthlyRun rests after a failure, since each try locks the books.
 func (s Services) monthlyRun() func(context.Context) error {
-	importCalls := func(ctx context.Context) error { return errors.Join(s.importFolders(ctx), s.pullSources(ctx)) }
-	return s.resting(func(ctx context.Context) error { return monthly.Run(ctx, s.DB, actor, s.Now(), importCalls) }, fiveMinutes)
+	return s.resting(func(ctx context.Context) error { return monthly.Run(ctx, s.DB, actor, s.Now(), s.importMonth) }, fiveMinutes)
+}
+
+// importMonth also reads the month's rows again, for any that came after a cursor had stopped asking for them.
+func (s Services) importMonth(ctx context.Context, month calendar.Month) error {
+	if err := errors.Join(s.importFolders(ctx), s.pullSources(ctx)); err != nil {
+		return err
+	}
+	return cdrtable.PullAll(ctx, s.DB, actor, s.Now(), month)
 }
 
 func (s Services) inTransaction(steps ...func(context.Context, *database.DB, time.Time) error) func(context.Context) error {
@@ -115,14 +123,14 @@ func (s Services) importFolders(ctx context.Context) error {
 }
 
 func (s Services) pullSources(ctx context.Context) error {
-	return cdrtable.PullAll(ctx, s.DB, actor, s.Now())
+	return cdrtable.PullAll(ctx, s.DB, actor, s.Now(), 0)
 }
 
 // pull is not tried again: its failure is on the source's page, for whoever asked.
 func (s Services) pull(ctx context.Context, job *river.Job[rating.PullRequest]) error {
 	_, err := rating.Pull(ctx, s.DB, actor, cdrtable.Open, job.Args, s.Now(), nil)
-	if err == nil && job.Args.Day != 0 {
-		_, err = reconciliation.Start(ctx, s.DB, actor, reconciliation.Request{Source: job.Args.Source, From: job.Args.Day})
+	if days, again := job.Args.Again(); err == nil && again != "" {
+		_, err = reconciliation.Start(ctx, s.DB, actor, reconciliation.Request{Source: job.Args.Source, From: days.From, Until: days.Until})
 	}
 	if err != nil && ctx.Err() == nil {
 		return river.JobCancel(err)

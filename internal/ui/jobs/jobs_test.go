@@ -18,6 +18,7 @@ import (
 	"tronco/internal/app"
 	. "tronco/internal/app/apptest"
 	"tronco/internal/platform/dbtest"
+	"tronco/internal/value/calendar"
 	"tronco/internal/workflow/monthly"
 )
 
@@ -27,7 +28,7 @@ func TestTheMonthlyRunResumesAndWaitsForApproval(t *testing.T) {
 	tronco.Now = time.Date(2026, 10, 1, 5, 59, 0, 0, time.UTC)
 	imports := 0
 	run := func(failure error) error {
-		return monthly.Run(t.Context(), tronco.DB, Operator, tronco.Clock(), func(context.Context) error { imports++; return failure })
+		return monthly.Run(t.Context(), tronco.DB, Operator, tronco.Clock(), func(context.Context, calendar.Month) error { imports++; return failure })
 	}
 	phases := func() string {
 		return tronco.SQL("SELECT string_agg(phase, ' ' ORDER BY created_at) FROM billing.cycle_runs WHERE month = '2026-09-01'")

@@ -1,3 +1,4 @@
+"cannot be given with a day": ["Não pode ser informado junto com um dia."]
 "is before %s, when billing starts": ["É anterior a {1}, quando a cobrança começa."]
 "must be the name of a table or a view, such as cdrs_report": ["Deve ser o nome de uma tabela ou view, como cdrs_report."]
 "must be the name of an environment variable, such as SIPPULSE_DSN, and not the DSN itself": ["Deve ser o nome de uma variável de ambiente, como SIPPULSE_DSN, e não o próprio DSN."]

@@ -180,8 +180,12 @@ func newSourceToken(c *request) form {
 // importName is a file's name, or says that the calls came from call control or from a table.
 func importName(file string) any {
 	for prefix, name := range map[string]T{rating.LiveImportPrefix: "Calls ended on %s", rating.PullImportPrefix: "Calls pulled on %s", rating.AgainImportPrefix: "Calls of %s, pulled again"} {
-		if day, err := calendar.ParseDay(strings.TrimPrefix(file, prefix)); err == nil && strings.HasPrefix(file, prefix) {
+		when, found := strings.CutPrefix(file, prefix)
+		if day, err := calendar.ParseDay(when); found && err == nil {
 			return name.With(day)
+		}
+		if month, err := calendar.ParseMonth(when); found && err == nil {
+			return name.With(month)
 		}
 	}
 	return file

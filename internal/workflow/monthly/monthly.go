@@ -84,8 +84,8 @@ func ApproveAndClose(ctx context.Context, db *database.DB, actor identity.Actor,
 	})
 }
 
-// Run goes as far as it can. importCalls brings in whatever the sources still have.
-func Run(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, importCalls func(context.Context) error) error {
+// Run goes as far as it can. importCalls brings in whatever the sources still have of a month.
+func Run(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, importCalls func(context.Context, calendar.Month) error) error {
 	for {
 		s, err := identity.Read(ctx, db, actor, identity.CloseMonths, status)
 		if err != nil || s.Month == 0 || now.Before(s.StartsAt) || s.Waiting {
@@ -93,7 +93,7 @@ func Run(ctx context.Context, db *database.DB, actor identity.Actor, now time.Ti
 		}
 		switch {
 		case !s.has(billing.ImportPhase):
-			if err = importCalls(ctx); err == nil {
+			if err = importCalls(ctx, s.Month); err == nil {
 				err = phase(ctx, db, actor, s.Month, billing.ImportPhase, func(*database.DB) (*billing.Draft, error) { return nil, nil })
 			}
 		case !s.has(billing.RatePhase):
