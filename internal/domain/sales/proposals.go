@@ -8,18 +8,15 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/messages"
-	"tronco/internal/domain/numbers"
 	"tronco/internal/domain/sales/store"
 	"tronco/internal/domain/tenancy"
 	"tronco/internal/platform/database"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/fault"
-	"tronco/internal/value/phone"
 )
 
 // Stage is where a proposal stands.
@@ -130,42 +127,6 @@ func (deal *Deal) check(actor identity.Actor, in Input) error {
 	return faults.Err()
 }
 
-// pickNumbers holds the offer's numbers, and free ones of its area code for those that it lacks.
-func (deal *Deal) pickNumbers(ctx context.Context) error {
-	o := &deal.Offer
-	until := max(deal.LastDay, deal.desk.Today()+calendar.Day(o.ValidDays))
-	if err := deal.hold(ctx, until); err != nil {
-		return err
-	}
-	lacking := int(o.Use.DIDs) - len(o.Numbers)
-	if lacking == 0 || o.AreaCode == "" {
-		return nil
-	}
-	free, err := numbers.Free(ctx, deal.Tx, deal.desk.Now, o.AreaCode, lacking)
-	if len(free) < lacking {
-		return cmp.Or(err, fault.New("area_code", "has only %d free numbers", len(free)))
-	}
-	o.Numbers = slices.Sorted(slices.Values(slices.Concat(o.Numbers, free)))
-	return deal.hold(ctx, until)
-}
-
-// hold keeps the numbers of the draft and of what the lead has been sent, up to a last day.
-func (deal *Deal) hold(ctx context.Context, lastDay calendar.Day) error {
-	wanted := deal.Offer.Numbers
-	if deal.Stage.IsOpen() {
-		wanted = slices.Concat(wanted, deal.Sent.Offer.Numbers)
-	}
-	return deal.Hold(ctx, slices.Compact(slices.Sorted(slices.Values(wanted))), lastDay)
-}
-
-// Hold makes some numbers of the stock the only ones that the proposal holds.
-func (deal *Deal) Hold(ctx context.Context, wanted []phone.DID, lastDay calendar.Day) error {
-	return numbers.Hold(ctx, deal.Tx, deal.desk.Now, deal.ResellerID, deal.Holder(), wanted, (lastDay + 1).Start())
-}
-
-// Holder is the proposal as the stock of numbers knows it.
-func (p Proposal) Holder() string { return "proposal " + p.Code }
-
 // Dispatch is what sending gave.
 type Dispatch struct {
 	Revision int32        `json:"revision"`
@@ -245,7 +206,7 @@ func (deal *Deal) lose(ctx context.Context, loss Loss) error {
 	if deal.Stage.IsSigned() {
 		return errSigned
 	}
-	if err := cmp.Or(deal.voidContract(ctx), deal.Hold(ctx, nil, deal.desk.Today())); err != nil {
+	if err := cmp.Or(deal.voidContract(ctx), deal.holdOnly(ctx, nil, deal.desk.Today())); err != nil {
 		return err
 	}
 	deal.LossReason = loss.Reason

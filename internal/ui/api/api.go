@@ -13,12 +13,12 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"tronco/internal/domain/sales"
 	"tronco/internal/connector/cdrfile"
 	"tronco/internal/domain/files"
 	"tronco/internal/domain/notify"
 	"tronco/internal/domain/provisioning"
 	"tronco/internal/domain/rating"
+	"tronco/internal/domain/sales"
 	"tronco/internal/domain/tenancy"
 	"tronco/internal/platform/database"
 	"tronco/internal/platform/sealing"

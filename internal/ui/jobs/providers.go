@@ -5,20 +5,20 @@ import (
 	"errors"
 	"time"
 
-	"tronco/internal/workflow/selling"
-	"tronco/internal/domain/sales"
 	"tronco/internal/domain/collection"
 	"tronco/internal/domain/control"
 	"tronco/internal/domain/fiscal"
 	"tronco/internal/domain/inbox"
 	"tronco/internal/domain/messages"
 	"tronco/internal/domain/provisioning"
+	"tronco/internal/domain/sales"
 	"tronco/internal/platform/database"
 	"tronco/internal/platform/remote"
 	"tronco/internal/ui/paper"
 	"tronco/internal/value/money"
 	"tronco/internal/workflow/dunning"
 	"tronco/internal/workflow/inbound"
+	"tronco/internal/workflow/selling"
 )
 
 // Providers is the outside services. Each is nil where there is none.

@@ -81,5 +81,7 @@ func agreementPage(c *request) kit.Page {
 
 func agreementCopy(c *request) kit.Page {
 	number := c.agreement().Number
-	return c.sending(func() (file, error) { return opened(c.printer().ContractCopy(c.ctx, number, sales.Copy(c.param("copy")))) })
+	return c.sending(func() (file, error) {
+		return opened(c.printer().ContractCopy(c.ctx, number, sales.Copy(c.param("copy"))))
+	})
 }

@@ -13,6 +13,7 @@ import (
 	"tronco/internal/value/fault"
 	"tronco/internal/value/money"
 	"tronco/internal/value/phone"
+	"tronco/internal/value/taxid"
 )
 
 var signingMethods = terms{{"code", "A one-time code", ""}, {"docuseal", "DocuSeal", ""}, {"inbox", "The carrier's own signing system", ""}}
@@ -73,7 +74,7 @@ func editProposal(c *request) form {
 	}
 	if c.query("customer") != "" && b.code == "" {
 		k := one(c, customers.CustomerList, c.where("document", c.query("customer")))
-		b.Lead = sales.Lead{Name: k.LegalName, Email: k.Email, Document: k.Document}
+		b.Lead = sales.Lead{Name: k.LegalName, Email: k.Email, Document: taxid.ID(k.Document)}
 	}
 	o, chosen := &b.Offer, ""
 	for _, number := range o.Numbers {

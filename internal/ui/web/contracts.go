@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"strings"
 
-	"tronco/internal/domain/sales"
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/pricing"
+	"tronco/internal/domain/sales"
 	"tronco/internal/tariff"
 	"tronco/internal/ui/kit"
 	"tronco/internal/ui/locale"

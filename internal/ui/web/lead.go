@@ -159,7 +159,9 @@ func leadsCopy(l lead) kit.Page {
 	}
 	printer := l.printer()
 	printer.Actor = sales.Clerk
-	return l.sending(func() (file, error) { return opened(printer.ContractCopy(l.ctx, l.Contract.Number, sales.Copy(l.param("copy")))) })
+	return l.sending(func() (file, error) {
+		return opened(printer.ContractCopy(l.ctx, l.Contract.Number, sales.Copy(l.param("copy"))))
+	})
 }
 
 func acceptProposal(l lead) form {
@@ -211,10 +213,8 @@ func trialPassword(l lead) form {
 	var given provisioning.Credentials
 	return form{
 		title: T("SIP password"), note: T("It is shown only once. Any earlier one stops working."), submit: "Show a new password",
-		act: func() { given = must(l.desk().TrialPassword(l.ctx, l.pass, l.Switch)) },
-		result: func() kit.Page {
-			return kit.Page{Title: T("SIP password"), Note: T("It is shown only once. Any earlier one stops working."), Body: []any{credentialFacts(given), kit.Buttons{l.step(true, "Done", "").Main()}}}
-		},
+		act:    func() { given = must(l.desk().TrialPassword(l.ctx, l.pass, l.Switch)) },
+		result: func() kit.Page { return credentialsPage(given, l.at("")) },
 	}
 }
 
@@ -235,4 +235,10 @@ func signContract(l lead) form {
 		f.note, f.after = T("Type the code that was sent to %s.").With(l.Registration.Signer.Email), kit.Paragraph{Text: l.step(true, "Send another code", "/code")}
 	}
 	return f
+}
+
+func credentialsPage(login provisioning.Credentials, back string) kit.Page {
+	page := secretPage("New SIP password", login.Password, back)
+	page.Body = slices.Insert(page.Body, 1, any(kit.Facts{{Label: T("SIP username"), Value: kit.Copyable(login.Username)}, {Label: T("SIP domain"), Value: kit.Copyable(login.Domain)}}))
+	return page
 }

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"tronco/internal/domain/customers"
 	"tronco/internal/domain/catalog"
+	"tronco/internal/domain/customers"
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/insight"
 	"tronco/internal/domain/pricing"
@@ -171,10 +171,14 @@ func quoteCard(q insight.Quote) kit.Card {
 		stats = append(stats, kit.Stat{Label: "Margin", Value: margin, Note: T("%s of what is billed").With(share(margin, q.Sell))})
 		warnings = append(warnings, kit.If(margin < 0, kit.Notice{Tone: kit.Warning, Text: T("Such a month would cost you more than it bills.")}))
 	}
-	for _, kind := range q.BelowCost {
+	return kit.Card{Title: T("A month on this plan"), Body: []any{stats, warnings, belowCost(q.BelowCost), billTable(q.Bill, 0), priceFacts(q.Prices)}}
+}
+
+func belowCost(kinds []tariff.LineKind) (warnings []any) {
+	for _, kind := range kinds {
 		warnings = append(warnings, kit.Notice{Tone: kit.Warning, Text: T("%s: the price is below your cost.").With(paper.LineName(kind))})
 	}
-	return kit.Card{Title: T("A month on this plan"), Body: []any{stats, warnings, billTable(q.Bill, 0), priceFacts(q.Prices)}}
+	return warnings
 }
 
 func movePlan(c *request) form {

@@ -8,11 +8,11 @@ import (
 	"net/http"
 	"time"
 
-	"tronco/internal/domain/sales"
 	"tronco/internal/domain/files"
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/notify"
 	"tronco/internal/domain/provisioning"
+	"tronco/internal/domain/sales"
 	"tronco/internal/domain/tenancy"
 	"tronco/internal/platform/database"
 	"tronco/internal/platform/sealing"

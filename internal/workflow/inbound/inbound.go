@@ -7,10 +7,10 @@ import (
 	"encoding/json"
 	"time"
 
-	"tronco/internal/domain/sales"
 	"tronco/internal/domain/billing"
 	"tronco/internal/domain/collection"
 	"tronco/internal/domain/fiscal"
+	"tronco/internal/domain/sales"
 	"tronco/internal/domain/tenancy"
 	"tronco/internal/platform/database"
 	"tronco/internal/tariff"
@@ -20,10 +20,10 @@ import (
 
 // Report has an id, by which it is taken only once, and exactly one thing to tell.
 type Report struct {
-	ID       string    `json:"id"`
-	Payment  *Payment  `json:"payment"`
-	Reversal *Reversal `json:"reversal"`
-	Fiscal   *Fiscal   `json:"fiscal_result"`
+	ID        string     `json:"id"`
+	Payment   *Payment   `json:"payment"`
+	Reversal  *Reversal  `json:"reversal"`
+	Fiscal    *Fiscal    `json:"fiscal_result"`
 	Signature *Signature `json:"signature"`
 }
 
@@ -57,12 +57,12 @@ type Fiscal struct {
 
 // Signature says that a contract was signed.
 type Signature struct {
-	Contract string     `json:"contract"`
-	SHA256   string     `json:"sha256"`
-	SignedAt time.Time  `json:"signed_at"`
-	Address  string     `json:"address"`
-	PDF      []byte     `json:"pdf"`
-	Audit    []byte     `json:"audit_pdf"`
+	Contract string    `json:"contract"`
+	SHA256   string    `json:"sha256"`
+	SignedAt time.Time `json:"signed_at"`
+	Address  string    `json:"address"`
+	PDF      []byte    `json:"pdf"`
+	Audit    []byte    `json:"audit_pdf"`
 }
 
 // Parse reads a body, and returns its type too.

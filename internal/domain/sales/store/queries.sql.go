@@ -5,15 +5,702 @@ package store
 
 import (
 	"context"
+	"time"
+
+	"tronco/internal/tariff"
+	"tronco/internal/value/calendar"
+	"tronco/internal/value/money"
+	"tronco/internal/value/taxid"
 )
 
-const today = `-- name: Today :one
-SELECT 1::integer
+const addContract = `-- name: AddContract :exec
+INSERT INTO sales.contracts (reseller_id, proposal_id, revision, number, wholesale, issuer, method, registration, file, sha256, drawn_at, next_try_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, CASE WHEN $7 = 'docuseal' THEN 'epoch'::timestamptz END)
 `
 
-func (q *Queries) Today(ctx context.Context) (int32, error) {
-	row := q.db.QueryRow(ctx, today)
-	var column_1 int32
-	err := row.Scan(&column_1)
-	return column_1, err
+type AddContractParams struct {
+	ResellerID   int32
+	ProposalID   int32
+	Revision     int32
+	Number       string
+	Wholesale    bool
+	Issuer       string
+	Method       string
+	Registration []byte
+	File         string
+	Sha256       string
+	DrawnAt      time.Time
+}
+
+func (q *Queries) AddContract(ctx context.Context, arg AddContractParams) error {
+	_, err := q.db.Exec(ctx, addContract,
+		arg.ResellerID,
+		arg.ProposalID,
+		arg.Revision,
+		arg.Number,
+		arg.Wholesale,
+		arg.Issuer,
+		arg.Method,
+		arg.Registration,
+		arg.File,
+		arg.Sha256,
+		arg.DrawnAt,
+	)
+	return err
+}
+
+const addEvent = `-- name: AddEvent :exec
+INSERT INTO sales.proposal_events (reseller_id, proposal_id, type, detail, happened_at) VALUES ($1, $2, $3, $4, $5)
+`
+
+type AddEventParams struct {
+	ResellerID int32
+	ProposalID int32
+	Type       string
+	Detail     string
+	HappenedAt time.Time
+}
+
+func (q *Queries) AddEvent(ctx context.Context, arg AddEventParams) error {
+	_, err := q.db.Exec(ctx, addEvent,
+		arg.ResellerID,
+		arg.ProposalID,
+		arg.Type,
+		arg.Detail,
+		arg.HappenedAt,
+	)
+	return err
+}
+
+const addProposal = `-- name: AddProposal :exec
+INSERT INTO sales.proposals (reseller_id, code, wholesale, seller_id, lead, offer, monthly_cents, opened_on) VALUES ($1, $2, $3, $4, '{}', '{}', 0, $5)
+`
+
+type AddProposalParams struct {
+	ResellerID int32
+	Code       string
+	Wholesale  bool
+	SellerID   *int32
+	OpenedOn   calendar.Day
+}
+
+func (q *Queries) AddProposal(ctx context.Context, arg AddProposalParams) error {
+	_, err := q.db.Exec(ctx, addProposal,
+		arg.ResellerID,
+		arg.Code,
+		arg.Wholesale,
+		arg.SellerID,
+		arg.OpenedOn,
+	)
+	return err
+}
+
+const addRevision = `-- name: AddRevision :one
+WITH next AS (
+    UPDATE sales.proposals p SET revision = p.revision + 1, last_day = $5, monthly_cents = $6 WHERE p.id = $7 RETURNING p.reseller_id, p.id, p.revision
+)
+INSERT INTO sales.revisions (reseller_id, proposal_id, revision, plan_version_id, snapshot, cost_cents, sent_at)
+SELECT next.reseller_id, next.id, next.revision, $1, $2, $3, $4 FROM next
+RETURNING revision
+`
+
+type AddRevisionParams struct {
+	PlanVersionID *int32
+	Snapshot      []byte
+	CostCents     money.Cents
+	SentAt        time.Time
+	LastDay       calendar.Day
+	MonthlyCents  money.Cents
+	ID            int32
+}
+
+func (q *Queries) AddRevision(ctx context.Context, arg AddRevisionParams) (int32, error) {
+	row := q.db.QueryRow(ctx, addRevision,
+		arg.PlanVersionID,
+		arg.Snapshot,
+		arg.CostCents,
+		arg.SentAt,
+		arg.LastDay,
+		arg.MonthlyCents,
+		arg.ID,
+	)
+	var revision int32
+	err := row.Scan(&revision)
+	return revision, err
+}
+
+const addTrial = `-- name: AddTrial :execrows
+INSERT INTO sales.trials (reseller_id, proposal_id, document, plan_id, subscription_id, accountcode)
+SELECT v.reseller_id, $1, $2, v.plan_id, $3, $4 FROM catalog.plan_versions v WHERE v.reseller_id = $5 AND v.id = $6
+ON CONFLICT DO NOTHING
+`
+
+type AddTrialParams struct {
+	ProposalID     int32
+	Document       taxid.ID
+	SubscriptionID int32
+	Accountcode    string
+	ResellerID     int32
+	PlanVersionID  int32
+}
+
+func (q *Queries) AddTrial(ctx context.Context, arg AddTrialParams) (int64, error) {
+	result, err := q.db.Exec(ctx, addTrial,
+		arg.ProposalID,
+		arg.Document,
+		arg.SubscriptionID,
+		arg.Accountcode,
+		arg.ResellerID,
+		arg.PlanVersionID,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const askCode = `-- name: AskCode :one
+UPDATE sales.secrets SET codes_asked = codes_asked + 1, code_due_at = $3 WHERE reseller_id = $1 AND proposal_id = $2 RETURNING codes_asked
+`
+
+func (q *Queries) AskCode(ctx context.Context, resellerID int32, proposalID int32, codeDueAt *time.Time) (int32, error) {
+	row := q.db.QueryRow(ctx, askCode, resellerID, proposalID, codeDueAt)
+	var codes_asked int32
+	err := row.Scan(&codes_asked)
+	return codes_asked, err
+}
+
+const codesDue = `-- name: CodesDue :many
+SELECT p.code FROM sales.secrets s JOIN sales.proposals p ON p.reseller_id = s.reseller_id AND p.id = s.proposal_id
+WHERE s.code_due_at <= $1 ORDER BY s.code_due_at LIMIT 20
+`
+
+func (q *Queries) CodesDue(ctx context.Context, codeDueAt *time.Time) ([]string, error) {
+	rows, err := q.db.Query(ctx, codesDue, codeDueAt)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var code string
+		if err := rows.Scan(&code); err != nil {
+			return nil, err
+		}
+		items = append(items, code)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const contractsDue = `-- name: ContractsDue :many
+SELECT number FROM sales.contracts WHERE next_try_at <= $1 ORDER BY next_try_at LIMIT 50
+`
+
+func (q *Queries) ContractsDue(ctx context.Context, nextTryAt *time.Time) ([]string, error) {
+	rows, err := q.db.Query(ctx, contractsDue, nextTryAt)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var number string
+		if err := rows.Scan(&number); err != nil {
+			return nil, err
+		}
+		items = append(items, number)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const countContracts = `-- name: CountContracts :one
+SELECT count(*) FROM sales.contracts WHERE reseller_id = $1 AND proposal_id = $2
+`
+
+func (q *Queries) CountContracts(ctx context.Context, resellerID int32, proposalID int32) (int64, error) {
+	row := q.db.QueryRow(ctx, countContracts, resellerID, proposalID)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
+const delayCode = `-- name: DelayCode :exec
+UPDATE sales.secrets SET code_due_at = $3 WHERE reseller_id = $1 AND proposal_id = $2 AND code_hash = $4
+`
+
+func (q *Queries) DelayCode(ctx context.Context, resellerID int32, proposalID int32, codeDueAt *time.Time, codeHash string) error {
+	_, err := q.db.Exec(ctx, delayCode,
+		resellerID,
+		proposalID,
+		codeDueAt,
+		codeHash,
+	)
+	return err
+}
+
+const extend = `-- name: Extend :exec
+UPDATE sales.proposals SET last_day = $2 WHERE id = $1
+`
+
+func (q *Queries) Extend(ctx context.Context, iD int32, lastDay calendar.Day) error {
+	_, err := q.db.Exec(ctx, extend, iD, lastDay)
+	return err
+}
+
+const forgivePIN = `-- name: ForgivePIN :exec
+UPDATE sales.secrets SET pin_guesses = pin_guesses - 1 WHERE reseller_id = $1 AND proposal_id = $2 AND pin_serial = $3
+`
+
+func (q *Queries) ForgivePIN(ctx context.Context, resellerID int32, proposalID int32, pinSerial int32) error {
+	_, err := q.db.Exec(ctx, forgivePIN, resellerID, proposalID, pinSerial)
+	return err
+}
+
+const guessPIN = `-- name: GuessPIN :many
+UPDATE sales.secrets s SET pin_guesses = least(s.pin_guesses, $1::integer) + 1
+FROM sales.proposals p WHERE p.code = $2 AND s.reseller_id = p.reseller_id AND s.proposal_id = p.id
+RETURNING s.reseller_id, s.proposal_id, s.pin_hash, s.pin_serial, s.pin_guesses, p.wholesale
+`
+
+type GuessPINRow struct {
+	ResellerID int32
+	ProposalID int32
+	PinHash    string
+	PinSerial  int32
+	PinGuesses int32
+	Wholesale  bool
+}
+
+func (q *Queries) GuessPIN(ctx context.Context, most int32, code string) ([]GuessPINRow, error) {
+	rows, err := q.db.Query(ctx, guessPIN, most, code)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []GuessPINRow
+	for rows.Next() {
+		var i GuessPINRow
+		if err := rows.Scan(
+			&i.ResellerID,
+			&i.ProposalID,
+			&i.PinHash,
+			&i.PinSerial,
+			&i.PinGuesses,
+			&i.Wholesale,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const hasTried = `-- name: HasTried :one
+SELECT EXISTS (SELECT FROM sales.trials t JOIN catalog.plan_versions v ON v.reseller_id = t.reseller_id AND v.plan_id = t.plan_id
+               WHERE t.reseller_id = $1 AND t.document = $2 AND v.id = $3)
+`
+
+func (q *Queries) HasTried(ctx context.Context, resellerID int32, document taxid.ID, iD int32) (bool, error) {
+	row := q.db.QueryRow(ctx, hasTried, resellerID, document, iD)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
+const hurry = `-- name: Hurry :exec
+UPDATE sales.contracts SET next_try_at = 'epoch' WHERE outside_id = $1 AND outside_id <> '' AND next_try_at IS NOT NULL
+`
+
+func (q *Queries) Hurry(ctx context.Context, outsideID string) error {
+	_, err := q.db.Exec(ctx, hurry, outsideID)
+	return err
+}
+
+const isCustomer = `-- name: IsCustomer :one
+SELECT EXISTS (SELECT FROM customers.customers WHERE reseller_id = $1 AND document = $2 AND kind = 'end_customer' AND deleted_at IS NULL)
+`
+
+func (q *Queries) IsCustomer(ctx context.Context, resellerID int32, document taxid.ID) (bool, error) {
+	row := q.db.QueryRow(ctx, isCustomer, resellerID, document)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
+const lapsed = `-- name: Lapsed :many
+SELECT code FROM sales.proposals WHERE kanban = 'negotiating' AND last_day < $1 LIMIT 200
+`
+
+func (q *Queries) Lapsed(ctx context.Context, lastDay calendar.Day) ([]string, error) {
+	rows, err := q.db.Query(ctx, lapsed, lastDay)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var code string
+		if err := rows.Scan(&code); err != nil {
+			return nil, err
+		}
+		items = append(items, code)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const lockProposal = `-- name: LockProposal :exec
+SELECT FROM sales.proposals WHERE code = $1 FOR NO KEY UPDATE
+`
+
+func (q *Queries) LockProposal(ctx context.Context, code string) error {
+	_, err := q.db.Exec(ctx, lockProposal, code)
+	return err
+}
+
+const missCode = `-- name: MissCode :exec
+UPDATE sales.secrets SET code_guesses = code_guesses + 1 WHERE reseller_id = $1 AND proposal_id = $2
+`
+
+func (q *Queries) MissCode(ctx context.Context, resellerID int32, proposalID int32) error {
+	_, err := q.db.Exec(ctx, missCode, resellerID, proposalID)
+	return err
+}
+
+const move = `-- name: Move :exec
+UPDATE sales.proposals SET stage = $1, loss_reason = $2, reached = greatest(reached, $3) WHERE id = $4
+`
+
+func (q *Queries) Move(ctx context.Context, stage string, lossReason string, step int32, iD int32) error {
+	_, err := q.db.Exec(ctx, move,
+		stage,
+		lossReason,
+		step,
+		iD,
+	)
+	return err
+}
+
+const noteOutside = `-- name: NoteOutside :exec
+UPDATE sales.contracts SET outside_id = $1, problem = $2, next_try_at = CASE WHEN status = $3 THEN $4 ELSE next_try_at END WHERE number = $5
+`
+
+type NoteOutsideParams struct {
+	OutsideID string
+	Problem   string
+	Status    string
+	NextTryAt *time.Time
+	Number    string
+}
+
+// A contract that was voided meanwhile stays due.
+func (q *Queries) NoteOutside(ctx context.Context, arg NoteOutsideParams) error {
+	_, err := q.db.Exec(ctx, noteOutside,
+		arg.OutsideID,
+		arg.Problem,
+		arg.Status,
+		arg.NextTryAt,
+		arg.Number,
+	)
+	return err
+}
+
+const pipeline = `-- name: Pipeline :many
+SELECT kanban, reached, (CASE stage WHEN 'expired' THEN stage ELSE loss_reason END)::text AS reason, count(*) AS proposals, sum(monthly_cents)::bigint AS monthly
+FROM sales.proposals WHERE NOT wholesale AND $1::integer IN (0, reseller_id) AND opened_on >= coalesce($2::date, '-infinity')
+GROUP BY 1, 2, 3
+`
+
+type PipelineRow struct {
+	Kanban    string
+	Reached   int32
+	Reason    string
+	Proposals int64
+	Monthly   int64
+}
+
+func (q *Queries) Pipeline(ctx context.Context, resellerID int32, since calendar.Day) ([]PipelineRow, error) {
+	rows, err := q.db.Query(ctx, pipeline, resellerID, since)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PipelineRow
+	for rows.Next() {
+		var i PipelineRow
+		if err := rows.Scan(
+			&i.Kanban,
+			&i.Reached,
+			&i.Reason,
+			&i.Proposals,
+			&i.Monthly,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const postpone = `-- name: Postpone :exec
+UPDATE sales.proposals SET problem = $2, next_try_at = $3 WHERE code = $1 AND stage = 'signed'
+`
+
+func (q *Queries) Postpone(ctx context.Context, code string, problem string, nextTryAt time.Time) error {
+	_, err := q.db.Exec(ctx, postpone, code, problem, nextTryAt)
+	return err
+}
+
+const saveDraft = `-- name: SaveDraft :exec
+UPDATE sales.proposals SET lead = $2, offer = $3, monthly_cents = $4 WHERE id = $1
+`
+
+func (q *Queries) SaveDraft(ctx context.Context, iD int32, lead []byte, offer []byte, monthlyCents money.Cents) error {
+	_, err := q.db.Exec(ctx, saveDraft,
+		iD,
+		lead,
+		offer,
+		monthlyCents,
+	)
+	return err
+}
+
+const secrets = `-- name: Secrets :one
+SELECT reseller_id, proposal_id, pin_hash, pin_serial, pin_guesses, codes_asked, code_due_at, code_hash, code_guesses, code_expires_at, code_handed_by FROM sales.secrets WHERE reseller_id = $1 AND proposal_id = $2
+`
+
+func (q *Queries) Secrets(ctx context.Context, resellerID int32, proposalID int32) (SalesSecret, error) {
+	row := q.db.QueryRow(ctx, secrets, resellerID, proposalID)
+	var i SalesSecret
+	err := row.Scan(
+		&i.ResellerID,
+		&i.ProposalID,
+		&i.PinHash,
+		&i.PinSerial,
+		&i.PinGuesses,
+		&i.CodesAsked,
+		&i.CodeDueAt,
+		&i.CodeHash,
+		&i.CodeGuesses,
+		&i.CodeExpiresAt,
+		&i.CodeHandedBy,
+	)
+	return i, err
+}
+
+const seller = `-- name: Seller :one
+SELECT r.suspended, r.legal_name, r.document FROM tenancy.resellers r WHERE r.id = $1
+`
+
+type SellerRow struct {
+	Suspended bool
+	LegalName string
+	Document  taxid.ID
+}
+
+func (q *Queries) Seller(ctx context.Context, id int32) (SellerRow, error) {
+	row := q.db.QueryRow(ctx, seller, id)
+	var i SellerRow
+	err := row.Scan(&i.Suspended, &i.LegalName, &i.Document)
+	return i, err
+}
+
+const setCode = `-- name: SetCode :exec
+UPDATE sales.secrets SET code_hash = $3, code_expires_at = $4, code_handed_by = $5, code_guesses = 0, code_due_at = NULL WHERE reseller_id = $1 AND proposal_id = $2
+`
+
+type SetCodeParams struct {
+	ResellerID    int32
+	ProposalID    int32
+	CodeHash      string
+	CodeExpiresAt time.Time
+	CodeHandedBy  string
+}
+
+func (q *Queries) SetCode(ctx context.Context, arg SetCodeParams) error {
+	_, err := q.db.Exec(ctx, setCode,
+		arg.ResellerID,
+		arg.ProposalID,
+		arg.CodeHash,
+		arg.CodeExpiresAt,
+		arg.CodeHandedBy,
+	)
+	return err
+}
+
+const setPIN = `-- name: SetPIN :exec
+INSERT INTO sales.secrets (reseller_id, proposal_id, pin_hash) VALUES ($1, $2, $3)
+ON CONFLICT (reseller_id, proposal_id) DO UPDATE SET pin_hash = excluded.pin_hash, pin_serial = secrets.pin_serial + 1, pin_guesses = 0, codes_asked = 0
+`
+
+func (q *Queries) SetPIN(ctx context.Context, resellerID int32, proposalID int32, pinHash string) error {
+	_, err := q.db.Exec(ctx, setPIN, resellerID, proposalID, pinHash)
+	return err
+}
+
+const settleTrial = `-- name: SettleTrial :exec
+UPDATE sales.trials SET status = $3 WHERE reseller_id = $1 AND proposal_id = $2
+`
+
+func (q *Queries) SettleTrial(ctx context.Context, resellerID int32, proposalID int32, status string) error {
+	_, err := q.db.Exec(ctx, settleTrial, resellerID, proposalID, status)
+	return err
+}
+
+const signContract = `-- name: SignContract :exec
+UPDATE sales.contracts SET status = 'signed', signed_at = $2, signed_from = $3, code_handed_by = $4, signed_file = $5, audit_file = $6, problem = '', next_try_at = NULL
+WHERE number = $1
+`
+
+type SignContractParams struct {
+	Number       string
+	SignedAt     *time.Time
+	SignedFrom   string
+	CodeHandedBy string
+	SignedFile   *string
+	AuditFile    *string
+}
+
+func (q *Queries) SignContract(ctx context.Context, arg SignContractParams) error {
+	_, err := q.db.Exec(ctx, signContract,
+		arg.Number,
+		arg.SignedAt,
+		arg.SignedFrom,
+		arg.CodeHandedBy,
+		arg.SignedFile,
+		arg.AuditFile,
+	)
+	return err
+}
+
+const trialsToEnd = `-- name: TrialsToEnd :many
+SELECT p.code FROM sales.trials t
+JOIN sales.proposals p ON p.reseller_id = t.reseller_id AND p.id = t.proposal_id
+JOIN customers.subscriptions s ON s.reseller_id = t.reseller_id AND s.id = t.subscription_id
+WHERE t.status = 'running' AND (s.valid_until <= $1 OR p.stage = 'lost') LIMIT 50
+`
+
+func (q *Queries) TrialsToEnd(ctx context.Context, validUntil calendar.Day) ([]string, error) {
+	rows, err := q.db.Query(ctx, trialsToEnd, validUntil)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var code string
+		if err := rows.Scan(&code); err != nil {
+			return nil, err
+		}
+		items = append(items, code)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const unactivated = `-- name: Unactivated :many
+SELECT code FROM sales.proposals WHERE stage = 'signed' AND next_try_at <= $1 ORDER BY next_try_at LIMIT 50
+`
+
+func (q *Queries) Unactivated(ctx context.Context, nextTryAt time.Time) ([]string, error) {
+	rows, err := q.db.Query(ctx, unactivated, nextTryAt)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var code string
+		if err := rows.Scan(&code); err != nil {
+			return nil, err
+		}
+		items = append(items, code)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const voidContract = `-- name: VoidContract :exec
+UPDATE sales.contracts SET status = 'void', next_try_at = CASE WHEN next_try_at IS NOT NULL THEN 'epoch'::timestamptz END
+WHERE reseller_id = $1 AND proposal_id = $2 AND status = 'pending'
+`
+
+func (q *Queries) VoidContract(ctx context.Context, resellerID int32, proposalID int32) error {
+	_, err := q.db.Exec(ctx, voidContract, resellerID, proposalID)
+	return err
+}
+
+const wholesaleOn = `-- name: WholesaleOn :many
+SELECT c.price_version, c.tier, c.billing_mode,
+       greatest(r.billing_starts, (SELECT min(valid_from) FROM pricing.reseller_contracts f WHERE f.reseller_id = r.id))::date AS billed_from
+FROM pricing.reseller_contracts c JOIN tenancy.resellers r ON r.id = c.reseller_id
+WHERE c.reseller_id = $1 ORDER BY c.valid_from > $2::date, abs(c.valid_from - $2::date) LIMIT 1
+`
+
+type WholesaleOnRow struct {
+	PriceVersion calendar.Day
+	Tier         string
+	BillingMode  tariff.Mode
+	BilledFrom   calendar.Day
+}
+
+// The contract on a day or, before the first, that one.
+func (q *Queries) WholesaleOn(ctx context.Context, resellerID int32, day calendar.Day) ([]WholesaleOnRow, error) {
+	rows, err := q.db.Query(ctx, wholesaleOn, resellerID, day)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []WholesaleOnRow
+	for rows.Next() {
+		var i WholesaleOnRow
+		if err := rows.Scan(
+			&i.PriceVersion,
+			&i.Tier,
+			&i.BillingMode,
+			&i.BilledFrom,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const win = `-- name: Win :exec
+WITH linked AS (
+    UPDATE sales.contracts c SET subscription_id = $2 WHERE c.reseller_id = $4 AND c.proposal_id = $3 AND c.status = 'signed'
+)
+UPDATE sales.proposals p SET stage = 'won', problem = '', starts_on = $1, subscription_id = $2 WHERE p.id = $3
+`
+
+func (q *Queries) Win(ctx context.Context, startsOn calendar.Day, subscriptionID *int32, iD int32, resellerID int32) error {
+	_, err := q.db.Exec(ctx, win,
+		startsOn,
+		subscriptionID,
+		iD,
+		resellerID,
+	)
+	return err
 }
