@@ -58,7 +58,7 @@ func customerPage(c *request) kit.Page {
 	}
 	return kit.Page{
 		Title: k.LegalName, Note: locale.List{k.TradeName, taxid.ID(k.Document), k.Email}, Above: []kit.Link{c.button("Customers", "/customers")},
-		Actions: kit.Buttons{c.button("Edit", "/customers/%s/edit", k.Document), subscribe.Main()},
+		Actions: kit.Buttons{c.button("Edit", "/customers/%s/edit", k.Document), asking(c.button("New proposal", "/new-proposal"), "customer", k.Document), subscribe.Main()},
 		Body: []any{
 			kit.Card{Title: T("Subscriptions"), Body: paged(c, kit.Filters{}, customers.SubscriptionList, c.where("customer", k.Document), subscriptions)}, cards,
 			kit.Columns{c.addressesCard(k), c.contactsCard(k)},

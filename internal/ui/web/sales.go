@@ -16,7 +16,7 @@ var (
 		{"draft", "Not sent yet", ""}, {"sent", "Sent to the lead", ""}, {"viewed", "Opened by the lead", ""}, {"accepted", "Awaiting the signature", ""},
 		{"signed", "Signed, not active yet", ""}, {"won", "Signed and active", ""}, {"lost", "Lost", ""}, {"expired", "Expired", ""},
 	}
-	funnelSteps = terms{{"draft", "Leads", ""}, {"sent", "Sent out", ""}, {"viewed", "Opened", ""}, {"accepted", "Accepted", ""}, {"signed", "Signed", ""}}
+	funnelSteps = terms{{"draft", "Leads", ""}, {"sent", "Sent out", ""}, {"viewed", "Seen", ""}, {"accepted", "Accepted", ""}, {"signed", "Signed", ""}}
 	lossReasons = terms{
 		{"price", "The price", ""}, {"competitor", "Another provider", ""}, {"coverage", "A number or a feature is missing", ""}, {"timing", "Not now", ""},
 		{"no_answer", "No answer", ""}, {"other", "Another reason", ""},
