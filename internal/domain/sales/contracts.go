@@ -6,14 +6,11 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"io"
-	"strings"
 	"time"
 
 	"tronco/internal/domain/billing"
 	"tronco/internal/domain/customers"
 	"tronco/internal/domain/files"
-	"tronco/internal/domain/identity"
 	"tronco/internal/domain/sales/store"
 	"tronco/internal/platform/database"
 	"tronco/internal/tariff"
@@ -201,39 +198,4 @@ func (deal *Deal) sign(ctx context.Context, c Contract, s Signature) error {
 		return err
 	}
 	return deal.move(ctx, Signed, WasSigned, c.Registration.Signer.Name)
-}
-
-// Copy is one of a contract's stored files.
-type Copy string
-
-// The copies. The hash is the original's, and only an outside service gives the others.
-const (
-	Original   Copy = "original"
-	SignedCopy Copy = "signed"
-	AuditLog   Copy = "audit"
-)
-
-// FindContract returns the contract with a number.
-func FindContract(ctx context.Context, db *database.DB, actor identity.Actor, number string) (Contract, error) {
-	return Contracts.One(ctx, db, actor, "contract", map[string]string{"number": strings.ToUpper(number)})
-}
-
-// OpenCopy returns one of a contract's files.
-func (d Desk) OpenCopy(ctx context.Context, actor identity.Actor, number string, which Copy) (files.File, io.ReadCloser, error) {
-	c, err := FindContract(ctx, d.DB, actor, number)
-	if err != nil {
-		return files.File{}, nil, err
-	}
-	return files.OpenFound(ctx, d.DB, d.Files, c.Files[which])
-}
-
-// SignedContract returns a contract that is signed, and whom it is between.
-func SignedContract(ctx context.Context, db *database.DB, actor identity.Actor, number string) (c Contract, parties billing.Parties, err error) {
-	if c, err = FindContract(ctx, db, actor, number); err != nil || c.Status != IsSigned {
-		return c, parties, cmp.Or(err, fault.NotFound.New("there is no such file"))
-	}
-	parties, err = identity.Read(ctx, db, Clerk, identity.Anyone, func(ctx context.Context, tx *database.DB) (billing.Parties, error) {
-		return partiesOf(ctx, tx, c.ResellerID, c.Wholesale)
-	})
-	return c, parties, err
 }

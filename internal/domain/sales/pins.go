@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"math/big"
+	"regexp"
 	"strings"
 
 	"tronco/internal/domain/identity"
@@ -18,7 +19,7 @@ import (
 const maxPINGuesses = 10
 
 // ErrWrongPIN is also the answer for a code that names no proposal.
-var ErrWrongPIN = fault.New("pin", "is wrong, or there is no such proposal")
+var ErrWrongPIN = fault.Forbidden.New("the PIN is wrong, or there is no such proposal")
 
 var errPINLocked = fault.Throttled.New("too many wrong PINs were tried; ask whoever sent you the proposal for a new one")
 
@@ -33,7 +34,11 @@ func sixDigits(ctx context.Context) (secret, hash string, err error) {
 	return secret, hash, err
 }
 
-var spacing = strings.NewReplacer(" ", "", "-", "", ".", "")
+var (
+	codeShape = regexp.MustCompile(`^[A-Z2-7]{12}$`)
+	pinShape  = regexp.MustCompile(`^\d{6}$`)
+	spacing   = strings.NewReplacer(" ", "", "-", "", ".", "")
+)
 
 func (deal *Deal) newPIN(ctx context.Context) (string, error) {
 	pin, hash, err := sixDigits(ctx)
@@ -67,23 +72,24 @@ type Pass struct {
 
 // Unlock checks a PIN. The guess is counted first, so that guesses made side by side are bounded too.
 func (d Desk) Unlock(ctx context.Context, code, pin string) (Pass, error) {
-	code = strings.ToUpper(code)
+	code, pin = strings.ToUpper(code), spacing.Replace(pin)
+	if !codeShape.MatchString(code) || !pinShape.MatchString(pin) { // a slip that could never be right costs no guess
+		return Pass{}, ErrWrongPIN
+	}
 	var secret store.GuessPINRow
-	if codeShape.MatchString(code) {
-		if err := d.DB.Transact(ctx, Clerk.Scope, func(tx *database.DB) error {
-			rows, err := store.New(tx).GuessPIN(ctx, maxPINGuesses, code)
-			if len(rows) > 0 {
-				secret = rows[0]
-			}
-			return err
-		}); err != nil {
-			return Pass{}, err
+	if err := d.DB.Transact(ctx, Clerk.Scope, func(tx *database.DB) error {
+		rows, err := store.New(tx).GuessPIN(ctx, maxPINGuesses, code)
+		if len(rows) > 0 {
+			secret = rows[0]
 		}
+		return err
+	}); err != nil {
+		return Pass{}, err
 	}
 	if secret.PinGuesses > maxPINGuesses {
 		return Pass{}, errPINLocked
 	}
-	matches, err := identity.SecretMatches(ctx, spacing.Replace(pin), secret.PinHash)
+	matches, err := identity.SecretMatches(ctx, pin, secret.PinHash)
 	if !matches {
 		if err == nil && secret.PinGuesses == maxPINGuesses {
 			err = d.Work(ctx, code, func(deal *Deal) error { return deal.Record(ctx, WasLocked, "") })

@@ -3,10 +3,15 @@ package sales
 import (
 	"cmp"
 	"context"
+	"slices"
 
+	"tronco/internal/domain/customers"
+	"tronco/internal/domain/identity"
 	"tronco/internal/domain/sales/store"
+	"tronco/internal/platform/listing"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/fault"
+	"tronco/internal/value/taxid"
 )
 
 // TrialStatus is how a trial stands.
@@ -92,3 +97,28 @@ func (d Desk) EndTrials(ctx context.Context, cut func(*Deal) error) error {
 		return deal.SettleTrial(ctx, Ended)
 	})
 }
+
+// TrialTerms is a trial as its lead sees it.
+type TrialTerms struct {
+	AccountCode string       `json:"accountcode" sql:"t.accountcode"`
+	Status      TrialStatus  `json:"status" sql:"t.status" enum:"running,converted,ended"`
+	From        calendar.Day `json:"from" sql:"s.valid_from"`
+	Until       calendar.Day `json:"until" sql:"s.valid_until"`
+	Minutes     int32        `json:"minutes" sql:"s.trial_minutes"`
+	Used        int64        `json:"used_seconds" sql:"(SELECT coalesce(sum(landline_seconds + mobile_seconds), 0)::bigint FROM rating.usage_records u WHERE u.reseller_id = t.reseller_id AND u.subscription_id = t.subscription_id)"`
+}
+
+// Trial is a trial as staff see it. Its subscription is the reseller's own use.
+type Trial struct {
+	Proposal string `json:"proposal" sql:"p.code"`
+	customers.Owner
+	For      string   `json:"for" sql:"p.lead->>'name'"`
+	Document taxid.ID `json:"document" sql:"t.document"`
+	TrialTerms
+}
+
+// Trials lists them, newest first.
+var Trials = identity.List[Trial]{Need: identity.ReadCustomers, StaffOnly: true, List: listing.List[Trial]{
+	From: "sales.trials t" + joinProposal + customers.JoinOwner, Key: []string{"t.reseller_id", "t.proposal_id"}, NewestFirst: true,
+	Filters: slices.Concat(customers.OwnerFilters, []listing.Filter{ofProposal, listing.OneOf("status", "t.status", "running", "converted", "ended")}),
+}}

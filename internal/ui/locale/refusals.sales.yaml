@@ -6,7 +6,7 @@
 "is not one that is signed through the inbox": ["Este contrato não é assinado pela caixa de entrada."]
 "is not the hash of this contract's PDF": ["Não é o hash do PDF deste contrato."]
 "is wrong": ["O código está errado.", "The code is wrong."]
-"is wrong, or there is no such proposal": ["O PIN está errado, ou esta proposta não existe.", "The PIN is wrong, or there is no such proposal."]
+"the PIN is wrong, or there is no such proposal": ["O PIN está errado, ou esta proposta não existe."]
 "must be a person's CPF": ["Informe o CPF de uma pessoa.", "Enter a person's CPF."]
 "must be between when the contract was drawn up and now": ["Deve estar entre a emissão do contrato e agora."]
 "no longer works; ask for a new one": ["Este código não vale mais. Peça um novo.", "This code no longer works. Ask for a new one."]
