@@ -106,7 +106,7 @@ sql:
     gen: {go: {<<: *go, out: internal/domain/inbox/store}}
   - <<: *domain
     queries: internal/domain/numbers/queries.sql
-    gen: {go: {<<: *go, out: internal/domain/numbers/store}}
+    gen: {go: {<<: *go, out: internal/domain/numbers/store, emit_exported_queries: true}}
   - <<: *domain
     queries: internal/domain/provisioning/queries.sql
     gen: {go: {<<: *go, out: internal/domain/provisioning/store}}

@@ -11,13 +11,13 @@ import (
 	"tronco/internal/value/taxid"
 )
 
-const addEvent = `-- name: AddEvent :exec
+const AddEvent = `-- name: AddEvent :exec
 INSERT INTO numbers.port_events (reseller_id, subscription_id, port_id, kind, day, note)
 SELECT p.reseller_id, p.subscription_id, p.id, $1::text, $2::date, $3::text FROM numbers.ports p WHERE p.public_id = $4
 `
 
 func (q *Queries) AddEvent(ctx context.Context, kind string, day calendar.Day, note string, port string) error {
-	_, err := q.db.Exec(ctx, addEvent,
+	_, err := q.db.Exec(ctx, AddEvent,
 		kind,
 		day,
 		note,
@@ -26,7 +26,7 @@ func (q *Queries) AddEvent(ctx context.Context, kind string, day calendar.Day, n
 	return err
 }
 
-const addFile = `-- name: AddFile :exec
+const AddFile = `-- name: AddFile :exec
 INSERT INTO numbers.port_files (reseller_id, subscription_id, port_id, file_id, name, size, added_on) VALUES ($1, $2, $3, $4, $5, $6, $7)
 `
 
@@ -41,7 +41,7 @@ type AddFileParams struct {
 }
 
 func (q *Queries) AddFile(ctx context.Context, arg AddFileParams) error {
-	_, err := q.db.Exec(ctx, addFile,
+	_, err := q.db.Exec(ctx, AddFile,
 		arg.ResellerID,
 		arg.SubscriptionID,
 		arg.PortID,
@@ -53,7 +53,7 @@ func (q *Queries) AddFile(ctx context.Context, arg AddFileParams) error {
 	return err
 }
 
-const addPort = `-- name: AddPort :one
+const AddPort = `-- name: AddPort :one
 INSERT INTO numbers.ports (reseller_id, subscription_id, numbers, donor, legal_name, document, state, ticket, requested_on, wanted_on, scheduled_on, ended_on)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING public_id
 `
@@ -74,7 +74,7 @@ type AddPortParams struct {
 }
 
 func (q *Queries) AddPort(ctx context.Context, arg AddPortParams) (string, error) {
-	row := q.db.QueryRow(ctx, addPort,
+	row := q.db.QueryRow(ctx, AddPort,
 		arg.ResellerID,
 		arg.SubscriptionID,
 		arg.Numbers,
@@ -93,7 +93,7 @@ func (q *Queries) AddPort(ctx context.Context, arg AddPortParams) (string, error
 	return public_id, err
 }
 
-const addRanges = `-- name: AddRanges :execrows
+const AddRanges = `-- name: AddRanges :execrows
 INSERT INTO numbers.stock (number, city, quarantine_days)
 SELECT '+' || generate_series(r.first, r.last), r.city, r.days
 FROM (SELECT unnest($1::bigint[]) AS first, unnest($2::bigint[]) AS last, unnest($3::text[]) AS city, unnest($4::integer[]) AS days) r
@@ -101,7 +101,7 @@ ON CONFLICT DO NOTHING
 `
 
 func (q *Queries) AddRanges(ctx context.Context, firsts []int64, lasts []int64, cities []string, days []int32) (int64, error) {
-	result, err := q.db.Exec(ctx, addRanges,
+	result, err := q.db.Exec(ctx, AddRanges,
 		firsts,
 		lasts,
 		cities,
@@ -113,7 +113,7 @@ func (q *Queries) AddRanges(ctx context.Context, firsts []int64, lasts []int64, 
 	return result.RowsAffected(), nil
 }
 
-const amendPort = `-- name: AmendPort :exec
+const AmendPort = `-- name: AmendPort :exec
 UPDATE numbers.ports SET numbers = $2, donor = $3, legal_name = $4, document = $5, wanted_on = $6 WHERE public_id = $1
 `
 
@@ -127,7 +127,7 @@ type AmendPortParams struct {
 }
 
 func (q *Queries) AmendPort(ctx context.Context, arg AmendPortParams) error {
-	_, err := q.db.Exec(ctx, amendPort,
+	_, err := q.db.Exec(ctx, AmendPort,
 		arg.PublicID,
 		arg.Numbers,
 		arg.Donor,
@@ -138,13 +138,13 @@ func (q *Queries) AmendPort(ctx context.Context, arg AmendPortParams) error {
 	return err
 }
 
-const askedAlready = `-- name: AskedAlready :many
+const AskedAlready = `-- name: AskedAlready :many
 SELECT asked::text FROM numbers.ports p, unnest(p.numbers) asked
 WHERE p.reseller_id = $1 AND p.id <> $2 AND p.ended_on IS NULL AND asked = ANY ($3::text[]) ORDER BY 1
 `
 
 func (q *Queries) AskedAlready(ctx context.Context, resellerID int32, portID int32, numbers []string) ([]string, error) {
-	rows, err := q.db.Query(ctx, askedAlready, resellerID, portID, numbers)
+	rows, err := q.db.Query(ctx, AskedAlready, resellerID, portID, numbers)
 	if err != nil {
 		return nil, err
 	}
@@ -163,40 +163,40 @@ func (q *Queries) AskedAlready(ctx context.Context, resellerID int32, portID int
 	return items, nil
 }
 
-const countFiles = `-- name: CountFiles :one
+const CountFiles = `-- name: CountFiles :one
 SELECT count(*) FROM numbers.port_files WHERE reseller_id = $1 AND subscription_id = $2 AND port_id = $3
 `
 
 func (q *Queries) CountFiles(ctx context.Context, resellerID int32, subscriptionID int32, portID int32) (int64, error) {
-	row := q.db.QueryRow(ctx, countFiles, resellerID, subscriptionID, portID)
+	row := q.db.QueryRow(ctx, CountFiles, resellerID, subscriptionID, portID)
 	var count int64
 	err := row.Scan(&count)
 	return count, err
 }
 
-const countRange = `-- name: CountRange :one
+const CountRange = `-- name: CountRange :one
 SELECT count(*) FROM numbers.stock WHERE number BETWEEN $1::text AND $2::text AND length(number) = length($1::text)
 `
 
 func (q *Queries) CountRange(ctx context.Context, first string, last string) (int64, error) {
-	row := q.db.QueryRow(ctx, countRange, first, last)
+	row := q.db.QueryRow(ctx, CountRange, first, last)
 	var count int64
 	err := row.Scan(&count)
 	return count, err
 }
 
-const countReserved = `-- name: CountReserved :one
+const CountReserved = `-- name: CountReserved :one
 SELECT count(*) FROM numbers.stock WHERE reseller_id = $1::integer AND held_by IS NOT NULL AND held_until > $2::timestamptz AND number <> ALL ($3::text[])
 `
 
 func (q *Queries) CountReserved(ctx context.Context, resellerID int32, now time.Time, besides []string) (int64, error) {
-	row := q.db.QueryRow(ctx, countReserved, resellerID, now, besides)
+	row := q.db.QueryRow(ctx, CountReserved, resellerID, now, besides)
 	var count int64
 	err := row.Scan(&count)
 	return count, err
 }
 
-const expiredFiles = `-- name: ExpiredFiles :many
+const ExpiredFiles = `-- name: ExpiredFiles :many
 SELECT p.public_id AS port, f.file_id
 FROM numbers.port_files f JOIN numbers.ports p ON p.reseller_id = f.reseller_id AND p.subscription_id = f.subscription_id AND p.id = f.port_id
 WHERE p.ended_on IS NOT NULL
@@ -210,7 +210,7 @@ type ExpiredFilesRow struct {
 }
 
 func (q *Queries) ExpiredFiles(ctx context.Context, months int32, today calendar.Day) ([]ExpiredFilesRow, error) {
-	rows, err := q.db.Query(ctx, expiredFiles, months, today)
+	rows, err := q.db.Query(ctx, ExpiredFiles, months, today)
 	if err != nil {
 		return nil, err
 	}
@@ -229,7 +229,7 @@ func (q *Queries) ExpiredFiles(ctx context.Context, months int32, today calendar
 	return items, nil
 }
 
-const free = `-- name: Free :many
+const Free = `-- name: Free :many
 SELECT number FROM (
     (SELECT s.number FROM numbers.stock s WHERE s.state = 'free' AND s.number >= $1::text AND s.number < $1::text || ':' ORDER BY s.number LIMIT $2::integer)
     UNION ALL
@@ -238,7 +238,7 @@ SELECT number FROM (
 `
 
 func (q *Queries) Free(ctx context.Context, prefix string, most int32, now time.Time, today calendar.Day) ([]string, error) {
-	rows, err := q.db.Query(ctx, free,
+	rows, err := q.db.Query(ctx, Free,
 		prefix,
 		most,
 		now,
@@ -262,22 +262,22 @@ func (q *Queries) Free(ctx context.Context, prefix string, most int32, now time.
 	return items, nil
 }
 
-const freeLapsed = `-- name: FreeLapsed :exec
+const FreeLapsed = `-- name: FreeLapsed :exec
 UPDATE numbers.stock SET state = 'free', reseller_id = NULL, subscription_id = NULL, left_on = NULL, held_by = NULL, held_until = NULL, note = ''
 WHERE number = ANY (ARRAY(SELECT s.number FROM numbers.stock s WHERE s.held_until <= $1::timestamptz OR s.free_on <= $2::date FOR UPDATE SKIP LOCKED))
 `
 
 func (q *Queries) FreeLapsed(ctx context.Context, now time.Time, today calendar.Day) error {
-	_, err := q.db.Exec(ctx, freeLapsed, now, today)
+	_, err := q.db.Exec(ctx, FreeLapsed, now, today)
 	return err
 }
 
-const heldBy = `-- name: HeldBy :many
+const HeldBy = `-- name: HeldBy :many
 SELECT number FROM numbers.stock WHERE reseller_id = $1::integer AND held_by = $2::text ORDER BY number
 `
 
 func (q *Queries) HeldBy(ctx context.Context, resellerID int32, heldBy string) ([]string, error) {
-	rows, err := q.db.Query(ctx, heldBy, resellerID, heldBy)
+	rows, err := q.db.Query(ctx, HeldBy, resellerID, heldBy)
 	if err != nil {
 		return nil, err
 	}
@@ -296,13 +296,13 @@ func (q *Queries) HeldBy(ctx context.Context, resellerID int32, heldBy string) (
 	return items, nil
 }
 
-const heldOn = `-- name: HeldOn :many
+const HeldOn = `-- name: HeldOn :many
 SELECT number FROM telco.dids
 WHERE reseller_id = $1 AND subscription_id = $2 AND daterange(valid_from, valid_until) @> $3::date
 `
 
 func (q *Queries) HeldOn(ctx context.Context, resellerID int32, subscriptionID int32, day calendar.Day) ([]string, error) {
-	rows, err := q.db.Query(ctx, heldOn, resellerID, subscriptionID, day)
+	rows, err := q.db.Query(ctx, HeldOn, resellerID, subscriptionID, day)
 	if err != nil {
 		return nil, err
 	}
@@ -321,7 +321,7 @@ func (q *Queries) HeldOn(ctx context.Context, resellerID int32, subscriptionID i
 	return items, nil
 }
 
-const lockNumbers = `-- name: LockNumbers :many
+const LockNumbers = `-- name: LockNumbers :many
 SELECT number, coalesce(state = 'free' OR held_until <= $1::timestamptz OR free_on <= $2::date
                         OR reseller_id = $3::integer AND held_by = $4::text, false)::boolean AS available
 FROM numbers.stock WHERE number = ANY ($5::text[]) ORDER BY number FOR UPDATE
@@ -341,7 +341,7 @@ type LockNumbersRow struct {
 }
 
 func (q *Queries) LockNumbers(ctx context.Context, arg LockNumbersParams) ([]LockNumbersRow, error) {
-	rows, err := q.db.Query(ctx, lockNumbers,
+	rows, err := q.db.Query(ctx, LockNumbers,
 		arg.Now,
 		arg.Today,
 		arg.ResellerID,
@@ -366,12 +366,12 @@ func (q *Queries) LockNumbers(ctx context.Context, arg LockNumbersParams) ([]Loc
 	return items, nil
 }
 
-const lockPort = `-- name: LockPort :one
+const LockPort = `-- name: LockPort :one
 SELECT reseller_id, subscription_id, id, public_id, numbers, donor, legal_name, document, state, ticket, requested_on, wanted_on, scheduled_on, ended_on, created_at, updated_at FROM numbers.ports WHERE public_id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockPort(ctx context.Context, publicID string) (NumbersPort, error) {
-	row := q.db.QueryRow(ctx, lockPort, publicID)
+	row := q.db.QueryRow(ctx, LockPort, publicID)
 	var i NumbersPort
 	err := row.Scan(
 		&i.ResellerID,
@@ -394,7 +394,7 @@ func (q *Queries) LockPort(ctx context.Context, publicID string) (NumbersPort, e
 	return i, err
 }
 
-const movePort = `-- name: MovePort :exec
+const MovePort = `-- name: MovePort :exec
 UPDATE numbers.ports SET state = $2, ticket = $3, scheduled_on = $4, ended_on = $5 WHERE public_id = $1
 `
 
@@ -407,7 +407,7 @@ type MovePortParams struct {
 }
 
 func (q *Queries) MovePort(ctx context.Context, arg MovePortParams) error {
-	_, err := q.db.Exec(ctx, movePort,
+	_, err := q.db.Exec(ctx, MovePort,
 		arg.PublicID,
 		arg.State,
 		arg.Ticket,
@@ -417,14 +417,14 @@ func (q *Queries) MovePort(ctx context.Context, arg MovePortParams) error {
 	return err
 }
 
-const oursAlready = `-- name: OursAlready :many
+const OursAlready = `-- name: OursAlready :many
 SELECT s.number FROM numbers.stock s WHERE s.number = ANY ($1::text[])
 UNION SELECT d.number FROM telco.dids d WHERE d.number = ANY ($1::text[]) AND coalesce(d.valid_until, 'infinity') > $2::date
 ORDER BY 1
 `
 
 func (q *Queries) OursAlready(ctx context.Context, numbers []string, today calendar.Day) ([]string, error) {
-	rows, err := q.db.Query(ctx, oursAlready, numbers, today)
+	rows, err := q.db.Query(ctx, OursAlready, numbers, today)
 	if err != nil {
 		return nil, err
 	}
@@ -443,42 +443,42 @@ func (q *Queries) OursAlready(ctx context.Context, numbers []string, today calen
 	return items, nil
 }
 
-const release = `-- name: Release :execrows
+const Release = `-- name: Release :execrows
 UPDATE numbers.stock SET state = 'free', reseller_id = NULL, held_by = NULL, held_until = NULL, note = ''
 WHERE reseller_id = $1::integer AND held_by = $2::text AND number = ANY ($3::text[])
 `
 
 func (q *Queries) Release(ctx context.Context, resellerID int32, heldBy string, numbers []string) (int64, error) {
-	result, err := q.db.Exec(ctx, release, resellerID, heldBy, numbers)
+	result, err := q.db.Exec(ctx, Release, resellerID, heldBy, numbers)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
 }
 
-const removeFile = `-- name: RemoveFile :exec
+const RemoveFile = `-- name: RemoveFile :exec
 DELETE FROM numbers.port_files WHERE file_id = $1
 `
 
 func (q *Queries) RemoveFile(ctx context.Context, fileID string) error {
-	_, err := q.db.Exec(ctx, removeFile, fileID)
+	_, err := q.db.Exec(ctx, RemoveFile, fileID)
 	return err
 }
 
-const removeRange = `-- name: RemoveRange :execrows
+const RemoveRange = `-- name: RemoveRange :execrows
 DELETE FROM numbers.stock
 WHERE number BETWEEN $1::text AND $2::text AND length(number) = length($1::text) AND state IN ('free', 'quarantined')
 `
 
 func (q *Queries) RemoveRange(ctx context.Context, first string, last string) (int64, error) {
-	result, err := q.db.Exec(ctx, removeRange, first, last)
+	result, err := q.db.Exec(ctx, RemoveRange, first, last)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
 }
 
-const reserve = `-- name: Reserve :exec
+const Reserve = `-- name: Reserve :exec
 UPDATE numbers.stock SET state = 'reserved', reseller_id = $1::integer, subscription_id = NULL, left_on = NULL,
     held_by = $2::text, held_until = $3::timestamptz, note = $4
 WHERE number = ANY ($5::text[])
@@ -493,7 +493,7 @@ type ReserveParams struct {
 }
 
 func (q *Queries) Reserve(ctx context.Context, arg ReserveParams) error {
-	_, err := q.db.Exec(ctx, reserve,
+	_, err := q.db.Exec(ctx, Reserve,
 		arg.ResellerID,
 		arg.HeldBy,
 		arg.Until,
@@ -503,17 +503,17 @@ func (q *Queries) Reserve(ctx context.Context, arg ReserveParams) error {
 	return err
 }
 
-const startQuarantines = `-- name: StartQuarantines :exec
+const StartQuarantines = `-- name: StartQuarantines :exec
 UPDATE numbers.stock SET state = 'quarantined'
 WHERE number = ANY (ARRAY(SELECT s.number FROM numbers.stock s WHERE s.state = 'assigned' AND s.left_on <= $1::date FOR UPDATE SKIP LOCKED))
 `
 
 func (q *Queries) StartQuarantines(ctx context.Context, today calendar.Day) error {
-	_, err := q.db.Exec(ctx, startQuarantines, today)
+	_, err := q.db.Exec(ctx, StartQuarantines, today)
 	return err
 }
 
-const subscriber = `-- name: Subscriber :one
+const Subscriber = `-- name: Subscriber :one
 SELECT c.legal_name, c.document, (c.kind = 'reseller_self')::boolean AS own_use, s.valid_until, (s.trial_minutes IS NOT NULL)::boolean AS trial
 FROM customers.subscriptions s JOIN customers.customers c ON c.reseller_id = s.reseller_id AND c.id = s.customer_id
 WHERE s.reseller_id = $1 AND s.id = $2
@@ -528,7 +528,7 @@ type SubscriberRow struct {
 }
 
 func (q *Queries) Subscriber(ctx context.Context, resellerID int32, iD int32) (SubscriberRow, error) {
-	row := q.db.QueryRow(ctx, subscriber, resellerID, iD)
+	row := q.db.QueryRow(ctx, Subscriber, resellerID, iD)
 	var i SubscriberRow
 	err := row.Scan(
 		&i.LegalName,
@@ -540,21 +540,21 @@ func (q *Queries) Subscriber(ctx context.Context, resellerID int32, iD int32) (S
 	return i, err
 }
 
-const takeTurnToAsk = `-- name: TakeTurnToAsk :exec
+const TakeTurnToAsk = `-- name: TakeTurnToAsk :exec
 SELECT FROM tenancy.resellers WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) TakeTurnToAsk(ctx context.Context, id int32) error {
-	_, err := q.db.Exec(ctx, takeTurnToAsk, id)
+	_, err := q.db.Exec(ctx, TakeTurnToAsk, id)
 	return err
 }
 
-const waive = `-- name: Waive :execrows
+const Waive = `-- name: Waive :execrows
 UPDATE numbers.stock SET waived_through = left_on WHERE number = $1 AND left_on IS NOT NULL
 `
 
 func (q *Queries) Waive(ctx context.Context, number string) (int64, error) {
-	result, err := q.db.Exec(ctx, waive, number)
+	result, err := q.db.Exec(ctx, Waive, number)
 	if err != nil {
 		return 0, err
 	}
