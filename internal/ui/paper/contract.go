@@ -23,15 +23,15 @@ func (p Printer) Contract(ctx context.Context, tx *database.DB, c sales.Paper) (
 		Title: w.Say(text("Contract")), Number: c.Number, Parties: w.contractParties(c.Parties, c.Issuer, c.Registration),
 		Figures: []pdf.Fact{w.fact("Drawn up on", c.DrawnOn)}, Tables: []pdf.Table{w.details("Terms", OfferTerms(c.Snapshot)), w.details("Prices", UnitPrices(c.Prices))},
 	}
-	clauses := wholesaleClauses(c)
+	clauses := wholesaleClauses
 	if c.Offer.Wholesale == nil {
-		clauses = serviceClauses(c)
+		clauses = serviceClauses
 		sheet.Figures = append(sheet.Figures, w.fact("Plan", c.Plan.Name))
 		estimate := w.parts(BillParts(c.First), w.fact("Total", c.First.Total))
 		estimate.Title = w.Say(text("Estimate of a first whole month, with %s").With(Supposed(c.Offer.Use)))
 		sheet.Tables = append(sheet.Tables, estimate)
 	}
-	for _, clause := range append(clauses, closingClauses(c)...) {
+	for _, clause := range append(clauses(c), closingClauses(c)...) {
 		if said := w.all(clause.paragraphs...); len(said) > 0 {
 			sheet.Clauses = append(sheet.Clauses, pdf.Fact{Label: w.Say(clause.title), Value: strings.Join(said, "\n")})
 		}
