@@ -30,7 +30,7 @@ func TestATrialHasItsMinutesOnceAcrossMonthsAndCostsOnlyTheReseller(t *testing.T
 	r.Import(fmt.Sprintf("1,%s,2026-10-31 10:00:00,900,%s", account, Mobile))
 	server := r.Serve(app.Settings{})
 	pulse := server.As(r.SourceToken("pulse"))
-	r.Equal(pulse.Authorise("2", account, Landline), 300)
+	r.Equal(pulse.Authorise("2", account, Landline), 150) // the five minutes that are left, for two channels
 	pulse.End("2", 300).Is(200)
 	r.Equal(pulse.Authorise("3", account, Landline), "franchise_used_up")
 	server.Stop()
