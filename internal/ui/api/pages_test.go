@@ -77,7 +77,7 @@ func (s *scene) filledIn(page Page) url.Values {
 		"host": unique + ".example", "postal_code": "01001-000", "state": "SP", "password": Password, "new_password": Password, "prefix": "+551191",
 		"recipient": unique + "@example.com", "reason": "a reason of enough length",
 	}.with(s.more.answers)
-	for _, control := range page.Find("input") {
+	for _, control := range page.Find("input", "textarea") {
 		name, _ := Attribute(control, "name")
 		kind, _ := Attribute(control, "type")
 		option, _ := Attribute(control, "value")

@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -35,8 +36,7 @@ func (s *scene) salesRecords(owner, _ Client) records {
 	return records{
 		names:     values{"proposal": open, "lose-proposal.proposal": lost, "send-proposal.proposal": lost, "agreement": agreement, "copy": "certificate"},
 		pageNames: values{"revision": "1", "/lose.proposal": lost, "/send.proposal": lost},
-		bodies:    values{"quote-offer": offer, "open-proposal": `{"lead": {"name": "walk"}}`, "edit-proposal": `{"lead": {"name": "walk"}}`},
-		answers:   values{"text": "a note"},
+		bodies:    values{"quote-offer": offer, "open-proposal": `{"lead": {"name": "walk"}}`, "edit-proposal": `{"lead": {"name": "walk"}}`, "accept-proposal": fmt.Sprintf(registration, "EXPADARI000107")},
 		unmet:     strings.Fields(leadsOperations),
 	}
 }

@@ -24,14 +24,16 @@ const brands = `carrier:
   pix: {key: pix@operadora.example, name: Operadora Exemplo, city: São Paulo}
   address: {street: Rua Exemplo, number: "100", district: Centro, city: São Paulo, state: SP, postal_code: 01001-000, ibge_code: "3550308"}
 resellers:
-  - {slug: aurora, settings: {brand: {name: Aurora Telecom, colour: "#6d28d9", menu_colour: "#1e1537", support_email: suporte@aurora.example, support_phone: "+551130000000"}}}
+  - slug: aurora
+    settings: {brand: {name: Aurora Telecom, colour: "#6d28d9", menu_colour: "#1e1537", support_email: suporte@aurora.example, support_phone: "+551130000000"}}
+    plans: [{code: inicial, name: Inicial, kind: package, tier: T1, price_cents: 7990, dids: 1, channels: 2, franchise_minutes: {pooled: 200}, trial: {days: 7, minutes: 60}}]
   - {slug: boreal, settings: {brand: {name: Boreal, colour: "#f5a623"}}}
 `
 
 // dress adds what only the portals show.
 func dress(ctx context.Context, db *database.DB, now time.Time) error {
 	_, err := apply.Apply(ctx, db, actor, strings.NewReader(brands), apply.Options{Now: now})
-	return cmp.Or(err,
+	return cmp.Or(err, prospect(ctx, db, now),
 		catalog.Suggest(ctx, db, actor, catalog.Plan{
 			Code: "inicial", Name: "Inicial", Kind: tariff.Package, Tier: "T1", Price: 7990, DIDs: 1, Channels: 2, Franchise: tariff.Franchise{Pooled: 200},
 		}),
