@@ -12,9 +12,9 @@ import (
 
 // prospect gives the carrier a stock of numbers, and its first reseller some leads to send proposals to.
 func prospect(ctx context.Context, db *database.DB, now time.Time) error {
-	if _, err := numbers.Import(ctx, db, actor, []numbers.Block{
+	if stock, err := numbers.Import(ctx, db, actor, []numbers.Block{
 		{Span: numbers.Span{First: "+551140040000", Last: "+551140040199"}, City: "São Paulo"}, {Span: numbers.Span{First: "+552140040000", Last: "+552140040099"}, City: "Rio de Janeiro"},
-	}); err != nil {
+	}); err != nil || stock.Added == 0 { // an earlier run has done this
 		return err
 	}
 	desk := sales.Desk{DB: db, Now: now}
