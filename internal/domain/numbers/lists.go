@@ -78,17 +78,27 @@ var Stock = identity.List[Stocked]{Need: identity.ReadCustomers, StaffOnly: true
 	}),
 }}
 
-// Area is an area code that has numbers in the stock. The carrier also sees how many.
-type Area struct {
-	Code        string `json:"area_code" sql:"t.code"`
-	Total       int64  `json:"total,omitzero" only:"carrier" sql:"t.total"`
-	Free        int64  `json:"free,omitzero" only:"carrier" sql:"t.total - coalesce(taken.reserved + taken.assigned + taken.quarantined, 0)"`
-	Reserved    int64  `json:"reserved,omitzero" only:"carrier" sql:"coalesce(taken.reserved, 0)"`
-	Assigned    int64  `json:"assigned,omitzero" only:"carrier" sql:"coalesce(taken.assigned, 0)"`
-	Quarantined int64  `json:"quarantined,omitzero" only:"carrier" sql:"coalesce(taken.quarantined, 0)"`
+// AreaCode is one that has numbers in the stock.
+type AreaCode struct {
+	Code string `json:"area_code" sql:"t.code"`
 }
 
-// Areas lists the area codes. It counts only the numbers that are taken, and only for the carrier.
+// Area also says how many, for the carrier.
+type Area struct {
+	AreaCode
+	Total       int64 `json:"total,omitzero" only:"carrier" sql:"t.total"`
+	Free        int64 `json:"free,omitzero" only:"carrier" sql:"t.total - coalesce(taken.reserved + taken.assigned + taken.quarantined, 0)"`
+	Reserved    int64 `json:"reserved,omitzero" only:"carrier" sql:"coalesce(taken.reserved, 0)"`
+	Assigned    int64 `json:"assigned,omitzero" only:"carrier" sql:"coalesce(taken.assigned, 0)"`
+	Quarantined int64 `json:"quarantined,omitzero" only:"carrier" sql:"coalesce(taken.quarantined, 0)"`
+}
+
+// AreaCodes lists the area codes, without counting anything.
+var AreaCodes = identity.List[AreaCode]{Need: identity.ReadCustomers, StaffOnly: true, List: listing.List[AreaCode]{
+	From: "numbers.areas t", Where: "t.total > 0", Key: []string{"t.code"},
+}}
+
+// Areas lists them with their figures. It counts only the numbers that are taken.
 var Areas = identity.List[Area]{Need: identity.ReadCustomers, StaffOnly: true, List: listing.List[Area]{
 	From: `numbers.areas t LEFT JOIN LATERAL (
 		SELECT count(*) FILTER (WHERE state = 'reserved') AS reserved, count(*) FILTER (WHERE state = 'assigned') AS assigned, count(*) FILTER (WHERE state = 'quarantined') AS quarantined
@@ -129,8 +139,8 @@ var ofPort = listing.Filter{
 	Where: "(t.reseller_id, t.subscription_id, t.port_id) = (SELECT reseller_id, subscription_id, id FROM numbers.ports WHERE public_id = ?)",
 }
 
-// Event is a line of a request's history.
-type Event struct {
+// PortEvent is a line of a request's history.
+type PortEvent struct {
 	Port  string       `json:"port" sql:"p.public_id::text"`
 	Kind  Step         `json:"kind" sql:"t.kind" enum:"requested,submitted,scheduled,completed,rejected,cancelled,attached,detached,purged"`
 	Day   calendar.Day `json:"day,omitzero" sql:"t.day" doc:"The day that was scheduled, or on which the numbers came."`
@@ -140,7 +150,7 @@ type Event struct {
 }
 
 // Events lists the requests' histories, each newest first.
-var Events = identity.List[Event]{Need: identity.ReadCustomers, Narrow: customers.OwnSubscriptions, List: listing.List[Event]{
+var Events = identity.List[PortEvent]{Need: identity.ReadCustomers, Narrow: customers.OwnSubscriptions, List: listing.List[PortEvent]{
 	From: "numbers.port_events" + joinPort, Key: []string{"t.reseller_id", "t.subscription_id", "t.port_id", "t.id"}, NewestFirst: true,
 	Filters: []listing.Filter{identity.OfReseller, ofPort},
 }}

@@ -19,8 +19,8 @@ import (
 // MaxPorted is the most numbers that one request may have.
 const MaxPorted = 1000
 
-// Request says which numbers to bring, and from where.
-type Request struct {
+// PortRequest says which numbers to bring, and from where.
+type PortRequest struct {
 	Numbers   []phone.DID  `json:"numbers" nullable:"false"`
 	Donor     string       `json:"donor" doc:"The carrier that has them now."`
 	LegalName string       `json:"legal_name,omitzero" doc:"Whose they are in the donor's records. By default, the customer."`
@@ -28,7 +28,7 @@ type Request struct {
 	WantedOn  calendar.Day `json:"wanted_on,omitzero"`
 }
 
-func (r Request) check() (faults fault.List) {
+func (r PortRequest) check() (faults fault.List) {
 	faults.Require(len(r.Numbers) > 0, "numbers")
 	faults.Check(len(r.Numbers) <= MaxPorted, "numbers", "one request takes at most %d numbers", MaxPorted)
 	faults.Text("donor", r.Donor)
@@ -36,7 +36,7 @@ func (r Request) check() (faults fault.List) {
 	return faults
 }
 
-func (r Request) checkNew(today calendar.Day) fault.List {
+func (r PortRequest) checkNew(today calendar.Day) fault.List {
 	faults := r.check()
 	faults.Require(r.Donor != "", "donor")
 	faults.Check((r.LegalName == "") == (r.Document == ""), "document", "give both the holder's name and document, or neither")
@@ -45,7 +45,7 @@ func (r Request) checkNew(today calendar.Day) fault.List {
 }
 
 // row returns the request as it is stored: its numbers in order, and the customer as their holder unless it names one.
-func (r Request) row(ref customers.Ref, subscriber store.SubscriberRow) store.AddPortParams {
+func (r PortRequest) row(ref customers.Ref, subscriber store.SubscriberRow) store.AddPortParams {
 	return store.AddPortParams{
 		ResellerID: ref.ResellerID, SubscriptionID: ref.SubscriptionID, Numbers: slices.Compact(slices.Sorted(slices.Values(converted[string](r.Numbers)))),
 		Donor: r.Donor, LegalName: cmp.Or(r.LegalName, subscriber.LegalName), Document: cmp.Or(r.Document, subscriber.Document), WantedOn: r.WantedOn,
@@ -53,7 +53,7 @@ func (r Request) row(ref customers.Ref, subscriber store.SubscriberRow) store.Ad
 }
 
 // vet refuses a request that could never be completed, and otherwise returns its row. The port is the one that it amends, or zero.
-func (r Request) vet(ctx context.Context, tx *database.DB, today calendar.Day, ref customers.Ref, portID int32) (row store.AddPortParams, err error) {
+func (r PortRequest) vet(ctx context.Context, tx *database.DB, today calendar.Day, ref customers.Ref, portID int32) (row store.AddPortParams, err error) {
 	queries := store.New(tx)
 	if err := queries.TakeTurnToAsk(ctx, ref.ResellerID); err != nil {
 		return row, err
@@ -81,7 +81,7 @@ func (r Request) vet(ctx context.Context, tx *database.DB, today calendar.Day, r
 }
 
 // Ask makes a request for a subscription, and returns its id.
-func Ask(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, name customers.Name, r Request) (id string, err error) {
+func Ask(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, name customers.Name, r PortRequest) (id string, err error) {
 	today := calendar.DayOf(now)
 	faults := r.checkNew(today)
 	faults.Require(name.Subscription != "", "subscription")
@@ -112,7 +112,7 @@ func addPort(ctx context.Context, tx *database.DB, row store.AddPortParams, day 
 }
 
 // Amend corrects a request that has not been submitted, or asks again for one that was rejected.
-func Amend(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, id string, r Request) error {
+func Amend(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, id string, r PortRequest) error {
 	today := calendar.DayOf(now)
 	return onPort(ctx, db, actor, identity.RequestPorts, r.checkNew(today), id, func(tx *database.DB, port store.NumbersPort) error {
 		row, err := r.vet(ctx, tx, today, customers.Ref{ResellerID: port.ResellerID, SubscriptionID: port.SubscriptionID}, port.ID)
@@ -153,7 +153,7 @@ func onPort(ctx context.Context, db *database.DB, actor identity.Actor, need ide
 
 // Past is a request that was made in another system.
 type Past struct {
-	Request
+	PortRequest
 	State        Step
 	Ticket, Note string
 	// EndedOn is required of one that was completed, rejected or cancelled, and ScheduledOn of one that is scheduled.

@@ -13,7 +13,6 @@ import (
 	"tronco/internal/ui/paper"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/money"
-	"tronco/internal/value/phone"
 	"tronco/internal/workflow/apply"
 )
 
@@ -100,11 +99,11 @@ func addAccount(c *request) form {
 }
 
 func addNumber(c *request) form {
-	var number phone.DID
+	var n numberChoice
 	s := c.subscription()
 	day := s.firstDay()
-	return s.change(T("Add a number"), day, []*kit.Field{kit.DID("number", "Number", &number).Required(), fromField(day)},
-		func() any { return T("From %s, it has %s.").With(*day, number) }, func() { s.put(entry{"dids": []entry{{"number": number, "from": day}}}) })
+	return s.change(T("Add a number"), day, append(n.fields(c, true), fromField(day)),
+		func() any { return T("From %s, it has %s.").With(*day, n.number()) }, func() { s.put(entry{"dids": []entry{{"number": n.number(), "from": day}}}) })
 }
 
 // endRow ends a number or an account, or withdraws any row that has not started.
@@ -189,22 +188,22 @@ func changePayment(c *request) form {
 // lines is what a new trunk starts with.
 type lines struct {
 	account  string
-	number   phone.DID
+	did      numberChoice
 	channels *int32
 }
 
-func (l *lines) group() kit.Group {
-	return kit.Group{Title: T("Lines"), Note: T("Optional. More can be added later."), Fields: []*kit.Field{
-		accountField(&l.account), kit.DID("number", "Number", &l.number), kit.Quantity("quantity", "Channels", &l.channels).Hint("How many calls can be made at once."),
-	}}
+func (l *lines) group(c *request) kit.Group {
+	return kit.Group{Title: T("Lines"), Note: T("Optional. More can be added later."), Fields: append([]*kit.Field{
+		accountField(&l.account), kit.Quantity("quantity", "Channels", &l.channels).Hint("How many calls can be made at once."),
+	}, l.did.fields(c, false)...)}
 }
 
 func (l *lines) addTo(values entry, from calendar.Day) entry {
 	if l.account != "" {
 		values["sip_accounts"] = []entry{{"accountcode": l.account, "from": from}}
 	}
-	if l.number != "" {
-		values["dids"] = []entry{{"number": l.number, "from": from}}
+	if number := l.did.number(); number != "" {
+		values["dids"] = []entry{{"number": number, "from": from}}
 	}
 	if l.channels != nil {
 		values["channels"] = []entry{{"quantity": l.channels, "from": from}}
@@ -245,7 +244,7 @@ func newSubscription(c *request) form {
 			kit.Radios("payment", "Payment", &s.Payment, payments.options()...), limitField(&s.CreditLimit).When("payment", string(customers.Postpaid)),
 			kit.Money("amount_cents", "Activation fee", &fee).Hint("Billed once, with the first month."),
 		}},
-		l.group(),
+		l.group(c),
 	}, func() any { return T("From %s, the plan is %s.").With(s.From, names[plan]) }, func() {
 		s.put(l.addTo(entry{"payment": s.Payment, "credit_limit_cents": s.CreditLimit, "plans": []entry{{"plan": plan, "from": s.From}}}, s.From))
 		if fee != 0 {
@@ -259,7 +258,7 @@ func newSubscription(c *request) form {
 func newOwnUse(c *request) form {
 	var l lines
 	s := &subscription{customers.ListedSubscription{Reseller: c.slug, OwnUse: true, From: c.today}, c}
-	f := s.newTrunk("New trunk for own use", c.url("/subscriptions"), []kit.Group{{Fields: []*kit.Field{kit.Line("code", "Code", &s.Code).Required(), fromField(&s.From)}}, l.group()},
+	f := s.newTrunk("New trunk for own use", c.url("/subscriptions"), []kit.Group{{Fields: []*kit.Field{kit.Line("code", "Code", &s.Code).Required(), fromField(&s.From)}}, l.group(c)},
 		func() any { return T("From %s, it is billed to the reseller at cost.").With(s.From) }, func() { s.put(l.addTo(entry{"from": s.From}, s.From)) })
 	f.note = T("The reseller's own calls. They are billed at cost, and count toward its minimum.")
 	return f

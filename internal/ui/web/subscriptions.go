@@ -222,8 +222,8 @@ func (s subscription) history(kind rowKind, empty T) kit.History {
 
 func subscriptionTerms(c *request) kit.Page {
 	s := c.subscriptionWithRows()
-	card := func(title T, kind rowKind, empty T, action kit.Link) kit.Card {
-		return kit.Card{Title: title, Actions: kit.Buttons{action}, Body: s.history(kind, empty)}
+	card := func(title T, kind rowKind, empty T, actions ...kit.Link) kit.Card {
+		return kit.Card{Title: title, Actions: actions, Body: s.history(kind, empty)}
 	}
 	end := s.button("End the subscription", "/end")
 	if s.Until != 0 {
@@ -233,12 +233,12 @@ func subscriptionTerms(c *request) kit.Page {
 		kit.Columns{
 			kit.If(!s.OwnUse, card("Plan", planRows, "No plan", s.button("Change", "/plan"))), card("Channels", channelRows, "No channels on record", s.button("Change", "/channels")),
 		},
-		kit.Columns{card("SIP accounts", accountRows, "No SIP accounts", s.button("Add", "/account")), card("Numbers", numberRows, "No numbers", s.button("Add", "/number"))},
+		kit.Columns{card("SIP accounts", accountRows, "No SIP accounts", s.button("Add", "/account")), card("Numbers", numberRows, "No numbers", s.button("Add", "/number"), s.button("Port in", "/port"))},
 		s.extrasCards())
 }
 
 func numberList(c *request) kit.Page {
-	return kit.Page{Title: T("Numbers"), Body: paged(c, kit.Filters{}, customers.DIDList, c.where(), layout[customers.ListedDID]{
+	return kit.Page{Title: T("Numbers"), Tabs: c.numberTabs(), Body: paged(c, kit.Filters{}, customers.DIDList, c.where(), layout[customers.ListedDID]{
 		head: []T{"Number", "Subscription", "Period", "Status"}, export: "numbers", empty: kit.Empty{Title: "No numbers", Note: "A number is added to a subscription."},
 		row: func(d customers.ListedDID) []any {
 			held := customers.ListedSubscription{From: d.From, Until: d.Until}

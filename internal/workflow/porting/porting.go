@@ -12,12 +12,13 @@ import (
 )
 
 // Advance takes a request a step. A completion starts its numbers on the move's day, or fails as a whole.
-func Advance(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, id string, move numbers.Move) error {
-	return actor.Do(ctx, db, identity.RequestPorts, nil, func(tx *database.DB) error {
+func Advance(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, id string, move numbers.Move) (result apply.Result, err error) {
+	err = actor.Do(ctx, db, identity.RequestPorts, nil, func(tx *database.DB) error {
 		port, err := numbers.FindPort(ctx, tx, actor, identity.RequestPorts, id)
 		if err != nil {
 			return err
 		}
+		// The books come before the request's own lock, as they come before every other.
 		if move.To == numbers.Completed && actor.Can(identity.ManageNumbers) {
 			if err := tx.LockBooks(ctx); err != nil {
 				return err
@@ -35,8 +36,10 @@ func Advance(ctx context.Context, db *database.DB, actor identity.Actor, now tim
 			for _, number := range arrival.Numbers {
 				rows = append(rows, map[string]any{"number": number, "from": move.Day})
 			}
-			_, err := apply.Part{Need: identity.ManageCustomers, Path: path}.Put(ctx, tx, actor, map[string]any{"dids": rows}, apply.Options{Overwrite: true, Literal: true, Now: now})
+			applied, err := apply.Part{Need: identity.ManageCustomers, Path: path}.Put(ctx, tx, actor, map[string]any{"dids": rows}, apply.Options{Overwrite: true, Literal: true, Now: now})
+			result = database.ZeroIfNull(applied)
 			return err
 		})
 	})
+	return result, err
 }
