@@ -11,6 +11,8 @@ import (
 	"tronco/internal/domain/files"
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/notify"
+	"tronco/internal/domain/provisioning"
+	"tronco/internal/domain/sales"
 	"tronco/internal/domain/tenancy"
 	"tronco/internal/platform/database"
 	"tronco/internal/platform/sealing"
@@ -36,6 +38,10 @@ type Services struct {
 	HasMail bool
 	// HasPayments is whether there is a payment provider.
 	HasPayments bool
+	// Switch is nil where none is connected.
+	Switch provisioning.Switch
+	// Signing is the outside services at which a contract can be signed.
+	Signing []sales.Method
 }
 
 type server struct {
