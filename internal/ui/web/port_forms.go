@@ -37,7 +37,7 @@ func askPort(c *request) form {
 		groups: append(requestGroups(&r, &typed), kit.Group{Title: T("Attachments"), Note: T("Optional. More can be added later."), Fields: []*kit.Field{attachmentField(&upload)}}),
 		back:   c.url("/ports"), next: func() string { return c.url("/ports/%s", portID) }, done: T("The request was sent."),
 		act: func() {
-			r.Numbers = typedNumbers(typed)
+			r.Numbers = readNumbers(typed)
 			if portID = must(numbers.Ask(c.ctx, c.db, c.actor, c.now, s.name(), r)); upload.Content != nil {
 				must(numbers.Attach(c.ctx, c.db, c.Files, c.actor, c.now, portID, upload))
 			}
@@ -61,7 +61,7 @@ func amendPort(c *request) form {
 	}
 	typed := strings.Join(lines, "\n")
 	f := p.form("Correct the request", func() {
-		r.Numbers = typedNumbers(typed)
+		r.Numbers = readNumbers(typed)
 		check(numbers.Amend(c.ctx, c.db, c.actor, c.now, p.ID, r))
 	})
 	f.groups, f.submit = requestGroups(&r, &typed), "Send the request"

@@ -196,7 +196,7 @@ func numbersField(text *string) *kit.Field {
 	return kit.Area("numbers", "Numbers", text).Required().Hint("One to a line, with its area code. A range is written as (11) 3000-0000 to 0099.")
 }
 
-func typedNumbers(text string) []phone.DID {
+func readNumbers(text string) []phone.DID {
 	list, err := phone.ParseList(text, numbers.MaxPorted)
 	if err != nil {
 		stop(fault.New("numbers", "%v", err))
@@ -217,7 +217,7 @@ func reserveNumbers(c *request) form {
 		groups: kit.Fields(numbersField(&text), kit.Quantity("days", "For", &r.Days).Required().Unit("days"), kit.Line("note", "Whom they are for", &r.Note)),
 		back:   c.url("/stock"), next: func() string { return withQuery(c.url("/stock/taken"), "state", string(numbers.Reserved)) }, done: T("The numbers are reserved."),
 		act: func() {
-			r.Numbers = typedNumbers(text)
+			r.Numbers = readNumbers(text)
 			must(numbers.Reserve(c.ctx, c.db, c.actor, c.now, c.slug, r))
 		},
 	}
