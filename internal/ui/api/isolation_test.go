@@ -255,6 +255,8 @@ func TestNoRouteShowsOrChangesAnotherResellersRows(t *testing.T) {
 		switch {
 		case table == "tenancy.resellers":
 			return "id = 2"
+		case table == "numbers.stock":
+			return "number = '" + walkedNumber + "'"
 		case slices.Contains(columns, "reseller_id"):
 			return "reseller_id = 2"
 		}
@@ -295,10 +297,12 @@ func TestNoRouteShowsACustomerAnothersRowsOrACost(t *testing.T) {
 		switch {
 		case table == "identity.users":
 			return "customer_id = " + customer
-		case table == "collection.top_ups":
+		case table == "collection.top_ups", table == "integration.events", strings.HasPrefix(table, "numbers.port"):
 			return "subscription_id NOT IN " + others
+		case table == "integration.deliveries":
+			return "event_id IN (SELECT id FROM integration.events WHERE subscription_id NOT IN " + others + ")"
 		case table == "audit.audit_log":
-			return "subject LIKE 'identity.%'" // the rows themselves are checked
+			return "subject LIKE 'identity.%' OR subject = 'numbers.ports'" // the rows themselves are checked
 		case slices.Contains(columns, "user_id"):
 			return "user_id IN (SELECT id FROM identity.users WHERE customer_id = " + customer + ")"
 		}

@@ -77,7 +77,7 @@ func (s *scene) filledIn(page Page) url.Values {
 		"host": unique + ".example", "postal_code": "01001-000", "state": "SP", "password": Password, "new_password": Password, "prefix": "+551191",
 		"recipient": unique + "@example.com", "reason": "a reason of enough length",
 	}.with(s.more.answers)
-	for _, control := range page.Find("input") {
+	for _, control := range page.Find("input", "textarea") {
 		name, _ := Attribute(control, "name")
 		kind, _ := Attribute(control, "type")
 		option, _ := Attribute(control, "value")
@@ -244,6 +244,7 @@ func TestEveryFormActs(t *testing.T) {
 			special := map[string][]string{
 				"/receipts/import": {"file", s.bodies["import-payments"]}, "/carrier/setup": {"file", "carrier: {auto_close: false}"}, "/edit": {"file", "%PDF-1.4"},
 				"/webhooks/new": {"url", s.webhook}, "/bank/import": {"file", s.bodies["import-statement"]}, "/invoice": {"file", "%PDF-1.4"},
+				"/stock/import": {"file", s.bodies["import-numbers"]}, "/port": {"file", "%PDF-1.4"}, "/attach": {"file", "%PDF-1.4"},
 			}
 			// Aurora's customers pay the carrier, and the DNS has no such record.
 			unmet := map[string]string{"reseller": `/(pay|deposit|refund|verify|credit|cancel|reverse\?.*|entries/\d+)$`}[portal]

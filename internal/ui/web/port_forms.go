@@ -109,7 +109,7 @@ func submitPort(c *request) form {
 func schedulePort(c *request) form {
 	p := c.port()
 	move := &numbers.Move{To: numbers.Scheduled, Ticket: p.Ticket, Day: max(c.today, cmp.Or(p.ScheduledOn, p.WantedOn))}
-	return p.moving("Schedule", move, kit.Date("day", "Scheduled for", &move.Day).Required(), ticketField(move), noteField("Remark", move))
+	return p.moving("Set the day", move, kit.Date("day", "Scheduled for", &move.Day).Required(), ticketField(move), noteField("Remark", move))
 }
 
 func rejectPort(c *request) form {

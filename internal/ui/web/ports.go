@@ -130,7 +130,7 @@ func portPage(c *request) kit.Page {
 	if at := slices.IndexFunc(history, func(e numbers.PortEvent) bool { return e.Kind == p.State }); p.State == numbers.Rejected && at >= 0 {
 		notice.Tone, notice.Text, correct = kit.Bad, locale.List{history[at].Note, notice.Text}, p.step("Correct and ask again", "correct", numbers.Requested).Main()
 	}
-	steps := kit.Buttons{p.step("Mark as sent", "submit", numbers.Submitted), p.step("Schedule", "schedule", numbers.Scheduled), p.step("Complete", "complete", numbers.Completed)}
+	steps := kit.Buttons{p.step("Mark as sent", "submit", numbers.Submitted), p.step("Set the day", "schedule", numbers.Scheduled), p.step("Complete", "complete", numbers.Completed)}
 	if at := slices.Index([]numbers.Step{numbers.Requested, numbers.Submitted, numbers.Scheduled}, p.State); at >= 0 {
 		steps[at].Primary = true
 	}
@@ -145,7 +145,7 @@ func portPage(c *request) kit.Page {
 				{Label: T("Requested on"), Value: p.RequestedOn}, {Label: T("Preferred day"), Value: orNull(p.WantedOn)},
 				{Label: T("Scheduled for"), Value: orNull(p.ScheduledOn)}, {Label: T("Ended on"), Value: orNull(p.EndedOn)},
 			}}, p.attachments()},
-			kit.Card{Title: T("History"), Body: kit.NewTable(history, []T{"When", "What", "Who"}, func(e numbers.PortEvent) []any {
+			kit.Card{Title: T("History"), Body: kit.NewTable(history, []T{"When", "What happened", "Who"}, func(e numbers.PortEvent) []any {
 				return []any{e.At, kit.Noted{Value: locale.List{of(portEvents, e.Kind), e.Day}, Note: orNull(e.Note)}, orNull(e.Actor)}
 			})},
 		},

@@ -214,7 +214,7 @@ func reserveNumbers(c *request) form {
 	text := c.language.Say(number)
 	return form{
 		title: T("Reserve numbers"), note: T("Until the reservation expires, only you can give them to a subscription."), submit: "Reserve",
-		groups: kit.Fields(numbersField(&text), kit.Quantity("days", "For", &r.Days).Required().Unit("days"), kit.Line("note", "Whom they are for", &r.Note)),
+		groups: kit.Fields(numbersField(&text), kit.Quantity("days", "Reserve for", &r.Days).Required().Unit("days"), kit.Line("note", "Whom they are for", &r.Note)),
 		back:   c.url("/stock"), next: func() string { return withQuery(c.url("/stock/taken"), "state", string(numbers.Reserved)) }, done: T("The numbers are reserved."),
 		act: func() {
 			r.Numbers = readNumbers(text)
