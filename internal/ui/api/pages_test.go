@@ -244,6 +244,7 @@ func TestEveryFormActs(t *testing.T) {
 			special := map[string][]string{
 				"/receipts/import": {"file", s.bodies["import-payments"]}, "/carrier/setup": {"file", "carrier: {auto_close: false}"}, "/edit": {"file", "%PDF-1.4"},
 				"/webhooks/new": {"url", s.webhook}, "/bank/import": {"file", s.bodies["import-statement"]}, "/invoice": {"file", "%PDF-1.4"},
+				"/stock/import": {"file", s.bodies["import-numbers"]}, "/port": {"file", "%PDF-1.4"}, "/attach": {"file", "%PDF-1.4"},
 			}
 			// Aurora's customers pay the carrier, and the DNS has no such record.
 			unmet := map[string]string{"reseller": `/(pay|deposit|refund|verify|credit|cancel|reverse\?.*|entries/\d+)$`}[portal]
