@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"tronco/internal/connector/sippulse"
 )
 
 func TestProvidersAreChecked(t *testing.T) {
@@ -16,6 +18,10 @@ func TestProvidersAreChecked(t *testing.T) {
 		"TRONCO_ASAAS_WEBHOOK_TOKEN": {AsaasWebhookToken: "short"},
 		"TRONCO_FOCUS_WEBHOOK_TOKEN": {FocusWebhookToken: "short"},
 		"TRONCO_INBOX_SECRET":        {InboxSecret: strings.Repeat("s", 31)},
+		"private IP address":         {SipPulse: sippulse.Config{Address: "http://pulse.example:8080", Login: "admin", Password: "secret"}},
+		"only an address":            {SipPulse: sippulse.Config{Address: "https://admin:secret@pulse.example", Login: "admin", Password: "secret"}},
+		"TRONCO_SIPPULSE_LOGIN":      {SipPulse: sippulse.Config{Address: "http://10.0.0.5:8080", Password: "secret"}},
+		"TRONCO_SIPPULSE_OPTIONS":    {SipPulse: sippulse.Config{Address: "https://pulse.example", Login: "admin", Password: "secret", Options: []string{"basic"}}},
 	} {
 		if got := fmt.Sprint(providers.check()); !strings.Contains(got, want) {
 			t.Errorf("want %s, got %s", want, got)

@@ -127,15 +127,16 @@ func SetDomain(ctx context.Context, db *database.DB, actor identity.Actor, slug,
 // SetAllowlist replaces the account codes and numbers that may be written in LAB mode.
 func SetAllowlist(ctx context.Context, db *database.DB, actor identity.Actor, entries []string) error {
 	var faults fault.List
-	names := make([]string, len(entries))
-	for i, entry := range entries {
+	names := []string{}
+	for _, entry := range entries {
 		var number phone.DID
+		entry = strings.TrimSpace(entry)
 		if account := accountOf(telco.AccountCode(entry)); account.Username != "" && domainShape.MatchString(account.Domain) {
 			faults.Text("allowlist", entry)
-			names[i] = account.String()
-		} else {
+			names = append(names, account.String())
+		} else if entry != "" {
 			faults.Check(number.UnmarshalText([]byte(entry)) == nil, "allowlist", "%q is neither an account code such as 7500001@sip.example.com.br nor a number with its area code", entry)
-			names[i] = string(number)
+			names = append(names, string(number))
 		}
 	}
 	return actor.Do(ctx, db, identity.ManageCalls, faults, func(tx *database.DB) error {

@@ -83,6 +83,7 @@ type Summary struct {
 	Found       int64 `json:"found"`
 	Differing   int64 `json:"differing"`
 	ToCheck     int64 `json:"to_check"`
+	Unread      int64 `json:"unread" doc:"Those of to_check whose last reading failed."`
 	Revision    int64 `json:"revision"`
 }
 
@@ -96,7 +97,7 @@ func SummaryOf(ctx context.Context, db *database.DB, actor identity.Actor, slug 
 		err = tx.AsCarrier(ctx, func(tx *database.DB) error {
 			c, err := store.New(tx).Connection(ctx)
 			n, countErr := store.New(tx).Counts(ctx, resellerID)
-			s = Summary{modeOf(c), c.ConfirmedBy != "", n.Subscribers, n.Pending, n.Failed, n.Lab, n.Found, n.Differing, n.ToCheck, n.Revision}
+			s = Summary{modeOf(c), c.ConfirmedBy != "", n.Subscribers, n.Pending, n.Failed, n.Lab, n.Found, n.Differing, n.ToCheck, n.Unread, n.Revision}
 			return cmp.Or(err, countErr)
 		})
 		return s, err

@@ -25,8 +25,8 @@ type Credentials struct {
 // randomPassword has 100 bits, and is short and plain enough for any phone.
 func randomPassword() string { return rand.Text()[:20] }
 
-// PasswordNeed is what makes somebody the administrator of a trunk.
-func PasswordNeed(actor identity.Actor) identity.Permission {
+// passwordNeed is what makes somebody the administrator of a trunk.
+func passwordNeed(actor identity.Actor) identity.Permission {
 	if actor.Role == database.Customer {
 		return identity.ManageUsers
 	}
@@ -40,7 +40,7 @@ func NewPassword(ctx context.Context, db *database.DB, actor identity.Actor, sw 
 	faults.RequireText("accountcode", accountCode)
 	code, today := telco.AccountCode(accountCode), calendar.DayOf(now)
 	notYet := fault.Conflict.New("this SIP account is not on the switch yet")
-	if err := actor.Do(ctx, db, PasswordNeed(actor), faults, func(tx *database.DB) error {
+	if err := actor.Do(ctx, db, passwordNeed(actor), faults, func(tx *database.DB) error {
 		holders, err := store.New(tx).HolderToday(ctx, code, today)
 		if err != nil {
 			return err

@@ -72,6 +72,13 @@ ON CONFLICT (name) DO UPDATE SET day = excluded.day;
 WITH taken AS (DELETE FROM provisioning.changes RETURNING reseller_id)
 SELECT DISTINCT coalesce(reseller_id, 0)::integer FROM taken;
 
+-- name: NoteChanges :exec
+INSERT INTO provisioning.changes SELECT DISTINCT unnest(@resellers::integer[]);
+
+-- name: OpenWithEmptyWallet :many
+SELECT s.reseller_id, s.subscription_id FROM control.blocks b JOIN provisioning.subscribers s ON s.reseller_id = b.reseller_id AND s.subscription_id = b.account
+WHERE b.lifted_at IS NULL AND b.reason = 'empty_wallet' AND NOT (s.wanted -> 'blocked')::boolean;
+
 -- name: AccountsInForce :many
 -- Channels are -1 where nothing limits them. Until a default domain is set, every account code counts.
 SELECT a.accountcode, a.reseller_id, a.subscription_id,
@@ -80,7 +87,8 @@ SELECT a.accountcode, a.reseller_id, a.subscription_id,
         (SELECT nullif(v.channels, 0) FROM customers.subscription_plans p JOIN catalog.plan_versions v ON v.reseller_id = p.reseller_id AND v.id = p.plan_version_id
          WHERE p.reseller_id = a.reseller_id AND p.subscription_id = a.subscription_id AND daterange(p.valid_from, p.valid_until) @> @today::date),
         -1)::integer AS channels,
-    EXISTS (SELECT FROM control.blocks b WHERE b.reseller_id = a.reseller_id AND b.account IN (0, a.subscription_id) AND b.lifted_at IS NULL) AS blocked,
+    EXISTS (SELECT FROM control.blocks b WHERE b.reseller_id = a.reseller_id AND b.account IN (0, a.subscription_id) AND b.lifted_at IS NULL AND b.reason <> 'empty_wallet') AS blocked,
+    EXISTS (SELECT FROM control.blocks b WHERE b.reseller_id = a.reseller_id AND b.account = a.subscription_id AND b.lifted_at IS NULL AND b.reason = 'empty_wallet') AS empty_wallet,
     ARRAY(SELECT n.number FROM telco.dids n WHERE n.reseller_id = a.reseller_id AND n.subscription_id = a.subscription_id
           AND n.valid_from <= @today::date AND (n.valid_until IS NULL OR n.valid_until > @today::date) ORDER BY n.number)::text[] AS numbers
 FROM telco.sip_accounts a CROSS JOIN provisioning.connection c LEFT JOIN provisioning.domains d ON d.reseller_id = a.reseller_id
@@ -184,6 +192,7 @@ WHERE accountcode = ANY (@codes::text[]) AND status = 'done' AND differences <> 
 SELECT count(*) AS subscribers, count(*) FILTER (WHERE status = 'pending') AS pending, count(*) FILTER (WHERE status IN ('failed', 'taken')) AS failed,
     count(*) FILTER (WHERE status = 'lab') AS lab, count(*) FILTER (WHERE status = 'found') AS found,
     count(*) FILTER (WHERE status = 'done' AND differences <> '[]') AS differing, count(*) FILTER (WHERE status = 'done' AND to_check) AS to_check,
+    count(*) FILTER (WHERE status = 'done' AND problem <> '') AS unread,
     coalesce(max(revision), 0)::bigint AS revision
 FROM provisioning.subscribers WHERE @reseller_id::integer IN (0, reseller_id);
 

@@ -73,9 +73,13 @@ func share(accounts []store.AccountsInForceRow) []want {
 		if i == 0 {
 			state.DIDs = convert[phone.DID](a.Numbers)
 		}
-		wants[i] = want{Ref: customers.Ref{ResellerID: a.ResellerID, SubscriptionID: a.SubscriptionID}, Code: a.Accountcode, State: state}
+		wants[i] = want{Ref: refOf(a), Code: a.Accountcode, State: state}
 	}
 	return wants
+}
+
+func refOf(a store.AccountsInForceRow) customers.Ref {
+	return customers.Ref{ResellerID: a.ResellerID, SubscriptionID: a.SubscriptionID}
 }
 
 func convert[To, From ~string](texts []From) []To {
@@ -122,6 +126,9 @@ func derive(ctx context.Context, tx *database.DB, now time.Time) error {
 	accounts, accountsErr := q.AccountsInForce(ctx, today, everyone, resellers)
 	rows, err := q.Standing(ctx, today, everyone, resellers)
 	if err := cmp.Or(accountsErr, err); err != nil {
+		return err
+	}
+	if err := blockEmptyWallets(ctx, tx, now, accounts); err != nil {
 		return err
 	}
 	wants, forgotten := map[string]want{}, []string{}

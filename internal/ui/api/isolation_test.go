@@ -83,7 +83,7 @@ func newScene(t *testing.T) *scene {
 	}
 	s.Eventually("the background to settle", func() bool {
 		return s.SQL(`SELECT (SELECT count(*) FROM billing.cycle_runs WHERE draft IS NOT NULL) = 1 AND NOT EXISTS (SELECT FROM integration.events WHERE NOT published OR NOT told)
-			AND (SELECT bool_and(status = 'delivered') FROM integration.deliveries)`) == "t"
+			AND NOT EXISTS (SELECT FROM provisioning.changes) AND (SELECT bool_and(status = 'delivered') FROM integration.deliveries)`) == "t"
 	})
 
 	s.victim = values{

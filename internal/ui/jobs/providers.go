@@ -33,6 +33,7 @@ func (s Services) providerChores() []chore {
 		{"issue_notes", 5 * time.Second, s.issueNotes},
 		{"send_mail", 5 * time.Second, func(ctx context.Context) error { return s.courier().Send(ctx, messages.Email) }},
 		{"provision", 2 * time.Second, provisioning.Provisioner{DB: s.DB, Switch: s.Switch, Now: s.Now}.Work},
+		{"watch_included_minutes", 30 * time.Second, s.inTransaction(provisioning.WatchIncludedMinutes)},
 	}
 	if s.Payments != nil {
 		chores = append(chores, chore{"collect", 2 * time.Second, s.collect()})

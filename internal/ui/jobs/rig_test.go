@@ -13,6 +13,7 @@ import (
 	"tronco/internal/connector/asaas/asaastest"
 	"tronco/internal/connector/focusnfe"
 	"tronco/internal/connector/focusnfe/focustest"
+	"tronco/internal/connector/sippulse/sippulsetest"
 	"tronco/internal/connector/storage"
 	"tronco/internal/connector/twilio"
 	"tronco/internal/connector/twilio/twiliotest"
@@ -61,6 +62,7 @@ type rig struct {
 	asaas    *asaastest.Server
 	focus    *focustest.Server
 	twilio   *twiliotest.Server
+	pulse    *sippulsetest.Server
 }
 
 func newRig(t *testing.T, setup string, providers ...func(*rig)) *rig {

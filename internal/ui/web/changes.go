@@ -8,6 +8,7 @@ import (
 	"tronco/internal/domain/control"
 	"tronco/internal/domain/customers"
 	"tronco/internal/domain/identity"
+	"tronco/internal/domain/provisioning"
 	"tronco/internal/ui/kit"
 	"tronco/internal/ui/locale"
 	"tronco/internal/ui/paper"
@@ -91,12 +92,20 @@ func accountField(code *string) *kit.Field {
 }
 
 func addAccount(c *request) form {
-	var code string
+	var code, issued string
 	s := c.subscription()
-	day := s.firstDay()
-	return s.change(T("Add a SIP account"), day, []*kit.Field{accountField(&code).Required(), fromField(day)},
-		func() any { return T("From %s, the calls of %s are billed to this subscription.").With(*day, code) },
-		func() { s.put(entry{"sip_accounts": []entry{{"accountcode": code, "from": day}}}) })
+	day, field := s.firstDay(), accountField(&code).Hint("The account code that the switch writes on its calls. Empty for the next free username.")
+	return s.change(T("Add a SIP account"), day, []*kit.Field{field, fromField(day)},
+		func() any {
+			return T("From %s, the calls of %s are billed to this subscription.").With(*day, cmp.Or(code, issued))
+		},
+		func() {
+			if code == "" {
+				issued = must(provisioning.AddAccount(c.ctx, c.db, c.actor, c.now, s.name(), *day))
+			} else {
+				s.put(entry{"sip_accounts": []entry{{"accountcode": code, "from": day}}})
+			}
+		})
 }
 
 func addNumber(c *request) form {

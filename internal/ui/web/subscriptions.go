@@ -233,7 +233,9 @@ func subscriptionTerms(c *request) kit.Page {
 		kit.Columns{
 			kit.If(!s.OwnUse, card("Plan", planRows, "No plan", s.button("Change", "/plan"))), card("Channels", channelRows, "No channels on record", s.button("Change", "/channels")),
 		},
-		kit.Columns{card("SIP accounts", accountRows, "No SIP accounts", s.button("Add", "/account")), card("Numbers", numberRows, "No numbers", s.button("Add", "/number"))},
+		kit.Columns{
+			kit.Card{Title: T("SIP accounts"), Actions: kit.Buttons{s.button("Add", "/account")}, Body: s.accountHistory()}, card("Numbers", numberRows, "No numbers", s.button("Add", "/number")),
+		},
 		s.extrasCards())
 }
 

@@ -127,6 +127,7 @@ var (
 		{"billing.credit_wallets", "Wallet", ""}, {"billing.payouts", "Payout", ""}, {"control.blocks", "Block", ""}, {"identity.users", "User", ""},
 		{"identity.user_roles", "Role", ""}, {"identity.role_permissions", "Permission", ""}, {"identity.tokens", "Token", ""}, {"integration.webhooks", "Webhook", ""},
 		{"files.objects", "File", ""}, {"pricing.taxes", "Taxes", ""}, {"collection.bank_entries", "Bank statement", ""}, {"fiscal.notes", "Fiscal note", ""},
+		{"provisioning.connection", "Switch", ""}, {"provisioning.domains", "SIP domain", ""}, {"provisioning.lab_allowlist", "LAB allowlist", ""}, {"provisioning.subscribers", "Subscribers", ""},
 		{"messages.templates", "Templates", ""}, {"messages.opt_outs", "Opt-outs", ""},
 	}
 )

@@ -17,7 +17,8 @@ SELECT a.accountcode, a.reseller_id, a.subscription_id,
         (SELECT nullif(v.channels, 0) FROM customers.subscription_plans p JOIN catalog.plan_versions v ON v.reseller_id = p.reseller_id AND v.id = p.plan_version_id
          WHERE p.reseller_id = a.reseller_id AND p.subscription_id = a.subscription_id AND daterange(p.valid_from, p.valid_until) @> $1::date),
         -1)::integer AS channels,
-    EXISTS (SELECT FROM control.blocks b WHERE b.reseller_id = a.reseller_id AND b.account IN (0, a.subscription_id) AND b.lifted_at IS NULL) AS blocked,
+    EXISTS (SELECT FROM control.blocks b WHERE b.reseller_id = a.reseller_id AND b.account IN (0, a.subscription_id) AND b.lifted_at IS NULL AND b.reason <> 'empty_wallet') AS blocked,
+    EXISTS (SELECT FROM control.blocks b WHERE b.reseller_id = a.reseller_id AND b.account = a.subscription_id AND b.lifted_at IS NULL AND b.reason = 'empty_wallet') AS empty_wallet,
     ARRAY(SELECT n.number FROM telco.dids n WHERE n.reseller_id = a.reseller_id AND n.subscription_id = a.subscription_id
           AND n.valid_from <= $1::date AND (n.valid_until IS NULL OR n.valid_until > $1::date) ORDER BY n.number)::text[] AS numbers
 FROM telco.sip_accounts a CROSS JOIN provisioning.connection c LEFT JOIN provisioning.domains d ON d.reseller_id = a.reseller_id
@@ -33,6 +34,7 @@ type AccountsInForceRow struct {
 	SubscriptionID int32
 	Channels       int32
 	Blocked        bool
+	EmptyWallet    bool
 	Numbers        []string
 }
 
@@ -52,6 +54,7 @@ func (q *Queries) AccountsInForce(ctx context.Context, today calendar.Day, every
 			&i.SubscriptionID,
 			&i.Channels,
 			&i.Blocked,
+			&i.EmptyWallet,
 			&i.Numbers,
 		); err != nil {
 			return nil, err
@@ -217,6 +220,7 @@ const counts = `-- name: Counts :one
 SELECT count(*) AS subscribers, count(*) FILTER (WHERE status = 'pending') AS pending, count(*) FILTER (WHERE status IN ('failed', 'taken')) AS failed,
     count(*) FILTER (WHERE status = 'lab') AS lab, count(*) FILTER (WHERE status = 'found') AS found,
     count(*) FILTER (WHERE status = 'done' AND differences <> '[]') AS differing, count(*) FILTER (WHERE status = 'done' AND to_check) AS to_check,
+    count(*) FILTER (WHERE status = 'done' AND problem <> '') AS unread,
     coalesce(max(revision), 0)::bigint AS revision
 FROM provisioning.subscribers WHERE $1::integer IN (0, reseller_id)
 `
@@ -229,6 +233,7 @@ type CountsRow struct {
 	Found       int64
 	Differing   int64
 	ToCheck     int64
+	Unread      int64
 	Revision    int64
 }
 
@@ -243,6 +248,7 @@ func (q *Queries) Counts(ctx context.Context, resellerID int32) (CountsRow, erro
 		&i.Found,
 		&i.Differing,
 		&i.ToCheck,
+		&i.Unread,
 		&i.Revision,
 	)
 	return i, err
@@ -510,6 +516,15 @@ func (q *Queries) MayWrite(ctx context.Context, address string, names []string) 
 	return column_1, err
 }
 
+const noteChanges = `-- name: NoteChanges :exec
+INSERT INTO provisioning.changes SELECT DISTINCT unnest($1::integer[])
+`
+
+func (q *Queries) NoteChanges(ctx context.Context, resellers []int32) error {
+	_, err := q.db.Exec(ctx, noteChanges, resellers)
+	return err
+}
+
 const noteChecked = `-- name: NoteChecked :exec
 UPDATE provisioning.subscribers SET to_check = false, problem = '', checked_at = $1::timestamptz, differences = $2,
     revision = CASE WHEN differences = $2 THEN revision ELSE nextval('provisioning.revisions') END
@@ -566,6 +581,36 @@ INSERT INTO provisioning.used_codes (reseller_id, accountcode, issued) VALUES ($
 func (q *Queries) NoteUsed(ctx context.Context, resellerID int32, accountcode string, issued bool) error {
 	_, err := q.db.Exec(ctx, noteUsed, resellerID, accountcode, issued)
 	return err
+}
+
+const openWithEmptyWallet = `-- name: OpenWithEmptyWallet :many
+SELECT s.reseller_id, s.subscription_id FROM control.blocks b JOIN provisioning.subscribers s ON s.reseller_id = b.reseller_id AND s.subscription_id = b.account
+WHERE b.lifted_at IS NULL AND b.reason = 'empty_wallet' AND NOT (s.wanted -> 'blocked')::boolean
+`
+
+type OpenWithEmptyWalletRow struct {
+	ResellerID     int32
+	SubscriptionID int32
+}
+
+func (q *Queries) OpenWithEmptyWallet(ctx context.Context) ([]OpenWithEmptyWalletRow, error) {
+	rows, err := q.db.Query(ctx, openWithEmptyWallet)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []OpenWithEmptyWalletRow
+	for rows.Next() {
+		var i OpenWithEmptyWalletRow
+		if err := rows.Scan(&i.ResellerID, &i.SubscriptionID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const putOffCheck = `-- name: PutOffCheck :exec
