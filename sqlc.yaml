@@ -106,10 +106,13 @@ sql:
     gen: {go: {<<: *go, out: internal/domain/inbox/store}}
   - <<: *domain
     queries: internal/domain/numbers/queries.sql
-    gen: {go: {<<: *go, out: internal/domain/numbers/store}}
+    gen: {go: {<<: *go, out: internal/domain/numbers/store, emit_exported_queries: true}}
   - <<: *domain
     queries: internal/domain/provisioning/queries.sql
     gen: {go: {<<: *go, out: internal/domain/provisioning/store}}
   - <<: *domain
     queries: internal/domain/sales/queries.sql
     gen: {go: {<<: *go, out: internal/domain/sales/store}}
+  - <<: *domain
+    queries: internal/domain/reconciliation/queries.sql
+    gen: {go: {<<: *go, out: internal/domain/reconciliation/store}}

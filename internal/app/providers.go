@@ -19,6 +19,7 @@ import (
 	"tronco/internal/connector/twilio"
 	"tronco/internal/domain/inbox"
 	"tronco/internal/domain/provisioning"
+	"tronco/internal/domain/sales"
 	"tronco/internal/platform/database"
 	"tronco/internal/platform/remote"
 	"tronco/internal/ui/jobs"
@@ -124,4 +125,11 @@ func (p Providers) connect(ctx context.Context, db, guardDB *database.DB, log *s
 	}
 	connected.Switch, err = provisioning.Connect(ctx, guardDB, driver, sippulse.Root(p.SipPulse.Address))
 	return connected, err
+}
+
+func (p Providers) signing() (methods []sales.Method) {
+	if p.InboxSecret != "" {
+		methods = append(methods, sales.ByInbox)
+	}
+	return methods
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"tronco/internal/domain/catalog"
+	"tronco/internal/domain/customers"
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/insight"
 	"tronco/internal/domain/pricing"
@@ -48,12 +49,7 @@ func (c *request) planVersions() []catalog.ListedPlan {
 	return versions
 }
 
-func priceFacts(p tariff.Prices) (facts kit.Facts) {
-	for _, price := range paper.UnitPrices(p) {
-		facts = append(facts, kit.Fact(price))
-	}
-	return facts
-}
+func priceFacts(p tariff.Prices) kit.Facts { return factsOf(paper.UnitPrices(p)) }
 
 func planPage(c *request) kit.Page {
 	versions := c.planVersions()
@@ -156,7 +152,7 @@ func editPlan(c *request) form {
 	}
 	f.next = func() string { return c.url("/plans/%s", in.Code) }
 	f.act = func() {
-		if in.Code = cmp.Or(in.Code, codeFrom(in.Name)); isNew {
+		if in.Code = cmp.Or(in.Code, customers.CodeFrom(in.Name)); isNew {
 			requireNew(c, catalog.PlanList, "code", c.where("code", in.Code))
 		}
 		c.put(identity.ManagePlans, entry{
@@ -175,10 +171,14 @@ func quoteCard(q insight.Quote) kit.Card {
 		stats = append(stats, kit.Stat{Label: "Margin", Value: margin, Note: T("%s of what is billed").With(share(margin, q.Sell))})
 		warnings = append(warnings, kit.If(margin < 0, kit.Notice{Tone: kit.Warning, Text: T("Such a month would cost you more than it bills.")}))
 	}
-	for _, kind := range q.BelowCost {
+	return kit.Card{Title: T("A month on this plan"), Body: []any{stats, warnings, belowCost(q.BelowCost), billTable(q.Bill, 0), priceFacts(q.Prices)}}
+}
+
+func belowCost(kinds []tariff.LineKind) (warnings []any) {
+	for _, kind := range kinds {
 		warnings = append(warnings, kit.Notice{Tone: kit.Warning, Text: T("%s: the price is below your cost.").With(paper.LineName(kind))})
 	}
-	return kit.Card{Title: T("A month on this plan"), Body: []any{stats, warnings, billTable(q.Bill, 0), priceFacts(q.Prices)}}
+	return warnings
 }
 
 func movePlan(c *request) form {
@@ -238,7 +238,7 @@ func editPackage(c *request) form {
 		title: T("Suggested package"), note: T("Plans that were copied from it do not change."), groups: in.groups(isNew, tierOptions(codes)), back: c.url("/packages"), done: T("Saved."),
 		before: kit.If(codes == nil, kit.Notice{Tone: kit.Warning, Text: T("A package needs published prices."), Action: c.button("Price book", "/prices")}),
 		act: func() {
-			if in.Code = cmp.Or(in.Code, codeFrom(in.Name)); isNew {
+			if in.Code = cmp.Or(in.Code, customers.CodeFrom(in.Name)); isNew {
 				requireNew(c, catalog.Suggestions, "code", given("code", in.Code))
 			}
 			check(catalog.Suggest(c.ctx, c.db, c.actor, in.Plan))

@@ -12,6 +12,7 @@ import (
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/notify"
 	"tronco/internal/domain/provisioning"
+	"tronco/internal/domain/sales"
 	"tronco/internal/domain/tenancy"
 	"tronco/internal/platform/database"
 	"tronco/internal/platform/sealing"
@@ -39,6 +40,8 @@ type Services struct {
 	HasPayments bool
 	// Switch is nil where none is connected.
 	Switch provisioning.Switch
+	// Signing is the outside services at which a contract can be signed.
+	Signing []sales.Method
 }
 
 type server struct {
