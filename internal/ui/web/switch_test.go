@@ -31,11 +31,11 @@ func TestASIPPasswordIsShownOnceAndKeptNowhere(t *testing.T) {
 	owner.Open("/subscriptions/a/account").Send().Shows(sipAccount).Confirm()
 	showsSoon(owner, "/subscriptions/a/terms", "Up to date")
 	const countReplies = "SELECT count(*) FROM integration.replies" // they are sealed, so no search would find a password there
+	replies := tronco.SQL(countReplies)
 	present := func() string { return pulse.Subscriber(sipAccount)["password"] }
 	for path, user := range map[string]Client{"/subscriptions/a/terms": owner, "/app/subscriptions/a/terms": admin} {
-		old, replies := present(), tronco.SQL(countReplies)
+		old := present()
 		user.Open(path).Follow("New password").Send().Shows("7500001", SIPDomain, present()).Hides(old).Follow("Done").Hides(present())
-		tronco.Equal(tronco.SQL(countReplies), replies)
 	}
 
 	const ask = "POST /switch/subscribers/" + sipAccount + "/password"
@@ -45,7 +45,7 @@ func TestASIPPasswordIsShownOnceAndKeptNowhere(t *testing.T) {
 		tronco.Equal(api.Do(ask, "").Is(200).Field("password"), present())
 		tronco.Equal(present() == old, false)
 	}
-	tronco.Equal(tronco.SQL(countReplies+" WHERE key = 'once'"), 0)
+	tronco.Equal(tronco.SQL(countReplies), replies)
 
 	old := present()
 	server.As(tronco.User("user@cliente.example", "acme", "--customer", "52998224725", "--role", "customer_user")).Do(ask, "").Is(403)
