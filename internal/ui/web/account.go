@@ -123,8 +123,12 @@ func (c *request) tokenForm(request *identity.TokenRequest, back string, fields 
 }
 
 func secretPage(title T, secret, back string) kit.Page {
+	return shownOnce(title, kit.Copyable(secret), back)
+}
+
+func shownOnce(title T, secret any, back string) kit.Page {
 	return kit.Page{Title: title, Body: []any{
-		kit.Notice{Tone: kit.Warning, Text: T("Copy it now. It is shown only this once.")}, kit.Copyable(secret), kit.Buttons{{Label: T("Done"), URL: back, Primary: true}},
+		kit.Notice{Tone: kit.Warning, Text: T("Copy it now. It is shown only this once.")}, secret, kit.Buttons{{Label: T("Done"), URL: back, Primary: true}},
 	}}
 }
 

@@ -30,6 +30,12 @@ func (s subscription) accountHistory() kit.History {
 	return h
 }
 
+func credentials(login provisioning.Credentials) kit.Facts {
+	return kit.Facts{
+		{Label: T("SIP username"), Value: kit.Copyable(login.Username)}, {Label: T("SIP domain"), Value: kit.Copyable(login.Domain)}, {Label: T("Password"), Value: kit.Copyable(login.Password)},
+	}
+}
+
 // newSIPPassword has no confirmation, which would rehearse it and keep a reply.
 func newSIPPassword(c *request) form {
 	s, code := c.subscriptionWithRows(), c.param("sip")
@@ -42,9 +48,7 @@ func newSIPPassword(c *request) form {
 		before: kit.Notice{Tone: kit.Warning, Text: T("The present password stops working at once, so the PBX cannot call until it has the new one.")},
 		act:    func() { login = must(provisioning.NewPassword(c.ctx, c.db, c.actor, c.Switch, c.now, code)) },
 		result: func() kit.Page {
-			page := secretPage("New SIP password", login.Password, s.url("/terms"))
-			page.Body = slices.Insert(page.Body, 1, any(kit.Facts{{Label: T("SIP username"), Value: kit.Copyable(login.Username)}, {Label: T("SIP domain"), Value: kit.Copyable(login.Domain)}}))
-			return page
+			return shownOnce("New SIP password", credentials(login), s.url("/terms"))
 		},
 	}
 }

@@ -102,7 +102,7 @@ func subscriptionList(c *request) kit.Page {
 		where[show] = map[string]string{"on": c.today.String(), "blocked": "true"}[show]
 	}
 	return kit.Page{
-		Title: T("Subscriptions"), Actions: kit.Buttons{onlyIf(c.within != nil, c.button("Numbers", "/numbers")), c.button("New trunk for own use", "/new-own-use")},
+		Title: T("Subscriptions"), Actions: kit.Buttons{onlyIf(c.within != nil, c.button("Numbers", "/numbers")), onlyIf(c.within != nil, c.button("Switch", "/switch")), c.button("New trunk for own use", "/new-own-use")},
 		Body: paged(c, filters, customers.SubscriptionList, where, c.subscriptionLayout(true)),
 	}
 }

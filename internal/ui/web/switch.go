@@ -176,14 +176,14 @@ func (v switchView) subscribers(filters kit.Filters, where map[string]string, em
 			case v.isManual():
 				action = v.one(markDone, s).Posting()
 			case s.Status == provisioning.Found:
-				action, wanted = v.one(adopt, s), []any{wanted, kit.If(len(s.Differences) > 0, kit.Paragraph{Text: differences(s)})}
+				action, wanted = v.one(adopt, s), kit.Noted{Value: wanted, Note: differences(s)}
 			case s.Status != provisioning.Pending:
 				action = v.one(retry, s).Posting()
 			}
 			if v.isManual() && s.Status != provisioning.Done && s.Confirmed != nil {
 				wanted = []any{wanted, kit.Paragraph{Text: kit.Noted{Value: T("It was:"), Note: wantedState(*s.Confirmed)}}}
 			}
-			return []any{kit.Noted{Value: kit.Code(s.Code), Note: c.resellerCell(s.Reseller)}, c.ownerLink(s.Owner, s.CustomerName), wanted, subscriberStatus(s), kit.If(action.URL != "", kit.Buttons{action})}
+			return []any{kit.Noted{Value: s.Code, Note: c.resellerCell(s.Reseller)}, c.ownerLink(s.Owner, s.CustomerName), wanted, subscriberStatus(s), kit.If(action.URL != "", kit.Buttons{action})}
 		},
 	})
 }
@@ -236,7 +236,7 @@ func switchDifferences(c *request) kit.Page {
 			head: []T{"SIP account", "Subscription", "On the switch", "When", ""}, empty: empty,
 			row: func(s provisioning.Listed) []any {
 				return []any{
-					kit.Noted{Value: kit.Code(s.Code), Note: s.Reseller}, c.ownerLink(s.Owner, s.CustomerName), differences(s), s.CheckedAt,
+					kit.Noted{Value: s.Code, Note: s.Reseller}, c.ownerLink(s.Owner, s.CustomerName), differences(s), s.CheckedAt,
 					kit.Buttons{v.one(compareNow, s).Posting(), v.one(putRight, s)},
 				}
 			},
