@@ -102,7 +102,7 @@ func subscriptionList(c *request) kit.Page {
 		where[show] = map[string]string{"on": c.today.String(), "blocked": "true"}[show]
 	}
 	return kit.Page{
-		Title: T("Subscriptions"), Actions: kit.Buttons{onlyIf(c.within != nil, c.button("Numbers", "/numbers")), c.button("New trunk for own use", "/new-own-use")},
+		Title: T("Subscriptions"), Actions: kit.Buttons{onlyIf(c.within != nil, c.button("Numbers", "/numbers")), onlyIf(c.within != nil, c.button("Switch", "/switch")), c.button("New trunk for own use", "/new-own-use")},
 		Body: paged(c, filters, customers.SubscriptionList, where, c.subscriptionLayout(true)),
 	}
 }
@@ -233,7 +233,9 @@ func subscriptionTerms(c *request) kit.Page {
 		kit.Columns{
 			kit.If(!s.OwnUse, card("Plan", planRows, "No plan", s.button("Change", "/plan"))), card("Channels", channelRows, "No channels on record", s.button("Change", "/channels")),
 		},
-		kit.Columns{card("SIP accounts", accountRows, "No SIP accounts", s.button("Add", "/account")), card("Numbers", numberRows, "No numbers", s.button("Add", "/number"), s.button("Port in", "/port"))},
+		kit.Columns{
+			kit.Card{Title: T("SIP accounts"), Actions: kit.Buttons{s.button("Add", "/account")}, Body: s.accountHistory()}, card("Numbers", numberRows, "No numbers", s.button("Add", "/number"), s.button("Port in", "/port")),
+		},
 		s.extrasCards())
 }
 
