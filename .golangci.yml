@@ -175,11 +175,16 @@ linters:
           list-mode: lax
           deny: [{pkg: tronco/internal/domain}]
           allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/files, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco, tronco/internal/domain/credit, tronco/internal/domain/rating, tronco/internal/domain/billing, tronco/internal/domain/control, tronco/internal/domain/provisioning]
+        network:
+          files: ["**/internal/domain/network/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: tronco/internal/domain}]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/network]
         sales:
           files: ["**/internal/domain/sales/**", "!$test"]
           list-mode: lax
           deny: [{pkg: tronco/internal/domain}]
-          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/files, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco, tronco/internal/domain/credit, tronco/internal/domain/rating, tronco/internal/domain/billing, tronco/internal/domain/control, tronco/internal/domain/messages, tronco/internal/domain/numbers, tronco/internal/domain/provisioning, tronco/internal/domain/sales]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/tenancy, tronco/internal/domain/files, tronco/internal/domain/pricing, tronco/internal/domain/catalog, tronco/internal/domain/customers, tronco/internal/domain/telco, tronco/internal/domain/credit, tronco/internal/domain/rating, tronco/internal/domain/billing, tronco/internal/domain/control, tronco/internal/domain/messages, tronco/internal/domain/numbers, tronco/internal/domain/provisioning, tronco/internal/domain/network, tronco/internal/domain/sales]
         inbox:
           files: ["**/internal/domain/inbox/**", "!$test"]
           list-mode: lax

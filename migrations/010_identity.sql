@@ -22,7 +22,7 @@ CREATE TABLE identity.role_permissions (
 
 INSERT INTO identity.roles VALUES
     ('vc1_admin', 'carrier'), ('vc1_finance', 'carrier'), ('vc1_ops', 'carrier'), ('vc1_support', 'carrier'),
-    ('reseller_owner', 'reseller'), ('reseller_admin', 'reseller'), ('reseller_finance', 'reseller'), ('reseller_seller', 'reseller'),
+    ('reseller_owner', 'reseller'), ('reseller_admin', 'reseller'), ('reseller_finance', 'reseller'), ('reseller_seller', 'reseller'), ('reseller_broker', 'reseller'),
     ('customer_admin', 'customer'), ('customer_user', 'customer');
 
 -- vc1_admin holds every permission, and reseller_owner every one that any tenant's role has.
@@ -43,6 +43,11 @@ WITH matrix (slug, description, roles) AS (VALUES
     ('settings.manage', 'Change a reseller''s settings and domains', 'vc1_ops reseller_admin'),
     ('plans.manage', 'Change tier tables and plans', 'reseller_admin'),
     ('customers.manage', 'Change customers and subscriptions', 'vc1_ops reseller_admin reseller_seller'),
+    ('proposals.read', 'See one''s own proposals and portfolio, and those of everyone below',
+        'vc1_finance vc1_ops vc1_support reseller_admin reseller_finance reseller_seller reseller_broker'),
+    ('proposals.manage', 'Make, change and send those proposals', 'vc1_ops reseller_admin reseller_seller reseller_broker'),
+    ('network.read', 'See the whole sales network, and everyone''s proposals', 'vc1_finance vc1_ops vc1_support reseller_admin reseller_finance'),
+    ('network.manage', 'Change the sales network', 'reseller_admin'),
     ('numbers.manage', 'Change the stock of numbers, and carry out port-ins', 'vc1_ops'),
     ('ports.request', 'Ask for port-ins, and open their attachments', 'vc1_ops reseller_admin reseller_seller customer_admin'),
     ('blocks.manage', 'Block subscriptions, and lift such blocks', 'vc1_finance vc1_ops reseller_admin reseller_finance'),
@@ -161,13 +166,13 @@ CREATE TABLE identity.attempts (
 
 -- +goose StatementBegin
 -- Every request calls this. In SQL it would be planned anew each time.
-CREATE FUNCTION identity.permissions_of(reseller integer, person integer, day date) RETURNS text[] LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION identity.permissions_of(reseller integer, person integer, days daterange) RETURNS text[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(
-        SELECT p.permission FROM identity.user_roles r JOIN identity.role_permissions p USING (role)
-        WHERE r.reseller_id = reseller AND r.user_id = person AND daterange(r.valid_from, r.valid_until) @> day
+        WITH held AS (SELECT role FROM identity.user_roles WHERE reseller_id = reseller AND user_id = person AND daterange(valid_from, valid_until) && days)
+        SELECT p.permission FROM held JOIN identity.role_permissions p USING (role)
         UNION
-        SELECT 'costs.read' FROM identity.users u WHERE u.reseller_id = reseller AND u.id = person AND u.sees_costs);
+        SELECT 'costs.read' FROM identity.users u WHERE u.reseller_id = reseller AND u.id = person AND u.sees_costs AND EXISTS (SELECT FROM held));
 END $$;
 -- +goose StatementEnd
 
@@ -180,7 +185,7 @@ CREATE TRIGGER audit AFTER INSERT OR UPDATE OF revoked ON identity.tokens
 SELECT platform.allow(kind, shared, 'SELECT', 'true')
 FROM unnest('{reseller,customer}'::text[]) kind, unnest('{identity.roles,identity.permissions,identity.role_permissions}'::regclass[]) shared;
 SELECT platform.allow_reseller('identity.users', 'SELECT, INSERT (reseller_id, customer_id, email, name), UPDATE (name, disabled, sees_costs)');
-SELECT platform.allow_reseller('identity.user_roles', 'SELECT, INSERT, UPDATE (valid_until), DELETE');
+SELECT platform.allow_reseller('identity.user_roles', 'SELECT, INSERT, UPDATE, DELETE');
 SELECT platform.allow('reseller', 'identity.tokens', 'SELECT', 'reseller_id = platform.reseller_id()', '{secret_hash}');
 SELECT platform.allow('customer', 'identity.users', 'SELECT, INSERT (reseller_id, customer_id, email, name), UPDATE (name, disabled, sees_costs)',
     'reseller_id = platform.reseller_id() AND customer_id = platform.customer_id()');

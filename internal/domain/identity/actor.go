@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"tronco/internal/platform/database"
+	"tronco/internal/value/calendar"
 	"tronco/internal/value/fault"
 )
 
@@ -17,6 +18,8 @@ type Actor struct {
 	UserID   int32
 	SourceID int32
 	TokenID  int64
+	// Today is the day for which a user's permissions were looked up. It is zero for the operator and a job.
+	Today calendar.Day
 	// IsSession tells a login, or staff acting as a user, from an API token.
 	IsSession bool
 	// InPerson tells a user's own login from an API token, and from staff acting as that user.

@@ -45,7 +45,7 @@ func (l List[T]) Page(ctx context.Context, db *database.DB, a Actor, r listing.R
 	if l.StaffOnly && a.Role == database.Customer {
 		return listing.Page[T]{}, fault.Forbidden.New("this list is not for customers")
 	}
-	r.Labels = slices.Concat(r.Labels, a.Labels())
+	r.Labels, r.Today = slices.Concat(r.Labels, a.Labels()), a.Today
 	if l.Narrow != nil {
 		r.Where = l.Narrow(a)
 	}

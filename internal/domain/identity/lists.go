@@ -14,7 +14,7 @@ type User struct {
 	Name      string   `json:"name" sql:"t.name"`
 	Reseller  string   `json:"reseller,omitzero" sql:"coalesce(r.slug, '')"`
 	Customer  string   `json:"customer,omitzero" sql:"coalesce(c.document, '')" doc:"The CPF or CNPJ of a customer's user."`
-	Roles     []string `json:"roles" sql:"ARRAY(SELECT role FROM identity.user_roles o WHERE o.reseller_id = t.reseller_id AND o.user_id = t.id AND o.valid_until IS NULL ORDER BY 1)"`
+	Roles     []string `json:"roles" sql:"ARRAY(SELECT role FROM identity.user_roles o WHERE o.reseller_id = t.reseller_id AND o.user_id = t.id AND daterange(o.valid_from, o.valid_until) @> TODAY ORDER BY 1)"`
 	Status    string   `json:"status" sql:"CASE WHEN t.disabled THEN 'disabled' WHEN t.has_password THEN 'active' ELSE 'invited' END" enum:"invited,active,disabled"`
 	SeesCosts bool     `json:"sees_costs,omitzero" sql:"t.sees_costs" only:"staff" doc:"Whatever their roles."`
 	HasTOTP   bool     `json:"has_totp" sql:"t.has_totp"`

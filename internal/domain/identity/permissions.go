@@ -21,6 +21,10 @@ const (
 	ManageCustomers Permission = "customers.manage"
 	ManageNumbers   Permission = "numbers.manage"
 	RequestPorts    Permission = "ports.request"
+	ReadProposals   Permission = "proposals.read"
+	ManageProposals Permission = "proposals.manage"
+	ReadNetwork     Permission = "network.read"
+	ManageNetwork   Permission = "network.manage"
 	ManageBlocks    Permission = "blocks.manage"
 	ManageCalls     Permission = "calls.manage"
 	SendCalls       Permission = "calls.send"
@@ -37,11 +41,11 @@ const (
 )
 
 var (
-	reading = []Permission{ReadCustomers, ReadCalls, ReadBilling, ReadSetup, ReadCosts, ReadAudit, ReadCarrier}
+	reading = []Permission{ReadCustomers, ReadCalls, ReadBilling, ReadSetup, ReadCosts, ReadAudit, ReadCarrier, ReadProposals, ReadNetwork}
 	// AllPermissions lists every permission.
 	AllPermissions = slices.Concat(reading, []Permission{
 		ManageResellers, ManagePrices, ManageSettings, ManagePlans, ManageCustomers, ManageNumbers, RequestPorts, ManageBlocks, ManageCalls, SendCalls, ControlCalls,
-		RecordMoney, AdjustMoney, CloseMonths, ManageUsers, ActAsUsers, ManageWebhooks,
+		RecordMoney, AdjustMoney, CloseMonths, ManageUsers, ActAsUsers, ManageWebhooks, ManageProposals, ManageNetwork,
 	})
 	whileSuspended = slices.Concat(reading, []Permission{RecordMoney})
 )

@@ -14,9 +14,10 @@ ON CONFLICT DO NOTHING RETURNING id, public_id, scope;
 INSERT INTO identity.credentials (reseller_id, user_id, link_wanted) VALUES ($1, $2, true);
 
 -- name: LockUser :many
+-- With all that they hold now or are to hold.
 SELECT u.reseller_id, u.id, u.public_id, u.scope, u.email, u.name, u.disabled, u.sees_costs,
-       identity.permissions_of(u.reseller_id, u.id, '9999-01-01')::text[] AS permissions
-FROM identity.users u WHERE u.public_id = $1 FOR NO KEY UPDATE;
+       identity.permissions_of(u.reseller_id, u.id, daterange(coalesce(@today::date, current_date), NULL))::text[] AS permissions
+FROM identity.users u WHERE u.public_id = @public_id FOR NO KEY UPDATE;
 
 -- name: PublicID :one
 SELECT public_id FROM identity.users WHERE reseller_id = $1 AND id = $2;
@@ -38,17 +39,19 @@ FROM identity.roles r JOIN identity.role_permissions p ON p.role = r.slug WHERE 
 -- A role that is taken on the day it was given has no period left.
 WITH never_held AS (
     DELETE FROM identity.user_roles d
-    WHERE d.reseller_id = @reseller_id AND d.user_id = @user_id AND d.valid_from >= @today AND d.role <> ALL (@kept::text[])
+    WHERE d.reseller_id = @reseller_id AND d.user_id = @user_id AND d.valid_from = @today AND d.role <> ALL (@kept::text[])
 )
 UPDATE identity.user_roles r SET valid_until = @today
-WHERE r.reseller_id = @reseller_id AND r.user_id = @user_id AND r.valid_until IS NULL AND r.valid_from < @today AND r.role <> ALL (@kept::text[]);
+WHERE r.reseller_id = @reseller_id AND r.user_id = @user_id AND coalesce(r.valid_until, 'infinity') > @today AND r.valid_from < @today AND r.role <> ALL (@kept::text[]);
 
 -- name: GrantRoles :exec
-INSERT INTO identity.user_roles (reseller_id, user_id, scope, role, valid_from)
-SELECT DISTINCT @reseller_id::integer, @user_id::integer, @scope::text, wanted.role, @today::date
+-- A role that is scheduled to start is held from today until then.
+INSERT INTO identity.user_roles (reseller_id, user_id, scope, role, valid_from, valid_until)
+SELECT DISTINCT @reseller_id::integer, @user_id::integer, @scope::text, wanted.role, @today::date,
+    (SELECT min(f.valid_from) FROM identity.user_roles f WHERE f.reseller_id = @reseller_id AND f.user_id = @user_id AND f.role = wanted.role AND f.valid_from > @today)
 FROM (SELECT unnest(@roles::text[]) AS role) wanted
 WHERE NOT EXISTS (SELECT FROM identity.user_roles r
-    WHERE r.reseller_id = @reseller_id AND r.user_id = @user_id AND r.role = wanted.role AND r.valid_until IS NULL);
+    WHERE r.reseller_id = @reseller_id AND r.user_id = @user_id AND r.role = wanted.role AND daterange(r.valid_from, r.valid_until) @> @today::date);
 
 -- Passwords and second factors --------------------------------------------------------------------
 
@@ -124,8 +127,8 @@ SELECT t.id, t.kind, t.name, t.scope, t.last_used_at, t.reseller_id,
        coalesce(u.scope = 'carrier' AND NOT u.has_totp AND NOT u.demo, false)::boolean AS lacks_totp,
        coalesce(u.scope = 'reseller' AND r.suspended, false)::boolean AS suspended,
        coalesce(staff.email, '')::text AS staff,
-       identity.permissions_of(t.reseller_id, t.user_id, @today::date)::text[] AS permissions,
-       identity.permissions_of(0, staff.id, @today::date)::text[] AS staff_permissions
+       identity.permissions_of(t.reseller_id, t.user_id, daterange(@today::date, @today::date, '[]'))::text[] AS permissions,
+       identity.permissions_of(0, staff.id, daterange(@today::date, @today::date, '[]'))::text[] AS staff_permissions
 FROM identity.tokens t
 LEFT JOIN identity.users u ON u.reseller_id = t.reseller_id AND u.id = t.user_id
 LEFT JOIN tenancy.resellers r ON r.id = t.reseller_id

@@ -88,7 +88,7 @@ func ActAs(ctx context.Context, db *database.DB, actor Actor, now time.Time, id,
 		if err := actor.requireInPerson(); err != nil {
 			return err
 		}
-		person, err := lockUser(ctx, tx, id)
+		person, err := lockUser(ctx, tx, actor.Today, id)
 		if err != nil {
 			return err
 		}

@@ -111,7 +111,7 @@ func (r TokenRequest) row(ctx context.Context, tx *database.DB, actor Actor) (ro
 		}
 		row.SourceID = &ids[0]
 	case r.UserID != "":
-		person, err := lockUser(ctx, tx, r.UserID)
+		person, err := lockUser(ctx, tx, actor.Today, r.UserID)
 		if err != nil {
 			return row, err
 		}
@@ -160,7 +160,8 @@ func Authenticate(ctx context.Context, db *database.DB, now time.Time, token, vi
 		if len(found) == 0 || found[0].Staff != "" && !slices.Contains(found[0].StaffPermissions, string(ActAsUsers)) {
 			return cmp.Or(err, fault.Unauthenticated.New("the token is wrong, expired or revoked"))
 		}
-		if actor = actorOf(found[0], via); now.Sub(found[0].LastUsedAt) < useResolution {
+		actor = actorOf(found[0], via)
+		if actor.Today = calendar.DayOf(now); now.Sub(found[0].LastUsedAt) < useResolution {
 			return nil
 		}
 		return store.New(tx).NoteUse(ctx, actor.TokenID, now)

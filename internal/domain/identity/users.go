@@ -54,6 +54,7 @@ func Invite(ctx context.Context, db *database.DB, actor Actor, now time.Time, in
 		if err := tx.AsCarrier(ctx, func(tx *database.DB) error { return store.New(tx).AddCredentials(ctx, person.ResellerID, person.ID) }); err != nil {
 			return err
 		}
+		actor.Today = calendar.DayOf(now)
 		user, err = FindUser(ctx, tx, actor, added[0].PublicID)
 		return err
 	})
@@ -109,9 +110,8 @@ func findTenant(ctx context.Context, tx *database.DB, actor Actor, slug string, 
 	return found[0], nil
 }
 
-func setRoles(ctx context.Context, tx *database.DB, actor Actor, now time.Time, person store.LockUserRow, wanted []string) error {
-	queries := store.New(tx)
-	roles, err := queries.RolesOfScope(ctx, person.Scope)
+func checkRoles(ctx context.Context, tx *database.DB, actor Actor, field string, person store.LockUserRow, wanted []string) error {
+	roles, err := store.New(tx).RolesOfScope(ctx, person.Scope)
 	if err != nil {
 		return err
 	}
@@ -126,24 +126,28 @@ func setRoles(ctx context.Context, tx *database.DB, actor Actor, now time.Time, 
 		}
 	}
 	for _, name := range wanted {
-		fault.OneOf(&faults, "roles", name, names...)
+		fault.OneOf(&faults, field, name, names...)
 	}
-	if faults != nil {
-		return faults
+	return faults.Err()
+}
+
+func setRoles(ctx context.Context, tx *database.DB, actor Actor, now time.Time, person store.LockUserRow, wanted []string) error {
+	if err := checkRoles(ctx, tx, actor, "roles", person, wanted); err != nil {
+		return err
 	}
-	today := calendar.DayOf(now)
+	queries, today := store.New(tx), calendar.DayOf(now)
 	if err := queries.EndRoles(ctx, today, person.ResellerID, person.ID, wanted); err != nil {
 		return err
 	}
 	return queries.GrantRoles(ctx, store.GrantRolesParams{ResellerID: person.ResellerID, UserID: person.ID, Scope: person.Scope, Today: today, Roles: wanted})
 }
 
-func lockUser(ctx context.Context, tx *database.DB, id string) (store.LockUserRow, error) {
+func lockUser(ctx context.Context, tx *database.DB, today calendar.Day, id string) (store.LockUserRow, error) {
 	missing := fault.NotFound.New("there is no such user")
 	if _, err := listing.UUID(id); err != nil {
 		return store.LockUserRow{}, missing
 	}
-	found, err := store.New(tx).LockUser(ctx, id)
+	found, err := store.New(tx).LockUser(ctx, today, id)
 	if len(found) == 0 {
 		return store.LockUserRow{}, cmp.Or(err, missing)
 	}
@@ -153,7 +157,7 @@ func lockUser(ctx context.Context, tx *database.DB, id string) (store.LockUserRo
 // govern is the frame of an operation on another user, who must hold nothing that the actor does not.
 func govern(ctx context.Context, db *database.DB, actor Actor, id string, faults fault.List, work func(*database.DB, store.LockUserRow) error) error {
 	return actor.Do(ctx, db, ManageUsers, faults, func(tx *database.DB) error {
-		person, err := lockUser(ctx, tx, id)
+		person, err := lockUser(ctx, tx, actor.Today, id)
 		if err != nil {
 			return err
 		}
@@ -163,6 +167,18 @@ func govern(ctx context.Context, db *database.DB, actor Actor, id string, faults
 		return work(tx, person)
 	})
 }
+
+// MayDateRole returns an error unless the actor may say when another user of a reseller holds a role.
+func MayDateRole(ctx context.Context, db *database.DB, actor Actor, id, role string) error {
+	return govern(ctx, db, actor, id, nil, func(tx *database.DB, person store.LockUserRow) error {
+		if actor.is(person) {
+			return errOwnRoles
+		}
+		return checkRoles(ctx, tx, actor, "profile", person, []string{role})
+	})
+}
+
+var errOwnRoles = fault.Forbidden.New("only someone else can change your roles, disable you or reset your second factor")
 
 func (a Actor) is(person store.LockUserRow) bool {
 	return a.ResellerID == person.ResellerID && a.UserID == person.ID
@@ -185,7 +201,7 @@ func ChangeUser(ctx context.Context, db *database.DB, actor Actor, now time.Time
 	err = govern(ctx, db, actor, id, faults, func(tx *database.DB, person store.LockUserRow) error {
 		disabled := *cmp.Or(change.Disabled, &person.Disabled)
 		if actor.is(person) && (change.Roles != nil || disabled || change.ResetTOTP) {
-			return fault.Forbidden.New("only someone else can change your roles, disable you or reset your second factor")
+			return errOwnRoles
 		}
 		seesCosts := *cmp.Or(change.SeesCosts, &person.SeesCosts)
 		if seesCosts && (!actor.Can(ReadCosts) || person.Scope == string(database.Customer)) {
@@ -206,6 +222,7 @@ func ChangeUser(ctx context.Context, db *database.DB, actor Actor, now time.Time
 				return err
 			}
 		}
+		actor.Today = calendar.DayOf(now)
 		user, err = FindUser(ctx, tx, actor, id)
 		return err
 	})

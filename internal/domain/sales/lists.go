@@ -116,5 +116,5 @@ type Revision struct {
 // Revisions lists them, each proposal's newest first.
 var Revisions = identity.List[Revision]{Need: identity.ReadCustomers, StaffOnly: true, Narrow: hideWholesale("p.wholesale"), List: listing.List[Revision]{
 	From: "sales.revisions t" + joinProposal, Key: []string{"t.reseller_id", "t.proposal_id", "t.revision"}, NewestFirst: true,
-	Filters: []listing.Filter{identity.OfReseller, ofProposal, listing.Equal("revision", "t.revision::bigint", "", listing.Number)},
+	Filters: []listing.Filter{identity.OfReseller, ofProposal, listing.Equal("revision", "t.revision", "", listing.Int32)},
 }}

@@ -2,6 +2,7 @@
 package dated
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -56,7 +57,7 @@ func (t Table[V]) All(ctx context.Context, tx *database.DB) ([]Row[V], error) {
 	})
 }
 
-// Write checks and makes the changes, with one statement for each kind of change.
+// Write checks and makes the changes, with one statement for each kind of change, and sets the IDs in edit.Add.
 // The database refuses a result in which rows overlap or leave their parent's period.
 func (t Table[V]) Write(ctx context.Context, tx *database.DB, edit Edit[V]) error {
 	for _, row := range slices.Concat(edit.Add, edit.Change) {
@@ -64,7 +65,11 @@ func (t Table[V]) Write(ctx context.Context, tx *database.DB, edit Edit[V]) erro
 			return err
 		}
 	}
-	names, err := columns[V]()
+	rows := slices.Concat(edit.Add, edit.Change, edit.Remove)
+	if len(rows) == 0 {
+		return nil
+	}
+	names, err := columns(rows[0].Value)
 	if err != nil {
 		return err
 	}
@@ -76,13 +81,13 @@ func (t Table[V]) Write(ctx context.Context, tx *database.DB, edit Edit[V]) erro
 	if slices.Contains(names, "reseller_id") {
 		same += " AND t.reseller_id = v.reseller_id"
 	}
-	if err := run(ctx, tx, edit.Remove, `DELETE FROM %s t USING %s WHERE %s`, t, given, same); err != nil {
+	if err := run(ctx, tx, edit.Remove, `DELETE FROM %s t USING %s WHERE %s RETURNING t.id`, t, given, same); err != nil {
 		return err
 	}
-	if err := run(ctx, tx, edit.Change, `UPDATE %s t SET (%s) = (%s) FROM %s WHERE %s`, t, targets, values, given, same); err != nil {
+	if err := run(ctx, tx, edit.Change, `UPDATE %s t SET (%s) = (%s) FROM %s WHERE %s RETURNING t.id`, t, targets, values, given, same); err != nil {
 		return err
 	}
-	return run(ctx, tx, edit.Add, `INSERT INTO %s (%s) SELECT %s FROM %s`, t, targets, values, given)
+	return run(ctx, tx, edit.Add, `INSERT INTO %s (%s) SELECT %s FROM %s RETURNING id`, t, targets, values, given)
 }
 
 func run[V Value](ctx context.Context, tx *database.DB, rows []Row[V], format string, args ...any) error {
@@ -97,16 +102,19 @@ func run[V Value](ctx context.Context, tx *database.DB, rows []Row[V], format st
 	for _, row := range rows {
 		ids, froms, until, values = append(ids, row.ID), append(froms, row.From), append(until, row.Until), append(values, row.Value)
 	}
-	result, err := tx.Exec(ctx, fmt.Sprintf(format, args...), ids, froms, until, values)
-	if err == nil && result.RowsAffected() != int64(len(rows)) {
-		return fault.New("", "a row to be changed no longer exists")
+	result, _ := tx.Query(ctx, fmt.Sprintf(format, args...), ids, froms, until, values) // the error comes back from the rows
+	written, err := pgx.CollectRows(result, pgx.RowTo[int32])
+	if len(written) != len(rows) {
+		return cmp.Or(err, fault.New("", "a row to be changed no longer exists"))
 	}
-	return err
+	for i := range rows {
+		rows[i].ID = cmp.Or(rows[i].ID, written[i])
+	}
+	return nil
 }
 
-func columns[V Value]() ([]string, error) {
-	var zero V
-	encoded, err := json.Marshal(zero)
+func columns[V Value](value V) ([]string, error) {
+	encoded, err := json.Marshal(value)
 	if err != nil {
 		return nil, err
 	}

@@ -81,6 +81,15 @@ func Number(text string) (any, error) {
 	return number, nil
 }
 
+// Int32 is Number for a column of type integer.
+func Int32(text string) (any, error) {
+	number, err := strconv.ParseInt(text, 10, 32)
+	if err != nil {
+		return nil, fmt.Errorf("%q is not a whole number", text)
+	}
+	return number, nil
+}
+
 var uuidShape = regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 
 // UUID reads a record's public id.

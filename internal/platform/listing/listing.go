@@ -17,6 +17,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"tronco/internal/platform/database"
+	"tronco/internal/value/calendar"
 	"tronco/internal/value/fault"
 )
 
@@ -40,6 +41,8 @@ type Request struct {
 	Labels  []string
 	// Where is one more condition, or empty.
 	Where string
+	// Today is what TODAY stands for in the list's SQL. With none, it is the database's.
+	Today calendar.Day
 }
 
 // Page is some rows, and where the rest begin.
@@ -153,9 +156,13 @@ func (l List[T]) statement(r Request, columns []Column) (sql string, args []any,
 	for i, column := range columns {
 		expressions[i] = column.sql
 	}
-	return fmt.Sprintf("SELECT %s, json_build_array(%s)::text FROM %s WHERE (%s) ORDER BY %s LIMIT %d",
+	today := "(now() AT TIME ZONE 'America/Sao_Paulo')::date"
+	if r.Today != 0 {
+		today = "'" + r.Today.String() + "'::date"
+	}
+	return strings.ReplaceAll(fmt.Sprintf("SELECT %s, json_build_array(%s)::text FROM %s WHERE (%s) ORDER BY %s LIMIT %d",
 		strings.Join(expressions, ", "), strings.Join(key, ", "), l.From, strings.Join(conditions, ") AND ("),
-		strings.Join(key, direction+", ")+direction, r.Limit+1), args, nil
+		strings.Join(key, direction+", ")+direction, r.Limit+1), "TODAY", today), args, nil
 }
 
 func decodeCursor(cursor string, length int) ([]string, bool) {

@@ -94,7 +94,7 @@ func TestEveryRefusalHasItsPortuguese(t *testing.T) {
 			return true
 		}
 		function, ok := p.TypesInfo.Uses[method.Sel].(*types.Func)
-		if !ok || function.Pkg() == nil || function.Pkg().Name() != "fault" && function.Name() != "refuseField" && function.Name() != "warn" {
+		if !ok || function.Pkg() == nil || function.Pkg().Name() != "fault" && !slices.Contains([]string{"refuseField", "warn", "says"}, function.Name()) {
 			return true
 		}
 		for i := range min(len(call.Args), function.Signature().Params().Len()) {

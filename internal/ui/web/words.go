@@ -95,6 +95,7 @@ var (
 		{"reseller_admin", "Administrator", "Plans, customers, payments, the team and settings."},
 		{"reseller_finance", "Finance", "Documents, payments, adjustments and blocks."},
 		{"reseller_seller", "Seller", "Customers and subscriptions. Sees no cost unless given that."},
+		{"reseller_broker", "Broker", "Only their own proposals."},
 		{"customer_admin", "Administrator", "Calls, documents, the balance and users."},
 		{"customer_user", "User", "Calls and numbers."},
 	}
@@ -106,6 +107,7 @@ var (
 		{"numbers.manage", "Change the stock and carry out port-ins", ""}, {"ports.request", "Ask for port-ins", ""},
 		{"blocks.manage", "Block and unblock", ""}, {"calls.manage", "Change sources and settle conflicts", ""}, {"calls.send", "Send calls", ""},
 		{"calls.control", "Authorise calls", ""}, {"money.record", "Record payments and deposits", ""}, {"money.adjust", "Record adjustments and refunds", ""},
+		{"proposals.read", "See proposals", ""}, {"proposals.manage", "Make and send proposals", ""}, {"network.read", "See the whole sales network", ""}, {"network.manage", "Change the sales network", ""},
 		{"months.close", "Close months", ""}, {"users.manage", "Manage users", ""}, {"users.act_as", "Act as a user", ""}, {"webhooks.manage", "Manage webhooks", ""},
 	}
 	eventTypes = terms{

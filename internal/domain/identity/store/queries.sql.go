@@ -102,8 +102,8 @@ SELECT t.id, t.kind, t.name, t.scope, t.last_used_at, t.reseller_id,
        coalesce(u.scope = 'carrier' AND NOT u.has_totp AND NOT u.demo, false)::boolean AS lacks_totp,
        coalesce(u.scope = 'reseller' AND r.suspended, false)::boolean AS suspended,
        coalesce(staff.email, '')::text AS staff,
-       identity.permissions_of(t.reseller_id, t.user_id, $1::date)::text[] AS permissions,
-       identity.permissions_of(0, staff.id, $1::date)::text[] AS staff_permissions
+       identity.permissions_of(t.reseller_id, t.user_id, daterange($1::date, $1::date, '[]'))::text[] AS permissions,
+       identity.permissions_of(0, staff.id, daterange($1::date, $1::date, '[]'))::text[] AS staff_permissions
 FROM identity.tokens t
 LEFT JOIN identity.users u ON u.reseller_id = t.reseller_id AND u.id = t.user_id
 LEFT JOIN tenancy.resellers r ON r.id = t.reseller_id
@@ -344,10 +344,10 @@ func (q *Queries) CustomersCredentials(ctx context.Context, email string) ([]Cus
 const endRoles = `-- name: EndRoles :exec
 WITH never_held AS (
     DELETE FROM identity.user_roles d
-    WHERE d.reseller_id = $2 AND d.user_id = $3 AND d.valid_from >= $1 AND d.role <> ALL ($4::text[])
+    WHERE d.reseller_id = $2 AND d.user_id = $3 AND d.valid_from = $1 AND d.role <> ALL ($4::text[])
 )
 UPDATE identity.user_roles r SET valid_until = $1
-WHERE r.reseller_id = $2 AND r.user_id = $3 AND r.valid_until IS NULL AND r.valid_from < $1 AND r.role <> ALL ($4::text[])
+WHERE r.reseller_id = $2 AND r.user_id = $3 AND coalesce(r.valid_until, 'infinity') > $1 AND r.valid_from < $1 AND r.role <> ALL ($4::text[])
 `
 
 // A role that is taken on the day it was given has no period left.
@@ -423,11 +423,12 @@ func (q *Queries) ForgiveAttempt(ctx context.Context, key []byte) error {
 }
 
 const grantRoles = `-- name: GrantRoles :exec
-INSERT INTO identity.user_roles (reseller_id, user_id, scope, role, valid_from)
-SELECT DISTINCT $1::integer, $2::integer, $3::text, wanted.role, $4::date
+INSERT INTO identity.user_roles (reseller_id, user_id, scope, role, valid_from, valid_until)
+SELECT DISTINCT $1::integer, $2::integer, $3::text, wanted.role, $4::date,
+    (SELECT min(f.valid_from) FROM identity.user_roles f WHERE f.reseller_id = $1 AND f.user_id = $2 AND f.role = wanted.role AND f.valid_from > $4)
 FROM (SELECT unnest($5::text[]) AS role) wanted
 WHERE NOT EXISTS (SELECT FROM identity.user_roles r
-    WHERE r.reseller_id = $1 AND r.user_id = $2 AND r.role = wanted.role AND r.valid_until IS NULL)
+    WHERE r.reseller_id = $1 AND r.user_id = $2 AND r.role = wanted.role AND daterange(r.valid_from, r.valid_until) @> $4::date)
 `
 
 type GrantRolesParams struct {
@@ -438,6 +439,7 @@ type GrantRolesParams struct {
 	Roles      []string
 }
 
+// A role that is scheduled to start is held from today until then.
 func (q *Queries) GrantRoles(ctx context.Context, arg GrantRolesParams) error {
 	_, err := q.db.Exec(ctx, grantRoles,
 		arg.ResellerID,
@@ -510,8 +512,8 @@ func (q *Queries) LinkRecipient(ctx context.Context, publicID string) (LinkRecip
 
 const lockUser = `-- name: LockUser :many
 SELECT u.reseller_id, u.id, u.public_id, u.scope, u.email, u.name, u.disabled, u.sees_costs,
-       identity.permissions_of(u.reseller_id, u.id, '9999-01-01')::text[] AS permissions
-FROM identity.users u WHERE u.public_id = $1 FOR NO KEY UPDATE
+       identity.permissions_of(u.reseller_id, u.id, daterange(coalesce($1::date, current_date), NULL))::text[] AS permissions
+FROM identity.users u WHERE u.public_id = $2 FOR NO KEY UPDATE
 `
 
 type LockUserRow struct {
@@ -526,8 +528,9 @@ type LockUserRow struct {
 	Permissions []string
 }
 
-func (q *Queries) LockUser(ctx context.Context, publicID string) ([]LockUserRow, error) {
-	rows, err := q.db.Query(ctx, lockUser, publicID)
+// With all that they hold now or are to hold.
+func (q *Queries) LockUser(ctx context.Context, today calendar.Day, publicID string) ([]LockUserRow, error) {
+	rows, err := q.db.Query(ctx, lockUser, today, publicID)
 	if err != nil {
 		return nil, err
 	}
