@@ -116,6 +116,8 @@ CREATE TABLE billing.documents (
     due_date         date NOT NULL,
     -- IBS and CBS, which go on top of what is due.
     tax_cents        bigint NOT NULL CHECK (tax_cents >= 0),
+    -- What they would be on the prepaid part. It is owed only if that is.
+    prepaid_tax_cents bigint NOT NULL DEFAULT 0 CHECK (prepaid_tax_cents >= 0),
     -- A reissue takes the place of a document in its account. The lines and the receipts keep the first number.
     first_number     text COLLATE "C" NOT NULL,
     first_id         bigint,
@@ -128,12 +130,14 @@ CREATE TABLE billing.documents (
     tax_settled_cents bigint NOT NULL CHECK (tax_settled_cents BETWEEN 0 AND tax_cents),
     payable_cents    bigint NOT NULL GENERATED ALWAYS AS (
         greatest(charged_cents - prepaid_cents, 0) - paid_cents + tax_cents - tax_settled_cents + unfunded_cents) STORED,
-    -- What is owed again of the prepaid part, because the deposit that paid it was taken back.
-    unfunded_cents   bigint NOT NULL DEFAULT 0 CHECK (unfunded_cents BETWEEN 0 AND prepaid_cents),
+    -- What is owed again of the prepaid part and its tax, because the deposit that paid it was taken back.
+    unfunded_cents   bigint NOT NULL DEFAULT 0 CHECK (unfunded_cents BETWEEN 0 AND prepaid_cents + prepaid_tax_cents),
     paid_cents       bigint NOT NULL CHECK (paid_cents BETWEEN 0 AND greatest(charged_cents - prepaid_cents, 0)),
-    -- What top-ups paid of it. They paid the tax on that themselves.
-    covered_cents    bigint NOT NULL CHECK (covered_cents BETWEEN 0 AND paid_cents),
+    -- What a wallet's money paid of it, with the tax on that, which it had paid already.
+    covered_cents    bigint NOT NULL CHECK (covered_cents BETWEEN 0 AND paid_cents + tax_settled_cents),
     paid_at          timestamptz,
+    -- How often it has been paid and become payable again. Dunning starts afresh each time.
+    reopenings       integer NOT NULL DEFAULT 0,
     -- What the carrier owes the reseller because money that one holds paid the other's document.
     crossed_cents    bigint NOT NULL,
     -- The close whose payout counted this invoice.
@@ -161,7 +165,6 @@ CREATE INDEX documents_not_counted ON billing.documents (reseller_id) WHERE type
 CREATE INDEX documents_credits ON billing.documents (reseller_id, account, dated_at) WHERE charged_cents < 0;
 CREATE INDEX documents_open ON billing.documents (reseller_id, account) WHERE paid_at IS NULL;
 CREATE INDEX documents_payable ON billing.documents (reseller_id, payee, due_date) INCLUDE (payable_cents) WHERE payable_cents > 0;
-CREATE INDEX documents_withdrawn ON billing.documents (id) WHERE status <> 'issued';
 CREATE INDEX documents_crossed ON billing.documents (reseller_id) WHERE crossed_cents <> 0;
 
 -- Each amount is its unit price × its quantity ÷ per, rounded half-up.
@@ -207,7 +210,7 @@ CREATE TABLE billing.receipts (
     kind            text NOT NULL CHECK (kind IN ('payment', 'deposit', 'adjustment', 'refund', 'transfer', 'credit_note', 'reversal')),
     number          text COLLATE "C",
     -- The tax, the fine and the interest came on top of the amount, and the fee was kept by a provider. A deposit's tax is its own.
-    -- With a number, the tax is the document's share as it stood at entry, and the account takes it together with the amount.
+    -- With a number, the tax is as the account stood at entry, and the account takes it together with the amount.
     amount_cents    bigint NOT NULL,
     tax_cents       bigint NOT NULL,
     fine_cents      bigint NOT NULL,
@@ -215,8 +218,6 @@ CREATE TABLE billing.receipts (
     fee_cents       bigint NOT NULL CHECK (fee_cents >= 0),
     -- A deposit that gets a fiscal note.
     taxed           boolean NOT NULL,
-    -- The part of a payment that went to a wallet, or paid for what a wallet had. It gets a note, as a deposit does.
-    topped_up_cents bigint NOT NULL DEFAULT 0 CHECK (topped_up_cents = 0 OR kind = 'payment'),
     reverses        text CHECK ((reverses IS NOT NULL) = (kind = 'reversal')),
     holder          text NOT NULL CHECK (holder IN ('carrier', 'reseller')),
     -- Credit that the reseller granted while the carrier invoiced, which comes out of its payout.
@@ -246,7 +247,6 @@ CREATE INDEX receipts_by_entry ON billing.receipts (id);
 CREATE INDEX receipts_of_reseller ON billing.receipts (reseller_id, id);
 CREATE INDEX receipts_correcting ON billing.receipts (kind, reseller_id, account) WHERE kind IN ('credit_note', 'reversal');
 CREATE INDEX receipts_by_day ON billing.receipts (paid_at);
-CREATE INDEX receipts_taxed ON billing.receipts (id) WHERE taxed OR topped_up_cents > 0;
 CREATE INDEX receipts_from_payout ON billing.receipts (reseller_id) WHERE from_payout;
 
 -- The latest moment at which an account had nothing open, and the money that it then had.
@@ -389,7 +389,7 @@ SELECT platform.protect('billing.credit_wallets', 'billing.credit_ledger', 'bill
     'billing.wholesale_invoices', 'billing.payouts', 'billing.payout_lines', 'billing.revenue', 'billing.cycle_runs');
 SELECT platform.append_only(entries) FROM unnest('{billing.credit_ledger,billing.document_lines,billing.receipts,
     billing.standings,billing.wholesale_invoices,billing.payout_lines,billing.cycle_runs}'::regclass[]) entries;
-SELECT platform.append_only('billing.documents', '{status,cancel_reason,tax_settled_cents,payable_cents,unfunded_cents,paid_cents,covered_cents,paid_at,crossed_cents,counted_in_month,account,due_cents}');
+SELECT platform.append_only('billing.documents', '{status,cancel_reason,tax_settled_cents,payable_cents,unfunded_cents,paid_cents,covered_cents,paid_at,reopenings,crossed_cents,counted_in_month,account,due_cents}');
 SELECT platform.append_only('billing.payouts', '{status,commission_number,commission_file,objection,transfer_reference,transferred_on}');
 
 SELECT audit.watch('billing.receipts', 'billing.payouts');

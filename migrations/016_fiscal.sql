@@ -17,8 +17,6 @@ CREATE TABLE fiscal.notes (
     content         jsonb,
     value_cents     bigint NOT NULL DEFAULT 0,
     tax_cents       bigint NOT NULL DEFAULT 0,
-    -- What it leaves out because a top-up paid an invoice, and the other's note has that already.
-    left_out_cents  bigint NOT NULL DEFAULT 0,
     access_key      text NOT NULL DEFAULT '' CHECK (access_key ~ '^([0-9]{6}[A-Z0-9]{12}[0-9]{2}62[0-9]{22})?$'),
     xml_path        text NOT NULL DEFAULT '',
     pdf_path        text NOT NULL DEFAULT '',
@@ -56,29 +54,32 @@ CREATE TABLE fiscal.attempts (
     FOREIGN KEY (reseller_id, note_id) REFERENCES fiscal.notes
 );
 
--- Marks that there may be documents or deposits with no note, so that years of them are not searched every few seconds.
+-- Accounts whose notes may no longer fit their sales, so that years of them are not searched every few seconds.
 CREATE TABLE fiscal.unseen (
-    id    bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    sales text NOT NULL CHECK (sales IN ('documents', 'deposits'))
+    id       bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    reseller integer NOT NULL,
+    account  integer NOT NULL
 );
 
 -- +goose StatementBegin
 CREATE FUNCTION fiscal.mark_unseen() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = '' AS $$
 BEGIN
-    INSERT INTO fiscal.unseen (sales) VALUES (TG_ARGV[0]);
+    IF TG_TABLE_NAME = 'notes' THEN
+        INSERT INTO fiscal.unseen (reseller, account) VALUES (NEW.reseller_id, coalesce(NEW.subscription_id, 0));
+    ELSIF TG_TABLE_NAME = 'taxes' THEN
+        INSERT INTO fiscal.unseen (reseller, account) SELECT reseller_id, account FROM billing.checkpoints;
+    ELSIF EXISTS (SELECT FROM pricing.taxes) THEN
+        INSERT INTO fiscal.unseen (reseller, account) SELECT DISTINCT reseller_id, account FROM inserted;
+    END IF;
     RETURN NULL;
 END $$;
-
--- What is left, with its tax, of the money that a receipt put into a wallet. An overpayment is the first to go when any payment of its invoice is taken back.
-CREATE FUNCTION fiscal.topped_up(paid billing.receipts) RETURNS bigint LANGUAGE sql STABLE AS $$
-    SELECT greatest(0, CASE WHEN paid.taxed THEN paid.amount_cents + paid.tax_cents ELSE paid.topped_up_cents END + coalesce(sum(r.amount_cents + r.tax_cents), 0))
-    FROM billing.receipts r
-    WHERE r.kind = 'reversal' AND r.reseller_id = paid.reseller_id AND r.account = paid.account AND r.id > paid.id AND (r.reverses = paid.reference OR r.number = paid.number)
-$$;
 -- +goose StatementEnd
-CREATE TRIGGER unseen AFTER INSERT ON billing.documents EXECUTE FUNCTION fiscal.mark_unseen('documents');
-CREATE TRIGGER unseen AFTER INSERT OR UPDATE ON pricing.taxes EXECUTE FUNCTION fiscal.mark_unseen('documents');
-CREATE TRIGGER unseen AFTER INSERT ON billing.receipts FOR EACH ROW WHEN (NEW.taxed OR NEW.topped_up_cents > 0) EXECUTE FUNCTION fiscal.mark_unseen('deposits');
+CREATE TRIGGER unseen AFTER INSERT ON billing.documents REFERENCING NEW TABLE AS inserted EXECUTE FUNCTION fiscal.mark_unseen();
+CREATE TRIGGER unseen AFTER INSERT ON billing.receipts REFERENCING NEW TABLE AS inserted EXECUTE FUNCTION fiscal.mark_unseen();
+CREATE TRIGGER unseen AFTER INSERT OR UPDATE ON pricing.taxes EXECUTE FUNCTION fiscal.mark_unseen();
+-- Nothing can be done about a note while the provider has it.
+CREATE TRIGGER unseen AFTER UPDATE OF status ON fiscal.notes
+    FOR EACH ROW WHEN (OLD.status <> NEW.status AND NEW.status IN ('issued', 'failed')) EXECUTE FUNCTION fiscal.mark_unseen();
 
 SELECT platform.protect('fiscal.notes', 'fiscal.attempts', 'fiscal.unseen');
 SELECT platform.append_only('fiscal.attempts');

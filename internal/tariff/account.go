@@ -62,9 +62,9 @@ type Bill struct {
 	Payee   Party
 	Charged money.Cents
 	Prepaid money.Cents
-	// Tax goes on top of what is due. If TaxOn is set, Settle works it out from that.
-	Tax   money.Cents
-	TaxOn func(due money.Cents) money.Cents
+	// Tax goes on top of what is due, and PrepaidTax would on the prepaid part. If TaxOn is set, Settle works them out from that.
+	Tax, PrepaidTax money.Cents
+	TaxOn           func(due money.Cents) money.Cents
 	// Unissued marks a document of the running close, whose Prepaid is for Settle to decide.
 	Unissued bool
 	Payment
@@ -77,25 +77,29 @@ type Payment struct {
 	PaidAt time.Time
 	// Crossed is what the carrier owes the reseller because one's money paid the other's bill.
 	Crossed money.Cents
-	// Covered is the part of Paid that came from top-ups, which paid their own tax and have their own notes.
+	// Covered is the part of Paid and TaxPaid that came from a wallet's money, which paid its own tax and has its own notes.
 	Covered money.Cents
-	// Unfunded is the part of Prepaid whose deposit was taken back, and that no money has paid since.
+	// Unfunded is the part of Prepaid whose deposit was taken back, with its tax, less what has been paid of that since.
 	Unfunded money.Cents
 }
 
 // Due returns what is left to pay after the prepaid part.
 func (b *Bill) Due() money.Cents { return max(0, b.Charged-b.Prepaid) }
 
+func (b *Bill) payable() money.Cents { return b.Due() - b.Paid + b.Tax - b.TaxPaid }
+
 // Receipt is money that came in, or, below zero, that was taken out by hand.
 type Receipt struct {
 	At     time.Time
 	Amount money.Cents
+	// Tax is the part of Amount that came as tax, or that a credit note waives. No wallet gets it.
+	Tax    money.Cents
 	Holder Party
 	// For is the number of the bill that a payment names.
 	For string
 	// Granted credit goes to the wallet without paying what is open.
 	Granted bool
-	// Taxed marks a top-up that paid its own tax.
+	// Taxed marks a wallet's money whose tax has been paid: a top-up, or what a credit note gives back.
 	Taxed bool
 	// Reverses is the Reference of the receipt that this one takes some or all of back.
 	Reference, Reverses string
@@ -103,15 +107,17 @@ type Receipt struct {
 
 // netted returns the receipts as if what was taken back had never come.
 func netted(receipts []Receipt) (net []Receipt) {
-	takenBack := map[string]money.Cents{}
+	amounts, taxes := map[string]money.Cents{}, map[string]money.Cents{}
 	for _, receipt := range receipts {
 		if receipt.Reverses != "" {
-			takenBack[receipt.Reverses] -= receipt.Amount
+			amounts[receipt.Reverses] += receipt.Amount
+			taxes[receipt.Reverses] += receipt.Tax
 		}
 	}
 	for _, receipt := range receipts {
 		if receipt.Reverses == "" {
-			receipt.Amount -= takenBack[receipt.Reference]
+			receipt.Amount += amounts[receipt.Reference]
+			receipt.Tax += taxes[receipt.Reference]
 			net = append(net, receipt)
 		}
 	}
@@ -142,7 +148,7 @@ func (a *Account) Settle() (left Funds, latest Checkpoint) {
 	slices.SortStableFunc(bills, func(x, y *Bill) int { return x.At.Compare(y.At) })
 	receipts := netted(a.Receipts)
 	slices.SortStableFunc(receipts, func(x, y Receipt) int {
-		return cmp.Or(x.At.Compare(y.At), cmp.Compare(y.For, x.For), cmp.Compare(x.Amount, y.Amount))
+		return cmp.Or(x.At.Compare(y.At), cmp.Compare(y.For, x.For), cmp.Compare(x.Amount, y.Amount), cmp.Compare(x.Tax, y.Tax))
 	})
 
 	books := settlement{funds: a.Since.Funds, hasWallet: a.HasWallet}
@@ -185,7 +191,7 @@ type settlement struct {
 func (s *settlement) waitForGaps() {
 	for _, pair := range s.gaps {
 		bill, gap := pair[0], pair[1]
-		bill.Unfunded = gap.Due() - gap.Paid
+		bill.Unfunded = gap.payable()
 		if bill.Crossed += gap.Crossed; gap.PaidAt.IsZero() || !bill.PaidAt.IsZero() && gap.PaidAt.After(bill.PaidAt) {
 			bill.PaidAt = gap.PaidAt
 		}
@@ -201,11 +207,12 @@ func (s *settlement) issue(bills []*Bill) {
 			bill.Prepaid = max(0, min(bill.Charged, s.funds.Total()))
 		}
 		if bill.TaxOn != nil {
-			bill.Tax = bill.TaxOn(bill.Due())
+			bill.Tax, bill.PrepaidTax = bill.TaxOn(bill.Due()), bill.TaxOn(bill.Prepaid)
 		}
 		taken := s.funds.take(bill.Prepaid)
 		if bill.cross(taken); taken.Total() < bill.Prepaid { // the deposit that paid it has been taken back
 			gap := &Bill{At: bill.At, Payee: bill.Payee, Charged: bill.Prepaid - taken.Total()}
+			gap.Tax = bill.PrepaidTax.Times(int64(gap.Charged), int64(bill.Prepaid))
 			s.gaps = append(s.gaps, [2]*Bill{bill, gap})
 			s.charge(gap)
 		}
@@ -233,22 +240,38 @@ func (s *settlement) receive(receipt Receipt) {
 		s.charge(&Bill{At: receipt.At, Payee: receipt.Holder, Charged: -receipt.Amount})
 		return
 	}
-	incoming := heldBy(receipt.Holder, receipt.Amount)
+	incoming, tax := heldBy(receipt.Holder, receipt.Amount), receipt.Tax
+	pay := func(bill *Bill, taxed bool) {
+		before := bill.TaxPaid
+		if bill.pay(&incoming, receipt.At, taxed); !taxed {
+			tax -= bill.TaxPaid - before
+		}
+	}
+	// What is left is a top-up, and the tax that no bill needed is its own.
+	topUp := func() {
+		if s.hasWallet {
+			tax -= incoming.take(max(0, tax)).Total()
+		}
+	}
 	for _, bill := range s.open {
 		if receipt.For != "" && bill.Number == receipt.For {
-			bill.pay(&incoming, receipt.At, false)
+			pay(bill, false)
 		}
 	}
 	for _, pair := range s.gaps {
 		if receipt.For != "" && pair[0].Number == receipt.For {
-			pair[1].pay(&incoming, receipt.At, false)
+			pay(pair[1], receipt.Taxed)
 		}
+	}
+	if receipt.Taxed {
+		topUp()
 	}
 	for _, bill := range s.open {
 		if !receipt.Granted || bill.isWithdrawal() {
-			bill.pay(&incoming, receipt.At, receipt.Taxed)
+			pay(bill, receipt.Taxed && s.hasWallet)
 		}
 	}
+	topUp()
 	s.open = slices.DeleteFunc(s.open, func(bill *Bill) bool { return !bill.PaidAt.IsZero() })
 	s.funds = s.funds.plus(incoming)
 }
@@ -260,14 +283,11 @@ func (b *Bill) pay(from *Funds, at time.Time, taxed bool) {
 	var taken Funds
 	if left, taxLeft := b.Due()-b.Paid, b.Tax-b.TaxPaid; taxed && left > 0 {
 		taken = from.take(left)
-		tax := TaxCovered(b.Tax, b.Covered+taken.Total(), b.Due()) - TaxCovered(b.Tax, b.Covered, b.Due())
-		if taken.Total() == left {
-			tax = taxLeft
-		}
-		b.Paid, b.Covered, b.TaxPaid = b.Paid+taken.Total(), b.Covered+taken.Total(), b.TaxPaid+min(tax, taxLeft)
+		tax := taxLeft.Times(int64(taken.Total()), int64(left))
+		b.Paid, b.TaxPaid, b.Covered = b.Paid+taken.Total(), b.TaxPaid+tax, b.Covered+taken.Total()+tax
 	} else {
 		taken = from.take(left + taxLeft)
-		b.Take(taken.Total())
+		b.take(taken.Total())
 	}
 	b.cross(taken)
 	if b.Paid == b.Due() && b.TaxPaid == b.Tax && b.PaidAt.IsZero() {
@@ -275,8 +295,24 @@ func (b *Bill) pay(from *Funds, at time.Time, taxed bool) {
 	}
 }
 
-// Take notes as much of an amount as the bill needs, and returns how much of it was tax.
-func (b *Bill) Take(amount money.Cents) money.Cents {
+// TaxIn returns the tax in a payment of a bill as the account stands, and what is over once all bills are paid.
+// They count it as paid until the next Settle.
+func (a *Account) TaxIn(number string, amount money.Cents) (tax, over money.Cents) {
+	for _, named := range []bool{true, false} {
+		for _, b := range a.Bills {
+			if named == (b.Number == number) {
+				due := min(amount, b.payable())
+				again := min(amount-due, b.Unfunded)
+				tax += b.take(due) + TaxPart(again, b.Prepaid, b.PrepaidTax)
+				b.Unfunded, amount = b.Unfunded-again, amount-due-again
+			}
+		}
+	}
+	return tax, amount
+}
+
+// take notes as much of an amount as the bill needs, and returns how much of it was tax.
+func (b *Bill) take(amount money.Cents) money.Cents {
 	tax := TaxPart(amount, b.Due()-b.Paid, b.Tax-b.TaxPaid)
 	b.Paid, b.TaxPaid = min(b.Due(), b.Paid+amount-tax), b.TaxPaid+tax
 	return tax

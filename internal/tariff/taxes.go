@@ -140,11 +140,6 @@ func (t Taxes) Itemise(amount, total money.Cents, split Split) (items []TaxedSal
 	return items
 }
 
-// TaxCovered returns the part of a document's tax that goes with what top-ups paid of it.
-func TaxCovered(tax, covered, due money.Cents) money.Cents {
-	return tax.Times(int64(covered), int64(max(1, due)))
-}
-
 // TaxPart returns how much of a payment is tax, given what is left to pay of each. The two are paid off together, and what is over is no tax.
 func TaxPart(paid, left, taxLeft money.Cents) money.Cents {
 	if paid >= left+taxLeft {

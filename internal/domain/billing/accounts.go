@@ -102,12 +102,13 @@ func checkpointOf(row store.BillingCheckpoint) tariff.Checkpoint {
 }
 
 func receiptOf(row *store.BillingReceipt) tariff.Receipt {
-	amount := row.AmountCents
+	var tax money.Cents
 	if row.Number != nil {
-		amount += row.TaxCents
+		tax = row.TaxCents
 	}
 	return tariff.Receipt{
-		At: row.DatedAt, Amount: amount, Holder: row.Holder, For: database.ZeroIfNull(row.Number), Granted: Kind(row.Kind) == Adjustment, Taxed: row.Taxed,
+		At: row.DatedAt, Amount: row.AmountCents + tax, Tax: tax, Holder: row.Holder, For: database.ZeroIfNull(row.Number),
+		Granted: Kind(row.Kind) == Adjustment, Taxed: row.Taxed || Kind(row.Kind) == CreditNote,
 		Reference: row.Reference, Reverses: database.ZeroIfNull(row.Reverses),
 	}
 }

@@ -281,7 +281,7 @@ func describe(payment tariff.Payment) string {
 		text += fmt.Sprintf(", with %d of the prepaid part owed again", payment.Unfunded)
 	}
 	if payment.Covered != 0 {
-		text += fmt.Sprintf(", %d of it by top-ups", payment.Covered)
+		text += fmt.Sprintf(", %d of it from the wallet", payment.Covered)
 	}
 	if payment.Crossed != 0 {
 		text += fmt.Sprintf(", with %d owed to the reseller", payment.Crossed)

@@ -155,7 +155,7 @@ func storeDrafts(ctx context.Context, tx *database.DB, directory *customers.Dire
 			Payee: d.Payee, Month: d.month, DatedAt: d.At, PayerName: payer.LegalName, PayerDocument: payer.Document, Reference: d.reference,
 			ChargedCents: d.Charged, CostCents: d.cost, PrepaidCents: d.Prepaid,
 			CreditCents: d.Paid, PaidCents: d.Paid, CoveredCents: d.Covered, PaidAt: database.NullIfZero(d.PaidAt), CrossedCents: d.Crossed,
-			IssuedOn: d.issuedOn(), DueDate: d.dueDate, TaxCents: d.Tax, TaxSettledCents: d.TaxPaid, FirstNumber: d.Number,
+			IssuedOn: d.issuedOn(), DueDate: d.dueDate, TaxCents: d.Tax, PrepaidTaxCents: d.PrepaidTax, TaxSettledCents: d.TaxPaid, FirstNumber: d.Number,
 		})
 		for i, line := range d.lines {
 			billed.add(d.Ref, line)
@@ -183,7 +183,7 @@ func accountOf(document *store.BillingDocument) customers.Ref {
 
 func billOf(document *store.BillingDocument) *tariff.Bill {
 	return &tariff.Bill{
-		Number: document.FirstNumber, At: document.DatedAt, Payee: document.Payee, Charged: document.ChargedCents, Prepaid: document.PrepaidCents, Tax: document.TaxCents,
+		Number: document.FirstNumber, At: document.DatedAt, Payee: document.Payee, Charged: document.ChargedCents, Prepaid: document.PrepaidCents, Tax: document.TaxCents, PrepaidTax: document.PrepaidTaxCents,
 		Payment: tariff.Payment{Paid: document.PaidCents, TaxPaid: document.TaxSettledCents, PaidAt: database.ZeroIfNull(document.PaidAt), Crossed: document.CrossedCents, Covered: document.CoveredCents, Unfunded: document.UnfundedCents},
 	}
 }

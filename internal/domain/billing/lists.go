@@ -56,7 +56,7 @@ type ListedDocument struct {
 	Paid          money.Cents    `json:"paid_cents" sql:"CASE WHEN t.status = 'reissued' THEN 0 ELSE t.paid_cents END"`
 	PaidAt        *time.Time     `json:"paid_at,omitzero" sql:"CASE WHEN t.status <> 'reissued' THEN t.paid_at END"`
 	Tax           money.Cents    `json:"tax_cents" sql:"t.tax_cents" doc:"IBS and CBS, which go on top of what is due."`
-	Unfunded      money.Cents    `json:"unfunded_cents,omitzero" sql:"t.unfunded_cents" doc:"What is owed again of the prepaid part, because its deposit was taken back."`
+	Unfunded      money.Cents    `json:"unfunded_cents,omitzero" sql:"t.unfunded_cents" doc:"What is owed again of the prepaid part, with its tax, because its deposit was taken back."`
 	Payable       money.Cents    `json:"payable_cents" sql:"t.payable_cents" doc:"What is left to pay, with its tax."`
 	IssuedOn      calendar.Day   `json:"issued_on" sql:"t.issued_on" doc:"The first of the next month, or the day of a reissue."`
 	DueDate       calendar.Day   `json:"due_date" sql:"t.due_date"`

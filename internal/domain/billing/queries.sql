@@ -33,7 +33,7 @@ ORDER BY r.id;
 -- Go's zero time stands for none.
 UPDATE billing.documents d
 SET paid_cents = k.paid, paid_at = nullif(k.paid_at, '0001-01-01 00:00:00+00'), crossed_cents = k.crossed, covered_cents = k.covered, tax_settled_cents = k.tax_paid,
-    unfunded_cents = k.unfunded
+    unfunded_cents = k.unfunded, reopenings = d.reopenings + (d.paid_at IS NOT NULL AND k.paid_at = '0001-01-01 00:00:00+00')::integer
 FROM (SELECT unnest(@numbers::text[]) AS number, unnest(@paid::bigint[]) AS paid,
              unnest(@paid_at::timestamptz[]) AS paid_at, unnest(@crossed::bigint[]) AS crossed, unnest(@covered::bigint[]) AS covered,
              unnest(@tax_paid::bigint[]) AS tax_paid, unnest(@unfunded::bigint[]) AS unfunded) k
@@ -47,8 +47,8 @@ JOIN billing.receipts r USING (reseller_id, reference);
 
 -- name: AddReceipts :copyfrom
 INSERT INTO billing.receipts (reseller_id, subscription_id, reference, kind, number, amount_cents, holder, from_payout, reason, paid_at, dated_at,
-    tax_cents, fine_cents, interest_cents, fee_cents, taxed, reverses, topped_up_cents)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18);
+    tax_cents, fine_cents, interest_cents, fee_cents, taxed, reverses)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17);
 
 -- name: Corrections :many
 SELECT * FROM billing.receipts WHERE kind = $1 AND kind IN ('credit_note', 'reversal') AND reseller_id = $2 AND account = $3;
@@ -65,9 +65,9 @@ WITH was AS (SELECT * FROM billing.documents o WHERE o.number = @old_number),
      ended AS (UPDATE billing.documents d SET status = 'reissued', cancel_reason = @reason, paid_cents = d.due_cents, paid_at = d.dated_at,
                    tax_settled_cents = d.tax_cents, covered_cents = 0, unfunded_cents = 0, crossed_cents = 0, counted_in_month = NULL WHERE d.number = @old_number)
 INSERT INTO billing.documents (reseller_id, subscription_id, number, type, payee, month, dated_at, payer_name, payer_document, charged_cents, cost_cents,
-    prepaid_cents, credit_cents, paid_cents, covered_cents, unfunded_cents, paid_at, crossed_cents, counted_in_month, issued_on, due_date, tax_cents, tax_settled_cents, first_number, first_id)
+    prepaid_cents, prepaid_tax_cents, credit_cents, paid_cents, covered_cents, unfunded_cents, paid_at, crossed_cents, counted_in_month, issued_on, due_date, tax_cents, tax_settled_cents, first_number, first_id)
 SELECT reseller_id, subscription_id, @new_number, type, payee, month, dated_at, @payer_name, @payer_document, charged_cents, cost_cents,
-    prepaid_cents, credit_cents, paid_cents, covered_cents, unfunded_cents, paid_at, crossed_cents, counted_in_month, @issued_on, @due_date, @tax_cents, tax_settled_cents, first_number, coalesce(first_id, id)
+    prepaid_cents, prepaid_tax_cents, credit_cents, paid_cents, covered_cents, unfunded_cents, paid_at, crossed_cents, counted_in_month, @issued_on, @due_date, @tax_cents, tax_settled_cents, first_number, coalesce(first_id, id)
 FROM was;
 
 -- name: DueDays :many
@@ -106,8 +106,8 @@ RETURNING last;
 
 -- name: AddDocuments :copyfrom
 INSERT INTO billing.documents (reseller_id, subscription_id, number, type, payee, month, dated_at, payer_name, payer_document, reference,
-    charged_cents, cost_cents, prepaid_cents, credit_cents, paid_cents, covered_cents, paid_at, crossed_cents, issued_on, due_date, tax_cents, tax_settled_cents, first_number)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23);
+    charged_cents, cost_cents, prepaid_cents, credit_cents, paid_cents, covered_cents, paid_at, crossed_cents, issued_on, due_date, tax_cents, tax_settled_cents, first_number, prepaid_tax_cents)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24);
 
 -- name: AddLines :copyfrom
 INSERT INTO billing.document_lines (reseller_id, subscription_id, number, position, kind, month, valid_from, valid_until, plan_version_id,

@@ -28,12 +28,6 @@ type reference struct {
 	text       string
 }
 
-// paidIn is money for an account with a wallet, and the position of its row.
-type paidIn struct {
-	Receipt
-	row int
-}
-
 type recorder struct {
 	now      time.Time
 	actor    identity.Actor
@@ -46,9 +40,7 @@ type recorder struct {
 	rows  []store.AddReceiptsParams
 	// inLedger is each account's funds as far as its ledger has been told.
 	inLedger map[customers.Ref]money.Cents
-	// overdrawn is what each wallet had spent and lost again, before these receipts.
-	overdrawn map[customers.Ref]money.Cents
-	paidIn    []paidIn
+	paidIn   []Receipt
 	// reserved is what calls in progress hold, in the wallets that money is to be taken out of.
 	reserved map[customers.Ref]money.Micros
 	taxes    calendar.Timeline[tariff.Taxes]
@@ -78,10 +70,10 @@ func (r *recorder) open(ctx context.Context, tx *database.DB, receipts []Receipt
 			}
 		}
 	}
-	r.inLedger, r.overdrawn = map[customers.Ref]money.Cents{}, map[customers.Ref]money.Cents{}
+	r.inLedger = map[customers.Ref]money.Cents{}
 	for ref, a := range r.accounts {
 		a.settle()
-		r.inLedger[ref], r.overdrawn[ref] = a.left.Total(), a.Overdrawn
+		r.inLedger[ref] = a.left.Total()
 	}
 	if r.taxes, err = pricing.LoadTaxes(ctx, tx); err != nil {
 		return err
@@ -150,7 +142,7 @@ func (r *recorder) record(receipt Receipt) Outcome {
 		r.ledger.Post(receipt.Ref, ledgerKinds[receipt.Kind], receipt.Amount, receipt.Reference)
 		r.inLedger[receipt.Ref] += receipt.Amount
 	default:
-		r.paidIn = append(r.paidIn, paidIn{receipt, len(r.rows) - 1})
+		r.paidIn = append(r.paidIn, receipt)
 	}
 	return Outcome{}
 }
@@ -159,14 +151,15 @@ func (r *recorder) record(receipt Receipt) Outcome {
 func (r *recorder) split(receipt Receipt, row *store.AddReceiptsParams) {
 	row.TaxCents, row.FineCents, row.InterestCents, row.FeeCents = receipt.tax, receipt.Late.Fine, receipt.Late.Interest, receipt.Fee
 	row.AmountCents -= row.FineCents + row.InterestCents
-	switch taxes, found := r.taxes.On(calendar.DayOf(receipt.PaidAt)); {
+	a := r.accounts[receipt.Ref]
+	taxes, found := r.taxes.On(calendar.DayOf(receipt.PaidAt))
+	switch taxesTopUps := found && a.HasWallet && row.Holder == tariff.CarrierParty; {
 	case receipt.Kind == Payment:
-		for _, bill := range r.accounts[receipt.Ref].Bills {
-			if bill.Number == *row.Number {
-				row.TaxCents = bill.Take(row.AmountCents)
-			}
+		tax, over := a.TaxIn(*row.Number, row.AmountCents)
+		if row.TaxCents = tax; taxesTopUps {
+			row.TaxCents += taxes.InTopUp(over)
 		}
-	case receipt.Kind == Deposit && found && !receipt.Untaxed && row.Holder == tariff.CarrierParty:
+	case receipt.Kind == Deposit && taxesTopUps && !receipt.Untaxed:
 		row.TaxCents, row.Taxed = taxes.InTopUp(row.AmountCents), true
 	}
 	if receipt.Kind != CreditNote { // whose tax is waived, on top of its amount
@@ -176,11 +169,10 @@ func (r *recorder) split(receipt Receipt, row *store.AddReceiptsParams) {
 
 // settle lets the receipts pay what is open, and gives each wallet what is over. The first receipts are those that paid.
 func (r *recorder) settle() {
-	spent, repaid := map[customers.Ref]money.Cents{}, map[customers.Ref]money.Cents{}
+	spent := map[customers.Ref]money.Cents{}
 	for ref, a := range r.accounts {
 		a.settle()
 		spent[ref] = r.inLedger[ref] - a.left.Total()
-		repaid[ref] = max(0, r.overdrawn[ref]-a.Overdrawn)
 	}
 	for _, receipt := range r.paidIn {
 		spent[receipt.Ref] += receipt.Amount
@@ -189,11 +181,6 @@ func (r *recorder) settle() {
 		paid := min(spent[receipt.Ref], receipt.Amount)
 		if spent[receipt.Ref] -= paid; paid < receipt.Amount {
 			r.ledger.Post(receipt.Ref, ledgerKinds[receipt.Kind], receipt.Amount-paid, receipt.Reference)
-		}
-		row, madeGood := &r.rows[receipt.row], min(paid, repaid[receipt.Ref])
-		repaid[receipt.Ref] -= madeGood
-		if _, taxed := r.taxes.On(calendar.DayOf(receipt.PaidAt)); taxed && receipt.Kind == Payment && row.Holder == tariff.CarrierParty {
-			row.ToppedUpCents = receipt.Amount - paid + madeGood
 		}
 	}
 }

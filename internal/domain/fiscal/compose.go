@@ -1,7 +1,6 @@
 package fiscal
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -62,6 +61,7 @@ type composer struct {
 	note  *store.FiscalNote
 	ref   customers.Ref
 	taxes calendar.Timeline[tariff.Taxes]
+	total money.Cents
 	Content
 }
 
@@ -69,6 +69,10 @@ type composer struct {
 func compose(ctx context.Context, tx *database.DB, now time.Time, note *store.FiscalNote, leastBoleto money.Cents) (err error) {
 	c := composer{tx: tx, note: note, ref: customers.Ref{ResellerID: note.ResellerID, SubscriptionID: database.ZeroIfNull(note.SubscriptionID)}}
 	if c.taxes, err = pricing.LoadTaxes(ctx, tx); err != nil {
+		return err
+	}
+	if c.total, err = totalOf(ctx, tx, c.ref, subjectOf(note.Number, note.Deposit)); err != nil || c.total == 0 {
+		note.ValueCents, note.TaxCents = 0, 0
 		return err
 	}
 	p, err := billing.PartiesOf(ctx, tx, c.ref)
@@ -133,7 +137,6 @@ func (c *composer) findEarlier(ctx context.Context) error {
 
 var notDigits = regexp.MustCompile(`\D`)
 
-// ofInvoice leaves out what the wallet paid, which had its notes as it was topped up, and what credit notes have taken off.
 func (c *composer) ofInvoice(ctx context.Context, leastBoleto money.Cents) (taxes tariff.Taxes, sales []tariff.TaxedSale, err error) {
 	d, err := store.New(c.tx).Invoice(ctx, *c.note.Number)
 	if err != nil {
@@ -156,31 +159,15 @@ func (c *composer) ofInvoice(ctx context.Context, leastBoleto money.Cents) (taxe
 	if c.Barcode == "" { // the layout demands digits, even where there is no boleto
 		c.Barcode = notDigits.ReplaceAllString(*c.note.Number, "")
 	}
-	err = c.leaveOut(ctx, d.CoveredCents)
-	amount := d.DueCents - money.Cents(d.Credited) - c.note.LeftOutCents
-	if amount <= 0 {
-		return taxes, nil, err
-	}
-	tax := max(0, d.TaxCents-money.Cents(d.Waived)-tariff.TaxCovered(d.TaxCents, c.note.LeftOutCents, d.DueCents))
-	return taxes, taxes.Itemise(amount, amount+tax, func(amount money.Cents) []tariff.Sale { return tariff.Sales(lines, amount) }), err
-}
-
-// leaveOut keeps what a top-up paid of an invoice off whichever of their two notes comes second.
-func (c *composer) leaveOut(ctx context.Context, most money.Cents) error {
-	twice, err := store.New(c.tx).NotedTwice(ctx, c.note.ID, c.ref.ResellerID, c.ref.SubscriptionID, database.ZeroIfNull(c.note.ReplacesID))
-	c.note.LeftOutCents = max(0, min(most, money.Cents(twice)))
-	return err
+	return taxes, taxes.Itemise(d.DueCents-money.Cents(d.Credited), c.total, func(amount money.Cents) []tariff.Sale { return tariff.Sales(lines, amount) }), nil
 }
 
 func (c *composer) ofDeposit(ctx context.Context) (tariff.Taxes, []tariff.TaxedSale, error) {
-	deposit, err := store.New(c.tx).Deposit(ctx, c.ref.ResellerID, *c.note.Deposit)
-	taxes, found := c.taxes.On(calendar.DayOf(deposit.PaidAt))
+	at, err := store.New(c.tx).DepositedAt(ctx, c.ref.ResellerID, *c.note.Deposit)
+	taxes, found := c.taxes.On(calendar.DayOf(at))
 	if err == nil && !found {
 		err = errNoRates
 	}
-	tax := taxes.InTopUp(money.Cents(deposit.Total))
-	whole := money.Cents(deposit.Total) - tax
-	c.Prepaid, err = true, cmp.Or(err, c.leaveOut(ctx, whole))
-	amount := whole - c.note.LeftOutCents
-	return taxes, taxes.Itemise(amount, amount+tax-tariff.TaxCovered(tax, c.note.LeftOutCents, whole), tariff.AsTopUp), err
+	c.Prepaid = true
+	return taxes, taxes.Itemise(c.total-taxes.InTopUp(c.total), c.total, tariff.AsTopUp), err
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"tronco/internal/domain/customers"
 	"tronco/internal/domain/files"
 	"tronco/internal/domain/fiscal/store"
 	"tronco/internal/domain/identity"
@@ -21,9 +22,10 @@ import (
 )
 
 const (
-	notesAtATime = 100
-	whileLacking = 10 * time.Minute
-	afterFailure = time.Minute
+	accountsAtATime = 500
+	notesAtATime    = 100
+	whileLacking    = 10 * time.Minute
+	afterFailure    = time.Minute
 	// The tax authority is told this when the sale itself was undone.
 	withdrawnReason = "Cobrança cancelada ou estornada pelo emitente"
 )
@@ -40,15 +42,17 @@ type Issuer struct {
 	Now         func() time.Time
 }
 
-// Work requests the notes that are missing, and takes some a step further. It stops at the provider's first failure.
+// Work fits the notes to the sales that have changed, and takes some a step further. It stops at the provider's first failure.
 func (i Issuer) Work(ctx context.Context) error {
 	const stepsToIssue = 4
 	err := i.DB.Transact(ctx, i.Actor.Scope, func(tx *database.DB) error {
-		unseen, err := store.New(tx).TakeUnseen(ctx)
-		if len(unseen) > 0 {
-			err = cmp.Or(err, store.New(tx).WantNotes(ctx, unseen))
+		unseen, err := store.New(tx).TakeUnseen(ctx, accountsAtATime)
+		for _, account := range unseen {
+			if err := fitNotes(ctx, tx, customers.Ref(account)); err != nil {
+				return err
+			}
 		}
-		return cmp.Or(err, store.New(tx).WithdrawNotes(ctx, withdrawnReason))
+		return err
 	})
 	for round := 0; round < stepsToIssue && err == nil; round++ {
 		err = i.stepDue(ctx)

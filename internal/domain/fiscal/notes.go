@@ -98,7 +98,7 @@ func change(ctx context.Context, db *database.DB, actor identity.Actor, referenc
 		return store.New(tx).SaveNote(ctx, store.SaveNoteParams{
 			ID: n.ID, Status: n.Status, Problem: n.Problem, Content: n.Content, ValueCents: n.ValueCents, TaxCents: n.TaxCents, AccessKey: n.AccessKey,
 			XmlPath: n.XmlPath, PdfPath: n.PdfPath, XmlFile: n.XmlFile, PdfFile: n.PdfFile, CancelReason: n.CancelReason, Tries: n.Tries, NextTryAt: n.NextTryAt, ReplacesID: n.ReplacesID,
-			Rejections: n.Rejections, LeftOutCents: n.LeftOutCents,
+			Rejections: n.Rejections,
 		})
 	})
 }
@@ -139,8 +139,12 @@ func Replace(ctx context.Context, db *database.DB, actor identity.Actor, referen
 		if Status(n.Status) != Issued && Status(n.Status) != Cancelled {
 			return errNotNow
 		}
-		fresh, err = store.New(tx).AddNote(ctx, n.ResellerID, n.SubscriptionID, n.Number, n.Deposit)
-		return err
+		added, err := store.New(tx).AddNote(ctx, n.ResellerID, n.SubscriptionID, n.Number, n.Deposit)
+		if len(added) == 0 {
+			return cmp.Or(err, errEarlier)
+		}
+		fresh = added[0]
+		return nil
 	})
 	return fresh, err
 }

@@ -1,24 +1,37 @@
 -- name: TakeUnseen :many
-DELETE FROM fiscal.unseen RETURNING sales;
+WITH taken AS (DELETE FROM fiscal.unseen WHERE id IN (SELECT u.id FROM fiscal.unseen u ORDER BY u.id LIMIT @most) RETURNING id, reseller, account)
+SELECT reseller AS reseller_id, account AS subscription_id FROM taken GROUP BY 1, 2 ORDER BY min(id);
 
--- name: WantNotes :exec
-INSERT INTO fiscal.notes (reseller_id, subscription_id, number, deposit)
-SELECT d.reseller_id, d.subscription_id, d.number, NULL FROM billing.documents d
-WHERE 'documents' = ANY (@unseen::text[]) AND d.type IN ('invoice', 'wholesale', 'shortfall') AND d.status = 'issued' AND d.due_cents > 0
-  AND d.issued_on >= (SELECT min(t.valid_from) FROM pricing.taxes t) AND NOT EXISTS (SELECT FROM fiscal.notes n WHERE n.number = d.number)
-UNION ALL
-SELECT r.reseller_id, r.subscription_id, NULL, r.reference FROM billing.receipts r
-WHERE 'deposits' = ANY (@unseen::text[]) AND (r.taxed OR r.topped_up_cents > 0) AND NOT EXISTS (SELECT FROM fiscal.notes n WHERE n.reseller_id = r.reseller_id AND n.deposit = r.reference);
+-- name: Sales :many
+-- The carrier's documents of an account and then, if it has a wallet, the money that it paid the carrier, each oldest first. One statement sees one moment.
+WITH rates AS (SELECT coalesce(min(t.valid_from), 'infinity') AS since FROM pricing.taxes t),
+receipts AS (
+    SELECT min(r.id) AS id, coalesce(r.reverses, r.reference) AS reference, min(r.kind) FILTER (WHERE r.reverses IS NULL) AS kind, r.number,
+           bool_or(r.taxed) AS taxed, sum(r.amount_cents + r.tax_cents) AS kept, (min(r.dated_at) AT TIME ZONE 'America/Sao_Paulo')::date AS day
+    FROM billing.receipts r WHERE r.reseller_id = @reseller_id AND r.account = @account::integer AND r.holder = 'carrier' GROUP BY 2, r.number)
+SELECT s.kind::text, s.subject::text, s.taxed::boolean, s.total::bigint, s.covered::bigint, s.open::bigint, s.paid_untaxed::bigint FROM (
+    SELECT d.id, 'document' AS kind, d.number COLLATE "default" AS subject, d.type IN ('invoice', 'wholesale', 'shortfall') AND d.issued_on >= rates.since AS taxed,
+           CASE WHEN d.status = 'issued' THEN greatest(0, d.due_cents + d.tax_cents - named.credited) ELSE 0 END AS total,
+           d.covered_cents AS covered, d.payable_cents - d.unfunded_cents AS open, named.paid_untaxed
+    FROM billing.documents d CROSS JOIN rates CROSS JOIN LATERAL (
+        SELECT coalesce(sum(r.kept) FILTER (WHERE r.kind = 'credit_note'), 0) AS credited,
+               coalesce(sum(r.kept) FILTER (WHERE r.kind = 'payment' AND r.day < rates.since), 0) AS paid_untaxed
+        FROM receipts r WHERE r.number = d.first_number) named
+    WHERE d.reseller_id = @reseller_id AND d.account = @account::integer AND d.payee = 'carrier'
+    UNION ALL
+    SELECT r.id, r.kind, r.reference, r.taxed OR r.kind = 'payment' AND r.day >= rates.since, r.kept, 0, 0, 0 FROM receipts r CROSS JOIN rates
+    WHERE r.kind IN ('deposit', 'payment') AND EXISTS (SELECT FROM customers.subscriptions p WHERE p.reseller_id = @reseller_id AND p.id = @account::integer AND p.payment = 'prepaid')
+) s ORDER BY s.kind <> 'document', s.id;
+
+-- name: NotesOfAccount :many
+SELECT id, number, deposit, status, cancel_reason, (value_cents + tax_cents)::bigint AS total FROM fiscal.notes
+WHERE reseller_id = @reseller_id AND (subscription_id = @account::integer OR @account::integer = 0 AND subscription_id IS NULL) ORDER BY id;
 
 -- name: WithdrawNotes :exec
--- The notes of documents that were cancelled, and of deposits that were wholly taken back. One that is with the provider must first have its answer.
+-- One that is with the provider must first have its answer.
 UPDATE fiscal.notes n SET cancel_reason = @reason, next_try_at = CASE WHEN n.status = 'issued' THEN 'epoch'::timestamptz END, problem = '',
     status = CASE WHEN n.status = 'issued' THEN 'cancelling' ELSE 'cancelled' END
-WHERE n.cancel_reason = '' AND (n.status IN ('waiting', 'failed', 'issued') OR n.status = 'requested' AND n.tries = 0) AND n.id IN (
-    SELECT k.id FROM billing.documents d JOIN fiscal.notes k ON k.number = d.number WHERE d.status <> 'issued'
-    UNION ALL
-    SELECT k.id FROM billing.receipts r JOIN billing.receipts p ON p.reseller_id = r.reseller_id AND p.account = r.account AND (p.reference = r.reverses OR p.number = r.number)
-    JOIN fiscal.notes k ON k.reseller_id = p.reseller_id AND k.deposit = p.reference WHERE r.kind = 'reversal' AND fiscal.topped_up(p) = 0);
+WHERE n.id = ANY (@ids::bigint[]) AND n.cancel_reason = '' AND (n.status IN ('waiting', 'failed', 'issued') OR n.status = 'requested' AND n.tries = 0);
 
 -- name: DueNotes :many
 SELECT reference FROM fiscal.notes WHERE next_try_at <= @now::timestamptz AND (status = 'waiting' OR @with_provider::boolean)
@@ -29,14 +42,15 @@ SELECT * FROM fiscal.notes WHERE reference = $1 FOR NO KEY UPDATE;
 
 -- name: SaveNote :exec
 UPDATE fiscal.notes SET status = $2, problem = $3, content = $4, value_cents = $5, tax_cents = $6, access_key = $7, xml_path = $8, pdf_path = $9,
-    xml_file = $10, pdf_file = $11, cancel_reason = $12, tries = $13, next_try_at = $14, replaces_id = $15, rejections = $16, left_out_cents = $17
+    xml_file = $10, pdf_file = $11, cancel_reason = $12, tries = $13, next_try_at = $14, replaces_id = $15, rejections = $16
 WHERE id = $1;
 
 -- name: MarkReplaced :exec
 UPDATE fiscal.notes SET status = 'replaced', problem = '' WHERE id = $1;
 
--- name: AddNote :one
-INSERT INTO fiscal.notes (reseller_id, subscription_id, number, deposit) VALUES ($1, $2, $3, $4) RETURNING reference;
+-- name: AddNote :many
+-- A sale has at most one under way.
+INSERT INTO fiscal.notes (reseller_id, subscription_id, number, deposit) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING RETURNING reference;
 
 -- name: AddAttempt :exec
 INSERT INTO fiscal.attempts (reseller_id, note_id, action, outcome) VALUES ($1, $2, $3, $4);
@@ -45,25 +59,15 @@ INSERT INTO fiscal.attempts (reseller_id, note_id, action, outcome) VALUES ($1, 
 UPDATE fiscal.notes SET next_try_at = 'epoch' WHERE reference = $1 AND status = 'requested';
 
 -- name: Invoice :one
-SELECT d.first_number, d.month, d.issued_on, d.due_date, d.due_cents, d.tax_cents, d.paid_cents, d.tax_settled_cents, d.covered_cents, d.payable_cents, d.payer_name, d.payer_document,
-       credit.amount::bigint AS credited, credit.tax::bigint AS waived,
+SELECT d.first_number, d.month, d.issued_on, d.due_date, d.due_cents, d.tax_cents, d.paid_cents, d.tax_settled_cents, d.payable_cents, d.payer_name, d.payer_document,
+       (SELECT coalesce(sum(r.amount_cents), 0) FROM billing.receipts r
+        WHERE r.kind = 'credit_note' AND r.reseller_id = d.reseller_id AND r.account = d.account AND r.number = d.first_number)::bigint AS credited,
        coalesce((SELECT c.barcode FROM collection.charges c WHERE c.subject = d.number AND c.barcode <> '' ORDER BY c.id DESC LIMIT 1), '')::text AS barcode,
        EXISTS (SELECT FROM collection.charges c WHERE c.subject = d.number AND c.status <> 'wanted') AS charged
-FROM billing.documents d CROSS JOIN LATERAL (
-    SELECT coalesce(sum(r.amount_cents), 0) AS amount, coalesce(sum(r.tax_cents), 0) AS tax FROM billing.receipts r
-    WHERE r.kind = 'credit_note' AND r.reseller_id = d.reseller_id AND r.account = d.account AND r.number = d.first_number) credit
-WHERE d.number = $1;
+FROM billing.documents d WHERE d.number = $1;
 
--- name: Deposit :one
-SELECT p.paid_at, fiscal.topped_up(p)::bigint AS total FROM billing.receipts p WHERE p.reseller_id = $1 AND p.reference = $2;
-
--- name: NotedTwice :one
--- What would be on two of an account's notes if this one left nothing out: all that top-ups paid of invoices that have a note, less what the others leave out.
-SELECT coalesce(sum(coalesce(d.covered_cents, 0) - CASE WHEN n.id = @id THEN 0 ELSE least(n.left_out_cents, (
-    SELECT sum(r.amount_cents) FROM billing.receipts r WHERE r.reseller_id = n.reseller_id AND r.account = n.subscription_id AND n.deposit IN (r.reference, r.reverses))) END), 0)::bigint
-FROM fiscal.notes n LEFT JOIN billing.documents d ON d.number = n.number
-WHERE n.reseller_id = @reseller_id AND n.subscription_id = @account::integer AND n.id <> @replaced::bigint AND (n.number IS NOT NULL OR n.left_out_cents > 0)
-  AND (n.id = @id OR n.status IN ('requested', 'issued') OR n.status = 'cancelled' AND n.value_cents = 0 AND n.cancel_reason = '');
+-- name: DepositedAt :one
+SELECT dated_at FROM billing.receipts WHERE reseller_id = $1 AND reference = $2;
 
 -- name: Earlier :many
 -- The notes that stand, or may come to, for the same sale.

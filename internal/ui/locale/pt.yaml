@@ -402,7 +402,7 @@
 "Delivered by": "Entregue por"
 "Deliveries": "Entregas"
 "Deposit": "Recarga"
-"Deposit taken back": "Depósito estornado"
+"Deposit taken back, with any tax": "Depósito estornado, com eventuais tributos"
 "Deposits and calls appear here.": "Recargas e chamadas aparecem aqui."
 "Description": "Descrição"
 "Destination": "Destino"

@@ -86,7 +86,7 @@ func Settlement(d billing.ListedDocument) []Part {
 		Part{text("Paid from the wallet"), nil, -d.Prepaid},
 		Part{text("Left as credit"), nil, d.Due - (d.Charged - d.Prepaid)},
 		Part{text("IBS and CBS"), nil, d.Tax},
-		Part{text("Deposit taken back"), nil, d.Unfunded},
+		Part{text("Deposit taken back, with any tax"), nil, d.Unfunded},
 		Part{settled, nil, d.Payable - d.Due - d.Tax - d.Unfunded})
 }
 

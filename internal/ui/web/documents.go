@@ -130,7 +130,7 @@ func documentPage(c *request) kit.Page {
 		Body: []any{
 			c.cancelNotice(d.ListedDocument),
 			kit.Stats{
-				{Label: "Total", Value: d.Charged}, {Label: "Paid from the wallet", Value: orNull(d.Prepaid)}, {Label: "Deposit taken back", Value: orNull(d.Unfunded)},
+				{Label: "Total", Value: d.Charged}, {Label: "Paid from the wallet", Value: orNull(d.Prepaid)}, {Label: "Deposit taken back, with any tax", Value: orNull(d.Unfunded)},
 				{Label: "IBS and CBS", Value: orNull(d.Tax)},
 				{Label: "Paid or credited", Value: orNull(d.Paid), Note: d.PaidAt},
 				{Label: "To be paid", Value: d.Payable, Note: kit.If(d.Fine+d.Interest > 0, T("and %s of fine and interest today").With(d.Fine+d.Interest))},

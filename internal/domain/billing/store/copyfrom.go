@@ -50,6 +50,7 @@ func (r iteratorForAddDocuments) Values() ([]interface{}, error) {
 		r.rows[0].TaxCents,
 		r.rows[0].TaxSettledCents,
 		r.rows[0].FirstNumber,
+		r.rows[0].PrepaidTaxCents,
 	}, nil
 }
 
@@ -58,7 +59,7 @@ func (r iteratorForAddDocuments) Err() error {
 }
 
 func (q *Queries) AddDocuments(ctx context.Context, arg []AddDocumentsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"billing", "documents"}, []string{"reseller_id", "subscription_id", "number", "type", "payee", "month", "dated_at", "payer_name", "payer_document", "reference", "charged_cents", "cost_cents", "prepaid_cents", "credit_cents", "paid_cents", "covered_cents", "paid_at", "crossed_cents", "issued_on", "due_date", "tax_cents", "tax_settled_cents", "first_number"}, &iteratorForAddDocuments{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"billing", "documents"}, []string{"reseller_id", "subscription_id", "number", "type", "payee", "month", "dated_at", "payer_name", "payer_document", "reference", "charged_cents", "cost_cents", "prepaid_cents", "credit_cents", "paid_cents", "covered_cents", "paid_at", "crossed_cents", "issued_on", "due_date", "tax_cents", "tax_settled_cents", "first_number", "prepaid_tax_cents"}, &iteratorForAddDocuments{rows: arg})
 }
 
 // iteratorForAddLines implements pgx.CopyFromSource.
@@ -225,7 +226,6 @@ func (r iteratorForAddReceipts) Values() ([]interface{}, error) {
 		r.rows[0].FeeCents,
 		r.rows[0].Taxed,
 		r.rows[0].Reverses,
-		r.rows[0].ToppedUpCents,
 	}, nil
 }
 
@@ -234,7 +234,7 @@ func (r iteratorForAddReceipts) Err() error {
 }
 
 func (q *Queries) AddReceipts(ctx context.Context, arg []AddReceiptsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"billing", "receipts"}, []string{"reseller_id", "subscription_id", "reference", "kind", "number", "amount_cents", "holder", "from_payout", "reason", "paid_at", "dated_at", "tax_cents", "fine_cents", "interest_cents", "fee_cents", "taxed", "reverses", "topped_up_cents"}, &iteratorForAddReceipts{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"billing", "receipts"}, []string{"reseller_id", "subscription_id", "reference", "kind", "number", "amount_cents", "holder", "from_payout", "reason", "paid_at", "dated_at", "tax_cents", "fine_cents", "interest_cents", "fee_cents", "taxed", "reverses"}, &iteratorForAddReceipts{rows: arg})
 }
 
 // iteratorForAddStandings implements pgx.CopyFromSource.

@@ -41,6 +41,7 @@ type BillingDocument struct {
 	IssuedOn        calendar.Day
 	DueDate         calendar.Day
 	TaxCents        money.Cents
+	PrepaidTaxCents money.Cents
 	FirstNumber     string
 	FirstID         *int64
 	CreatedAt       time.Time
@@ -52,6 +53,7 @@ type BillingDocument struct {
 	PaidCents       money.Cents
 	CoveredCents    money.Cents
 	PaidAt          *time.Time
+	Reopenings      int32
 	CrossedCents    money.Cents
 	CountedInMonth  calendar.Month
 }
@@ -111,7 +113,6 @@ type BillingReceipt struct {
 	InterestCents  money.Cents
 	FeeCents       money.Cents
 	Taxed          bool
-	ToppedUpCents  money.Cents
 	Reverses       *string
 	Holder         tariff.Party
 	FromPayout     bool

@@ -37,6 +37,7 @@ type AddDocumentsParams struct {
 	TaxCents        money.Cents
 	TaxSettledCents money.Cents
 	FirstNumber     string
+	PrepaidTaxCents money.Cents
 }
 
 type AddLinesParams struct {
@@ -100,7 +101,6 @@ type AddReceiptsParams struct {
 	FeeCents       money.Cents
 	Taxed          bool
 	Reverses       *string
-	ToppedUpCents  money.Cents
 }
 
 const addRevenue = `-- name: AddRevenue :exec
@@ -301,7 +301,7 @@ func (q *Queries) CheckpointsOfReseller(ctx context.Context, resellerID int32) (
 }
 
 const corrections = `-- name: Corrections :many
-SELECT reseller_id, reference, id, public_id, subscription_id, account, kind, number, amount_cents, tax_cents, fine_cents, interest_cents, fee_cents, taxed, topped_up_cents, reverses, holder, from_payout, reason, paid_at, dated_at, created_at FROM billing.receipts WHERE kind = $1 AND kind IN ('credit_note', 'reversal') AND reseller_id = $2 AND account = $3
+SELECT reseller_id, reference, id, public_id, subscription_id, account, kind, number, amount_cents, tax_cents, fine_cents, interest_cents, fee_cents, taxed, reverses, holder, from_payout, reason, paid_at, dated_at, created_at FROM billing.receipts WHERE kind = $1 AND kind IN ('credit_note', 'reversal') AND reseller_id = $2 AND account = $3
 `
 
 func (q *Queries) Corrections(ctx context.Context, kind string, resellerID int32, account int32) ([]BillingReceipt, error) {
@@ -328,7 +328,6 @@ func (q *Queries) Corrections(ctx context.Context, kind string, resellerID int32
 			&i.InterestCents,
 			&i.FeeCents,
 			&i.Taxed,
-			&i.ToppedUpCents,
 			&i.Reverses,
 			&i.Holder,
 			&i.FromPayout,
@@ -399,7 +398,7 @@ func (q *Queries) CreditNotes(ctx context.Context, closing calendar.Month) ([]Cr
 }
 
 const documentsByMonth = `-- name: DocumentsByMonth :many
-SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.unfunded_cents, d.paid_cents, d.covered_cents, d.paid_at, d.crossed_cents, d.counted_in_month FROM (SELECT DISTINCT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
+SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.prepaid_tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.unfunded_cents, d.paid_cents, d.covered_cents, d.paid_at, d.reopenings, d.crossed_cents, d.counted_in_month FROM (SELECT DISTINCT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
                         unnest($3::date[]) AS month) k
 JOIN billing.documents d USING (reseller_id, account, month)
 WHERE d.first_id IS NULL
@@ -436,6 +435,7 @@ func (q *Queries) DocumentsByMonth(ctx context.Context, resellers []int32, accou
 			&i.IssuedOn,
 			&i.DueDate,
 			&i.TaxCents,
+			&i.PrepaidTaxCents,
 			&i.FirstNumber,
 			&i.FirstID,
 			&i.CreatedAt,
@@ -447,6 +447,7 @@ func (q *Queries) DocumentsByMonth(ctx context.Context, resellers []int32, accou
 			&i.PaidCents,
 			&i.CoveredCents,
 			&i.PaidAt,
+			&i.Reopenings,
 			&i.CrossedCents,
 			&i.CountedInMonth,
 		); err != nil {
@@ -461,7 +462,7 @@ func (q *Queries) DocumentsByMonth(ctx context.Context, resellers []int32, accou
 }
 
 const documentsByNumber = `-- name: DocumentsByNumber :many
-SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents WHERE number = ANY ($1::text[])
+SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, prepaid_tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, reopenings, crossed_cents, counted_in_month FROM billing.documents WHERE number = ANY ($1::text[])
 `
 
 func (q *Queries) DocumentsByNumber(ctx context.Context, numbers []string) ([]BillingDocument, error) {
@@ -495,6 +496,7 @@ func (q *Queries) DocumentsByNumber(ctx context.Context, numbers []string) ([]Bi
 			&i.IssuedOn,
 			&i.DueDate,
 			&i.TaxCents,
+			&i.PrepaidTaxCents,
 			&i.FirstNumber,
 			&i.FirstID,
 			&i.CreatedAt,
@@ -506,6 +508,7 @@ func (q *Queries) DocumentsByNumber(ctx context.Context, numbers []string) ([]Bi
 			&i.PaidCents,
 			&i.CoveredCents,
 			&i.PaidAt,
+			&i.Reopenings,
 			&i.CrossedCents,
 			&i.CountedInMonth,
 		); err != nil {
@@ -521,7 +524,7 @@ func (q *Queries) DocumentsByNumber(ctx context.Context, numbers []string) ([]Bi
 
 const documentsOfClose = `-- name: DocumentsOfClose :many
 
-SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.unfunded_cents, d.paid_cents, d.covered_cents, d.paid_at, d.crossed_cents, d.counted_in_month FROM tenancy.resellers r
+SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.prepaid_tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.unfunded_cents, d.paid_cents, d.covered_cents, d.paid_at, d.reopenings, d.crossed_cents, d.counted_in_month FROM tenancy.resellers r
 JOIN billing.documents d ON d.reseller_id = r.id AND d.month = $1 AND d.type <> 'opening_debt' AND d.first_id IS NULL
 ORDER BY d.id
 `
@@ -558,6 +561,7 @@ func (q *Queries) DocumentsOfClose(ctx context.Context, month calendar.Month) ([
 			&i.IssuedOn,
 			&i.DueDate,
 			&i.TaxCents,
+			&i.PrepaidTaxCents,
 			&i.FirstNumber,
 			&i.FirstID,
 			&i.CreatedAt,
@@ -569,6 +573,7 @@ func (q *Queries) DocumentsOfClose(ctx context.Context, month calendar.Month) ([
 			&i.PaidCents,
 			&i.CoveredCents,
 			&i.PaidAt,
+			&i.Reopenings,
 			&i.CrossedCents,
 			&i.CountedInMonth,
 		); err != nil {
@@ -583,7 +588,7 @@ func (q *Queries) DocumentsOfClose(ctx context.Context, month calendar.Month) ([
 }
 
 const documentsOfReseller = `-- name: DocumentsOfReseller :many
-SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents WHERE reseller_id = $1 ORDER BY id
+SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, prepaid_tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, reopenings, crossed_cents, counted_in_month FROM billing.documents WHERE reseller_id = $1 ORDER BY id
 `
 
 func (q *Queries) DocumentsOfReseller(ctx context.Context, resellerID int32) ([]BillingDocument, error) {
@@ -617,6 +622,7 @@ func (q *Queries) DocumentsOfReseller(ctx context.Context, resellerID int32) ([]
 			&i.IssuedOn,
 			&i.DueDate,
 			&i.TaxCents,
+			&i.PrepaidTaxCents,
 			&i.FirstNumber,
 			&i.FirstID,
 			&i.CreatedAt,
@@ -628,6 +634,7 @@ func (q *Queries) DocumentsOfReseller(ctx context.Context, resellerID int32) ([]
 			&i.PaidCents,
 			&i.CoveredCents,
 			&i.PaidAt,
+			&i.Reopenings,
 			&i.CrossedCents,
 			&i.CountedInMonth,
 		); err != nil {
@@ -642,7 +649,7 @@ func (q *Queries) DocumentsOfReseller(ctx context.Context, resellerID int32) ([]
 }
 
 const documentsSince = `-- name: DocumentsSince :many
-SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.unfunded_cents, d.paid_cents, d.covered_cents, d.paid_at, d.crossed_cents, d.counted_in_month FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
+SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.prepaid_tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.unfunded_cents, d.paid_cents, d.covered_cents, d.paid_at, d.reopenings, d.crossed_cents, d.counted_in_month FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
                         unnest($3::timestamptz[]) AS since, unnest($4::boolean[]) AS idle) k
 JOIN billing.documents d ON d.reseller_id = k.reseller_id AND d.account = k.account AND d.dated_at >= k.since AND d.dated_at <= CASE
     WHEN k.idle AND NOT EXISTS (SELECT FROM billing.documents c
@@ -689,6 +696,7 @@ func (q *Queries) DocumentsSince(ctx context.Context, resellers []int32, account
 			&i.IssuedOn,
 			&i.DueDate,
 			&i.TaxCents,
+			&i.PrepaidTaxCents,
 			&i.FirstNumber,
 			&i.FirstID,
 			&i.CreatedAt,
@@ -700,6 +708,7 @@ func (q *Queries) DocumentsSince(ctx context.Context, resellers []int32, account
 			&i.PaidCents,
 			&i.CoveredCents,
 			&i.PaidAt,
+			&i.Reopenings,
 			&i.CrossedCents,
 			&i.CountedInMonth,
 		); err != nil {
@@ -943,7 +952,7 @@ func (q *Queries) NotePhases(ctx context.Context, month calendar.Month) error {
 }
 
 const openingDebts = `-- name: OpeningDebts :many
-SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents WHERE type = 'opening_debt'
+SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, prepaid_tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, reopenings, crossed_cents, counted_in_month FROM billing.documents WHERE type = 'opening_debt'
 `
 
 func (q *Queries) OpeningDebts(ctx context.Context) ([]BillingDocument, error) {
@@ -977,6 +986,7 @@ func (q *Queries) OpeningDebts(ctx context.Context) ([]BillingDocument, error) {
 			&i.IssuedOn,
 			&i.DueDate,
 			&i.TaxCents,
+			&i.PrepaidTaxCents,
 			&i.FirstNumber,
 			&i.FirstID,
 			&i.CreatedAt,
@@ -988,6 +998,7 @@ func (q *Queries) OpeningDebts(ctx context.Context) ([]BillingDocument, error) {
 			&i.PaidCents,
 			&i.CoveredCents,
 			&i.PaidAt,
+			&i.Reopenings,
 			&i.CrossedCents,
 			&i.CountedInMonth,
 		); err != nil {
@@ -1147,7 +1158,7 @@ func (q *Queries) Phases(ctx context.Context, month calendar.Month) ([]PhasesRow
 
 const receiptsByReference = `-- name: ReceiptsByReference :many
 
-SELECT r.reseller_id, r.reference, r.id, r.public_id, r.subscription_id, r.account, r.kind, r.number, r.amount_cents, r.tax_cents, r.fine_cents, r.interest_cents, r.fee_cents, r.taxed, r.topped_up_cents, r.reverses, r.holder, r.from_payout, r.reason, r.paid_at, r.dated_at, r.created_at FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::text[]) AS reference) k
+SELECT r.reseller_id, r.reference, r.id, r.public_id, r.subscription_id, r.account, r.kind, r.number, r.amount_cents, r.tax_cents, r.fine_cents, r.interest_cents, r.fee_cents, r.taxed, r.reverses, r.holder, r.from_payout, r.reason, r.paid_at, r.dated_at, r.created_at FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::text[]) AS reference) k
 JOIN billing.receipts r USING (reseller_id, reference)
 `
 
@@ -1176,7 +1187,6 @@ func (q *Queries) ReceiptsByReference(ctx context.Context, resellers []int32, re
 			&i.InterestCents,
 			&i.FeeCents,
 			&i.Taxed,
-			&i.ToppedUpCents,
 			&i.Reverses,
 			&i.Holder,
 			&i.FromPayout,
@@ -1196,7 +1206,7 @@ func (q *Queries) ReceiptsByReference(ctx context.Context, resellers []int32, re
 }
 
 const receiptsOfReseller = `-- name: ReceiptsOfReseller :many
-SELECT reseller_id, reference, id, public_id, subscription_id, account, kind, number, amount_cents, tax_cents, fine_cents, interest_cents, fee_cents, taxed, topped_up_cents, reverses, holder, from_payout, reason, paid_at, dated_at, created_at FROM billing.receipts WHERE reseller_id = $1 ORDER BY id
+SELECT reseller_id, reference, id, public_id, subscription_id, account, kind, number, amount_cents, tax_cents, fine_cents, interest_cents, fee_cents, taxed, reverses, holder, from_payout, reason, paid_at, dated_at, created_at FROM billing.receipts WHERE reseller_id = $1 ORDER BY id
 `
 
 func (q *Queries) ReceiptsOfReseller(ctx context.Context, resellerID int32) ([]BillingReceipt, error) {
@@ -1223,7 +1233,6 @@ func (q *Queries) ReceiptsOfReseller(ctx context.Context, resellerID int32) ([]B
 			&i.InterestCents,
 			&i.FeeCents,
 			&i.Taxed,
-			&i.ToppedUpCents,
 			&i.Reverses,
 			&i.Holder,
 			&i.FromPayout,
@@ -1243,7 +1252,7 @@ func (q *Queries) ReceiptsOfReseller(ctx context.Context, resellerID int32) ([]B
 }
 
 const receiptsSince = `-- name: ReceiptsSince :many
-SELECT r.reseller_id, r.reference, r.id, r.public_id, r.subscription_id, r.account, r.kind, r.number, r.amount_cents, r.tax_cents, r.fine_cents, r.interest_cents, r.fee_cents, r.taxed, r.topped_up_cents, r.reverses, r.holder, r.from_payout, r.reason, r.paid_at, r.dated_at, r.created_at FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
+SELECT r.reseller_id, r.reference, r.id, r.public_id, r.subscription_id, r.account, r.kind, r.number, r.amount_cents, r.tax_cents, r.fine_cents, r.interest_cents, r.fee_cents, r.taxed, r.reverses, r.holder, r.from_payout, r.reason, r.paid_at, r.dated_at, r.created_at FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
                         unnest($3::timestamptz[]) AS since) k
 JOIN billing.receipts r ON r.reseller_id = k.reseller_id AND r.account = k.account AND r.dated_at >= k.since
 ORDER BY r.id
@@ -1273,7 +1282,6 @@ func (q *Queries) ReceiptsSince(ctx context.Context, resellers []int32, accounts
 			&i.InterestCents,
 			&i.FeeCents,
 			&i.Taxed,
-			&i.ToppedUpCents,
 			&i.Reverses,
 			&i.Holder,
 			&i.FromPayout,
@@ -1293,13 +1301,13 @@ func (q *Queries) ReceiptsSince(ctx context.Context, resellers []int32, accounts
 }
 
 const reissue = `-- name: Reissue :exec
-WITH was AS (SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, crossed_cents, counted_in_month FROM billing.documents o WHERE o.number = $7),
+WITH was AS (SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, prepaid_tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, reopenings, crossed_cents, counted_in_month FROM billing.documents o WHERE o.number = $7),
      ended AS (UPDATE billing.documents d SET status = 'reissued', cancel_reason = $8, paid_cents = d.due_cents, paid_at = d.dated_at,
                    tax_settled_cents = d.tax_cents, covered_cents = 0, unfunded_cents = 0, crossed_cents = 0, counted_in_month = NULL WHERE d.number = $7)
 INSERT INTO billing.documents (reseller_id, subscription_id, number, type, payee, month, dated_at, payer_name, payer_document, charged_cents, cost_cents,
-    prepaid_cents, credit_cents, paid_cents, covered_cents, unfunded_cents, paid_at, crossed_cents, counted_in_month, issued_on, due_date, tax_cents, tax_settled_cents, first_number, first_id)
+    prepaid_cents, prepaid_tax_cents, credit_cents, paid_cents, covered_cents, unfunded_cents, paid_at, crossed_cents, counted_in_month, issued_on, due_date, tax_cents, tax_settled_cents, first_number, first_id)
 SELECT reseller_id, subscription_id, $1, type, payee, month, dated_at, $2, $3, charged_cents, cost_cents,
-    prepaid_cents, credit_cents, paid_cents, covered_cents, unfunded_cents, paid_at, crossed_cents, counted_in_month, $4, $5, $6, tax_settled_cents, first_number, coalesce(first_id, id)
+    prepaid_cents, prepaid_tax_cents, credit_cents, paid_cents, covered_cents, unfunded_cents, paid_at, crossed_cents, counted_in_month, $4, $5, $6, tax_settled_cents, first_number, coalesce(first_id, id)
 FROM was
 `
 
@@ -1443,7 +1451,7 @@ func (q *Queries) SaveCheckpoints(ctx context.Context, arg SaveCheckpointsParams
 const savePayments = `-- name: SavePayments :exec
 UPDATE billing.documents d
 SET paid_cents = k.paid, paid_at = nullif(k.paid_at, '0001-01-01 00:00:00+00'), crossed_cents = k.crossed, covered_cents = k.covered, tax_settled_cents = k.tax_paid,
-    unfunded_cents = k.unfunded
+    unfunded_cents = k.unfunded, reopenings = d.reopenings + (d.paid_at IS NOT NULL AND k.paid_at = '0001-01-01 00:00:00+00')::integer
 FROM (SELECT unnest($1::text[]) AS number, unnest($2::bigint[]) AS paid,
              unnest($3::timestamptz[]) AS paid_at, unnest($4::bigint[]) AS crossed, unnest($5::bigint[]) AS covered,
              unnest($6::bigint[]) AS tax_paid, unnest($7::bigint[]) AS unfunded) k

@@ -22,7 +22,6 @@ type FiscalNote struct {
 	Content        []byte
 	ValueCents     money.Cents
 	TaxCents       money.Cents
-	LeftOutCents   money.Cents
 	AccessKey      string
 	XmlPath        string
 	PdfPath        string

@@ -26,36 +26,45 @@ func (q *Queries) AddAttempt(ctx context.Context, resellerID int32, noteID int64
 	return err
 }
 
-const addNote = `-- name: AddNote :one
-INSERT INTO fiscal.notes (reseller_id, subscription_id, number, deposit) VALUES ($1, $2, $3, $4) RETURNING reference
+const addNote = `-- name: AddNote :many
+INSERT INTO fiscal.notes (reseller_id, subscription_id, number, deposit) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING RETURNING reference
 `
 
-func (q *Queries) AddNote(ctx context.Context, resellerID int32, subscriptionID *int32, number *string, deposit *string) (string, error) {
-	row := q.db.QueryRow(ctx, addNote,
+// A sale has at most one under way.
+func (q *Queries) AddNote(ctx context.Context, resellerID int32, subscriptionID *int32, number *string, deposit *string) ([]string, error) {
+	rows, err := q.db.Query(ctx, addNote,
 		resellerID,
 		subscriptionID,
 		number,
 		deposit,
 	)
-	var reference string
-	err := row.Scan(&reference)
-	return reference, err
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var reference string
+		if err := rows.Scan(&reference); err != nil {
+			return nil, err
+		}
+		items = append(items, reference)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
-const deposit = `-- name: Deposit :one
-SELECT p.paid_at, fiscal.topped_up(p)::bigint AS total FROM billing.receipts p WHERE p.reseller_id = $1 AND p.reference = $2
+const depositedAt = `-- name: DepositedAt :one
+SELECT dated_at FROM billing.receipts WHERE reseller_id = $1 AND reference = $2
 `
 
-type DepositRow struct {
-	PaidAt time.Time
-	Total  int64
-}
-
-func (q *Queries) Deposit(ctx context.Context, resellerID int32, reference string) (DepositRow, error) {
-	row := q.db.QueryRow(ctx, deposit, resellerID, reference)
-	var i DepositRow
-	err := row.Scan(&i.PaidAt, &i.Total)
-	return i, err
+func (q *Queries) DepositedAt(ctx context.Context, resellerID int32, reference string) (time.Time, error) {
+	row := q.db.QueryRow(ctx, depositedAt, resellerID, reference)
+	var dated_at time.Time
+	err := row.Scan(&dated_at)
+	return dated_at, err
 }
 
 const dueNotes = `-- name: DueNotes :many
@@ -185,14 +194,12 @@ func (q *Queries) Hurry(ctx context.Context, reference string) error {
 }
 
 const invoice = `-- name: Invoice :one
-SELECT d.first_number, d.month, d.issued_on, d.due_date, d.due_cents, d.tax_cents, d.paid_cents, d.tax_settled_cents, d.covered_cents, d.payable_cents, d.payer_name, d.payer_document,
-       credit.amount::bigint AS credited, credit.tax::bigint AS waived,
+SELECT d.first_number, d.month, d.issued_on, d.due_date, d.due_cents, d.tax_cents, d.paid_cents, d.tax_settled_cents, d.payable_cents, d.payer_name, d.payer_document,
+       (SELECT coalesce(sum(r.amount_cents), 0) FROM billing.receipts r
+        WHERE r.kind = 'credit_note' AND r.reseller_id = d.reseller_id AND r.account = d.account AND r.number = d.first_number)::bigint AS credited,
        coalesce((SELECT c.barcode FROM collection.charges c WHERE c.subject = d.number AND c.barcode <> '' ORDER BY c.id DESC LIMIT 1), '')::text AS barcode,
        EXISTS (SELECT FROM collection.charges c WHERE c.subject = d.number AND c.status <> 'wanted') AS charged
-FROM billing.documents d CROSS JOIN LATERAL (
-    SELECT coalesce(sum(r.amount_cents), 0) AS amount, coalesce(sum(r.tax_cents), 0) AS tax FROM billing.receipts r
-    WHERE r.kind = 'credit_note' AND r.reseller_id = d.reseller_id AND r.account = d.account AND r.number = d.first_number) credit
-WHERE d.number = $1
+FROM billing.documents d WHERE d.number = $1
 `
 
 type InvoiceRow struct {
@@ -204,12 +211,10 @@ type InvoiceRow struct {
 	TaxCents        money.Cents
 	PaidCents       money.Cents
 	TaxSettledCents money.Cents
-	CoveredCents    money.Cents
 	PayableCents    money.Cents
 	PayerName       string
 	PayerDocument   taxid.ID
 	Credited        int64
-	Waived          int64
 	Barcode         string
 	Charged         bool
 }
@@ -226,12 +231,10 @@ func (q *Queries) Invoice(ctx context.Context, number string) (InvoiceRow, error
 		&i.TaxCents,
 		&i.PaidCents,
 		&i.TaxSettledCents,
-		&i.CoveredCents,
 		&i.PayableCents,
 		&i.PayerName,
 		&i.PayerDocument,
 		&i.Credited,
-		&i.Waived,
 		&i.Barcode,
 		&i.Charged,
 	)
@@ -239,7 +242,7 @@ func (q *Queries) Invoice(ctx context.Context, number string) (InvoiceRow, error
 }
 
 const lockNote = `-- name: LockNote :many
-SELECT reseller_id, id, reference, rejections, subscription_id, number, deposit, replaces_id, status, problem, content, value_cents, tax_cents, left_out_cents, access_key, xml_path, pdf_path, xml_file, pdf_file, cancel_reason, tries, next_try_at, created_at FROM fiscal.notes WHERE reference = $1 FOR NO KEY UPDATE
+SELECT reseller_id, id, reference, rejections, subscription_id, number, deposit, replaces_id, status, problem, content, value_cents, tax_cents, access_key, xml_path, pdf_path, xml_file, pdf_file, cancel_reason, tries, next_try_at, created_at FROM fiscal.notes WHERE reference = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockNote(ctx context.Context, reference string) ([]FiscalNote, error) {
@@ -265,7 +268,6 @@ func (q *Queries) LockNote(ctx context.Context, reference string) ([]FiscalNote,
 			&i.Content,
 			&i.ValueCents,
 			&i.TaxCents,
-			&i.LeftOutCents,
 			&i.AccessKey,
 			&i.XmlPath,
 			&i.PdfPath,
@@ -295,30 +297,110 @@ func (q *Queries) MarkReplaced(ctx context.Context, id int64) error {
 	return err
 }
 
-const notedTwice = `-- name: NotedTwice :one
-SELECT coalesce(sum(coalesce(d.covered_cents, 0) - CASE WHEN n.id = $1 THEN 0 ELSE least(n.left_out_cents, (
-    SELECT sum(r.amount_cents) FROM billing.receipts r WHERE r.reseller_id = n.reseller_id AND r.account = n.subscription_id AND n.deposit IN (r.reference, r.reverses))) END), 0)::bigint
-FROM fiscal.notes n LEFT JOIN billing.documents d ON d.number = n.number
-WHERE n.reseller_id = $2 AND n.subscription_id = $3::integer AND n.id <> $4::bigint AND (n.number IS NOT NULL OR n.left_out_cents > 0)
-  AND (n.id = $1 OR n.status IN ('requested', 'issued') OR n.status = 'cancelled' AND n.value_cents = 0 AND n.cancel_reason = '')
+const notesOfAccount = `-- name: NotesOfAccount :many
+SELECT id, number, deposit, status, cancel_reason, (value_cents + tax_cents)::bigint AS total FROM fiscal.notes
+WHERE reseller_id = $1 AND (subscription_id = $2::integer OR $2::integer = 0 AND subscription_id IS NULL) ORDER BY id
 `
 
-// What would be on two of an account's notes if this one left nothing out: all that top-ups paid of invoices that have a note, less what the others leave out.
-func (q *Queries) NotedTwice(ctx context.Context, iD int64, resellerID int32, account int32, replaced int64) (int64, error) {
-	row := q.db.QueryRow(ctx, notedTwice,
-		iD,
-		resellerID,
-		account,
-		replaced,
-	)
-	var column_1 int64
-	err := row.Scan(&column_1)
-	return column_1, err
+type NotesOfAccountRow struct {
+	ID           int64
+	Number       *string
+	Deposit      *string
+	Status       string
+	CancelReason string
+	Total        int64
+}
+
+func (q *Queries) NotesOfAccount(ctx context.Context, resellerID int32, account int32) ([]NotesOfAccountRow, error) {
+	rows, err := q.db.Query(ctx, notesOfAccount, resellerID, account)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []NotesOfAccountRow
+	for rows.Next() {
+		var i NotesOfAccountRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Number,
+			&i.Deposit,
+			&i.Status,
+			&i.CancelReason,
+			&i.Total,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const sales = `-- name: Sales :many
+WITH rates AS (SELECT coalesce(min(t.valid_from), 'infinity') AS since FROM pricing.taxes t),
+receipts AS (
+    SELECT min(r.id) AS id, coalesce(r.reverses, r.reference) AS reference, min(r.kind) FILTER (WHERE r.reverses IS NULL) AS kind, r.number,
+           bool_or(r.taxed) AS taxed, sum(r.amount_cents + r.tax_cents) AS kept, (min(r.dated_at) AT TIME ZONE 'America/Sao_Paulo')::date AS day
+    FROM billing.receipts r WHERE r.reseller_id = $1 AND r.account = $2::integer AND r.holder = 'carrier' GROUP BY 2, r.number)
+SELECT s.kind::text, s.subject::text, s.taxed::boolean, s.total::bigint, s.covered::bigint, s.open::bigint, s.paid_untaxed::bigint FROM (
+    SELECT d.id, 'document' AS kind, d.number COLLATE "default" AS subject, d.type IN ('invoice', 'wholesale', 'shortfall') AND d.issued_on >= rates.since AS taxed,
+           CASE WHEN d.status = 'issued' THEN greatest(0, d.due_cents + d.tax_cents - named.credited) ELSE 0 END AS total,
+           d.covered_cents AS covered, d.payable_cents - d.unfunded_cents AS open, named.paid_untaxed
+    FROM billing.documents d CROSS JOIN rates CROSS JOIN LATERAL (
+        SELECT coalesce(sum(r.kept) FILTER (WHERE r.kind = 'credit_note'), 0) AS credited,
+               coalesce(sum(r.kept) FILTER (WHERE r.kind = 'payment' AND r.day < rates.since), 0) AS paid_untaxed
+        FROM receipts r WHERE r.number = d.first_number) named
+    WHERE d.reseller_id = $1 AND d.account = $2::integer AND d.payee = 'carrier'
+    UNION ALL
+    SELECT r.id, r.kind, r.reference, r.taxed OR r.kind = 'payment' AND r.day >= rates.since, r.kept, 0, 0, 0 FROM receipts r CROSS JOIN rates
+    WHERE r.kind IN ('deposit', 'payment') AND EXISTS (SELECT FROM customers.subscriptions p WHERE p.reseller_id = $1 AND p.id = $2::integer AND p.payment = 'prepaid')
+) s ORDER BY s.kind <> 'document', s.id
+`
+
+type SalesRow struct {
+	SKind        string
+	SSubject     string
+	STaxed       bool
+	STotal       int64
+	SCovered     int64
+	SOpen        int64
+	SPaidUntaxed int64
+}
+
+// The carrier's documents of an account and then, if it has a wallet, the money that it paid the carrier, each oldest first. One statement sees one moment.
+func (q *Queries) Sales(ctx context.Context, resellerID int32, account int32) ([]SalesRow, error) {
+	rows, err := q.db.Query(ctx, sales, resellerID, account)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SalesRow
+	for rows.Next() {
+		var i SalesRow
+		if err := rows.Scan(
+			&i.SKind,
+			&i.SSubject,
+			&i.STaxed,
+			&i.STotal,
+			&i.SCovered,
+			&i.SOpen,
+			&i.SPaidUntaxed,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const saveNote = `-- name: SaveNote :exec
 UPDATE fiscal.notes SET status = $2, problem = $3, content = $4, value_cents = $5, tax_cents = $6, access_key = $7, xml_path = $8, pdf_path = $9,
-    xml_file = $10, pdf_file = $11, cancel_reason = $12, tries = $13, next_try_at = $14, replaces_id = $15, rejections = $16, left_out_cents = $17
+    xml_file = $10, pdf_file = $11, cancel_reason = $12, tries = $13, next_try_at = $14, replaces_id = $15, rejections = $16
 WHERE id = $1
 `
 
@@ -339,7 +421,6 @@ type SaveNoteParams struct {
 	NextTryAt    *time.Time
 	ReplacesID   *int64
 	Rejections   int32
-	LeftOutCents money.Cents
 }
 
 func (q *Queries) SaveNote(ctx context.Context, arg SaveNoteParams) error {
@@ -360,28 +441,33 @@ func (q *Queries) SaveNote(ctx context.Context, arg SaveNoteParams) error {
 		arg.NextTryAt,
 		arg.ReplacesID,
 		arg.Rejections,
-		arg.LeftOutCents,
 	)
 	return err
 }
 
 const takeUnseen = `-- name: TakeUnseen :many
-DELETE FROM fiscal.unseen RETURNING sales
+WITH taken AS (DELETE FROM fiscal.unseen WHERE id IN (SELECT u.id FROM fiscal.unseen u ORDER BY u.id LIMIT $1) RETURNING id, reseller, account)
+SELECT reseller AS reseller_id, account AS subscription_id FROM taken GROUP BY 1, 2 ORDER BY min(id)
 `
 
-func (q *Queries) TakeUnseen(ctx context.Context) ([]string, error) {
-	rows, err := q.db.Query(ctx, takeUnseen)
+type TakeUnseenRow struct {
+	ResellerID     int32
+	SubscriptionID int32
+}
+
+func (q *Queries) TakeUnseen(ctx context.Context, most int32) ([]TakeUnseenRow, error) {
+	rows, err := q.db.Query(ctx, takeUnseen, most)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []string
+	var items []TakeUnseenRow
 	for rows.Next() {
-		var sales string
-		if err := rows.Scan(&sales); err != nil {
+		var i TakeUnseenRow
+		if err := rows.Scan(&i.ResellerID, &i.SubscriptionID); err != nil {
 			return nil, err
 		}
-		items = append(items, sales)
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -389,33 +475,14 @@ func (q *Queries) TakeUnseen(ctx context.Context) ([]string, error) {
 	return items, nil
 }
 
-const wantNotes = `-- name: WantNotes :exec
-INSERT INTO fiscal.notes (reseller_id, subscription_id, number, deposit)
-SELECT d.reseller_id, d.subscription_id, d.number, NULL FROM billing.documents d
-WHERE 'documents' = ANY ($1::text[]) AND d.type IN ('invoice', 'wholesale', 'shortfall') AND d.status = 'issued' AND d.due_cents > 0
-  AND d.issued_on >= (SELECT min(t.valid_from) FROM pricing.taxes t) AND NOT EXISTS (SELECT FROM fiscal.notes n WHERE n.number = d.number)
-UNION ALL
-SELECT r.reseller_id, r.subscription_id, NULL, r.reference FROM billing.receipts r
-WHERE 'deposits' = ANY ($1::text[]) AND (r.taxed OR r.topped_up_cents > 0) AND NOT EXISTS (SELECT FROM fiscal.notes n WHERE n.reseller_id = r.reseller_id AND n.deposit = r.reference)
-`
-
-func (q *Queries) WantNotes(ctx context.Context, unseen []string) error {
-	_, err := q.db.Exec(ctx, wantNotes, unseen)
-	return err
-}
-
 const withdrawNotes = `-- name: WithdrawNotes :exec
 UPDATE fiscal.notes n SET cancel_reason = $1, next_try_at = CASE WHEN n.status = 'issued' THEN 'epoch'::timestamptz END, problem = '',
     status = CASE WHEN n.status = 'issued' THEN 'cancelling' ELSE 'cancelled' END
-WHERE n.cancel_reason = '' AND (n.status IN ('waiting', 'failed', 'issued') OR n.status = 'requested' AND n.tries = 0) AND n.id IN (
-    SELECT k.id FROM billing.documents d JOIN fiscal.notes k ON k.number = d.number WHERE d.status <> 'issued'
-    UNION ALL
-    SELECT k.id FROM billing.receipts r JOIN billing.receipts p ON p.reseller_id = r.reseller_id AND p.account = r.account AND (p.reference = r.reverses OR p.number = r.number)
-    JOIN fiscal.notes k ON k.reseller_id = p.reseller_id AND k.deposit = p.reference WHERE r.kind = 'reversal' AND fiscal.topped_up(p) = 0)
+WHERE n.id = ANY ($2::bigint[]) AND n.cancel_reason = '' AND (n.status IN ('waiting', 'failed', 'issued') OR n.status = 'requested' AND n.tries = 0)
 `
 
-// The notes of documents that were cancelled, and of deposits that were wholly taken back. One that is with the provider must first have its answer.
-func (q *Queries) WithdrawNotes(ctx context.Context, reason string) error {
-	_, err := q.db.Exec(ctx, withdrawNotes, reason)
+// One that is with the provider must first have its answer.
+func (q *Queries) WithdrawNotes(ctx context.Context, reason string, ids []int64) error {
+	_, err := q.db.Exec(ctx, withdrawNotes, reason, ids)
 	return err
 }
