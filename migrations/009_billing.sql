@@ -136,8 +136,8 @@ CREATE TABLE billing.documents (
     -- What a wallet's money paid of it, with the tax on that, which it had paid already.
     covered_cents    bigint NOT NULL CHECK (covered_cents BETWEEN 0 AND paid_cents + tax_settled_cents),
     paid_at          timestamptz,
-    -- How often it has been paid and become payable again. Dunning starts afresh each time.
-    reopenings       integer NOT NULL DEFAULT 0,
+    -- How often what is payable has gone up, as money was taken back. Dunning starts afresh each time.
+    rises            integer NOT NULL DEFAULT 0,
     -- What the carrier owes the reseller because money that one holds paid the other's document.
     crossed_cents    bigint NOT NULL,
     -- The close whose payout counted this invoice.
@@ -389,7 +389,7 @@ SELECT platform.protect('billing.credit_wallets', 'billing.credit_ledger', 'bill
     'billing.wholesale_invoices', 'billing.payouts', 'billing.payout_lines', 'billing.revenue', 'billing.cycle_runs');
 SELECT platform.append_only(entries) FROM unnest('{billing.credit_ledger,billing.document_lines,billing.receipts,
     billing.standings,billing.wholesale_invoices,billing.payout_lines,billing.cycle_runs}'::regclass[]) entries;
-SELECT platform.append_only('billing.documents', '{status,cancel_reason,tax_settled_cents,payable_cents,unfunded_cents,paid_cents,covered_cents,paid_at,reopenings,crossed_cents,counted_in_month,account,due_cents}');
+SELECT platform.append_only('billing.documents', '{status,cancel_reason,tax_settled_cents,payable_cents,unfunded_cents,paid_cents,covered_cents,paid_at,rises,crossed_cents,counted_in_month,account,due_cents}');
 SELECT platform.append_only('billing.payouts', '{status,commission_number,commission_file,objection,transfer_reference,transferred_on}');
 
 SELECT audit.watch('billing.receipts', 'billing.payouts');

@@ -43,8 +43,6 @@ CREATE UNIQUE INDEX limit_alerts_raised ON control.limit_alerts (reseller_id, ac
 CREATE TABLE control.suspensions (
     reseller_id integer NOT NULL,
     number      text COLLATE "C" NOT NULL,
-    -- The document's, at the time. Once it has been paid, this keeps no block.
-    reopenings  integer NOT NULL,
     notice_id   bigint NOT NULL,
     created_at  timestamptz NOT NULL DEFAULT clock_timestamp(),
     PRIMARY KEY (reseller_id, number, notice_id),

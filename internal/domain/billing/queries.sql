@@ -33,7 +33,7 @@ ORDER BY r.id;
 -- Go's zero time stands for none.
 UPDATE billing.documents d
 SET paid_cents = k.paid, paid_at = nullif(k.paid_at, '0001-01-01 00:00:00+00'), crossed_cents = k.crossed, covered_cents = k.covered, tax_settled_cents = k.tax_paid,
-    unfunded_cents = k.unfunded, reopenings = d.reopenings + (d.paid_at IS NOT NULL AND k.paid_at = '0001-01-01 00:00:00+00')::integer
+    unfunded_cents = k.unfunded, rises = d.rises + (k.unfunded - k.paid - k.tax_paid > d.unfunded_cents - d.paid_cents - d.tax_settled_cents)::integer
 FROM (SELECT unnest(@numbers::text[]) AS number, unnest(@paid::bigint[]) AS paid,
              unnest(@paid_at::timestamptz[]) AS paid_at, unnest(@crossed::bigint[]) AS crossed, unnest(@covered::bigint[]) AS covered,
              unnest(@tax_paid::bigint[]) AS tax_paid, unnest(@unfunded::bigint[]) AS unfunded) k

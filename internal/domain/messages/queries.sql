@@ -30,7 +30,7 @@ WHERE w.balance_micros > 0 AND w.balance_micros < 10000 * g.low_balance_cents
 LIMIT 500;
 
 -- name: DunningDue :many
--- Each open document's latest step, if it has not been taken. They start again if it was paid and is payable once more.
+-- Each open document's latest step, if it has not been taken. They start again whenever what is payable goes up.
 -- A reseller with no Pix key collects its statements elsewhere, so nothing is known of which are paid.
 SELECT d.reseller_id, d.account, d.number, d.payable_cents, d.due_date, step.kind::text, o.occasion::text
 FROM billing.documents d JOIN tenancy.reseller_settings g USING (reseller_id)
@@ -38,7 +38,7 @@ CROSS JOIN LATERAL (SELECT CASE
     WHEN @today::date >= d.due_date + (g.dunning ->> 'notice_after_days')::integer THEN 'notice'
     WHEN @today::date >= d.due_date + (g.dunning ->> 'remind_after_days')::integer THEN 'overdue'
     WHEN @today::date BETWEEN d.due_date - (g.dunning ->> 'remind_before_days')::integer AND d.due_date THEN 'reminder' END AS kind) step
-CROSS JOIN LATERAL (SELECT d.number || ':' || d.reopenings AS occasion) o
+CROSS JOIN LATERAL (SELECT d.number || ':' || d.rises AS occasion) o
 WHERE d.payable_cents > 0 AND step.kind IS NOT NULL AND (d.payee = 'carrier' OR g.pix ? 'key')
   AND (SELECT count(*) = 0 FROM messages.outbox m WHERE m.reseller_id = d.reseller_id AND m.occasion = o.occasion AND m.kind = step.kind)
 LIMIT 500;
@@ -47,7 +47,7 @@ LIMIT 500;
 -- The days count from the day after the notice was sent.
 SELECT d.reseller_id, d.account, d.number, m.id AS notice_id
 FROM billing.documents d JOIN tenancy.reseller_settings g USING (reseller_id)
-CROSS JOIN LATERAL (SELECT d.number || ':' || d.reopenings AS occasion) o
+CROSS JOIN LATERAL (SELECT d.number || ':' || d.rises AS occasion) o
 CROSS JOIN LATERAL (SELECT k.id, k.sent_at FROM messages.outbox k
                     WHERE k.reseller_id = d.reseller_id AND k.occasion = o.occasion AND k.kind = 'notice' AND k.channel = 'email' LIMIT 1) m
 WHERE d.paid_at IS NULL AND d.account <> 0

@@ -114,10 +114,6 @@ func (s Services) courier() messages.Courier {
 }
 
 func (s Services) attach(ctx context.Context, number string) (pixCode string, pdf []byte, err error) {
-	document, err := collection.DocumentOf(ctx, s.DB, actor, s.Now(), number)
-	if err != nil {
-		return "", nil, err
-	}
-	pdf, err = paper.Printer{DB: s.DB, Files: s.Files, Actor: actor, Now: s.Now()}.Document(ctx, number, false)
+	document, pdf, err := paper.Printer{DB: s.DB, Files: s.Files, Actor: actor, Now: s.Now()}.DocumentAndPDF(ctx, number, false)
 	return document.PixCode, pdf, err
 }

@@ -15,7 +15,12 @@ import (
 // Document returns an invoice's or a statement's PDF, which is the same whoever prints it.
 // One that bills no calls has no listing of them.
 func (p Printer) Document(ctx context.Context, number string, withCalls bool) ([]byte, error) {
-	var d collection.Document
+	_, file, err := p.DocumentAndPDF(ctx, number, withCalls)
+	return file, err
+}
+
+// DocumentAndPDF also returns what was printed, so that a message about it says the same.
+func (p Printer) DocumentAndPDF(ctx context.Context, number string, withCalls bool) (d collection.Document, file []byte, err error) {
 	sheet, err := identity.Read(ctx, p.DB, p.Actor, identity.ReadBilling, func(ctx context.Context, tx *database.DB) (sheet pdf.Sheet, err error) {
 		p := p
 		p.DB = tx
@@ -27,10 +32,10 @@ func (p Printer) Document(ctx context.Context, number string, withCalls bool) ([
 		}
 		return sheet, err
 	})
-	if err != nil {
-		return nil, err
+	if err == nil {
+		file, err = p.print(ctx, sheet, d.Parties)
 	}
-	return p.print(ctx, sheet, d.Parties)
+	return d, file, err
 }
 
 func hasLines(d collection.Document) bool {

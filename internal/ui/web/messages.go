@@ -112,7 +112,6 @@ func editTemplate(c *request) form {
 		title     = c.named(messageKinds, "template")
 		templates = must(messages.TemplatesOf(c.ctx, c.db, c.actor, c.slug))
 		t         = templates[slices.IndexFunc(templates, func(t messages.Template) bool { return string(t.Kind) == c.param("template") })]
-		r         = c.reseller()
 		reset     bool
 	)
 	fields := []*kit.Field{
@@ -125,7 +124,7 @@ func editTemplate(c *request) form {
 	return form{
 		title: title, groups: kit.Fields(fields...), back: c.url("/templates"), done: T("Saved."),
 		live: func() any {
-			shown := t.Fill(messages.Sample(cmp.Or(r.Settings.Brand.Name, r.LegalName), c.addressOf(r.Slug)+customerRoot))
+			shown := must(messages.Preview(c.ctx, c.db, c.actor, c.Site, c.slug, t.Kind, t.Wording))
 			return []any{kit.Card{Title: shown.Subject, Note: T("A preview, with invented values."), Body: paragraphs(shown.Body)}, kit.If(shown.SMS != "", kit.Card{Title: T("SMS"), Body: paragraphs(shown.SMS)})}
 		},
 		act: func() {

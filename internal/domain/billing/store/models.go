@@ -53,7 +53,7 @@ type BillingDocument struct {
 	PaidCents       money.Cents
 	CoveredCents    money.Cents
 	PaidAt          *time.Time
-	Reopenings      int32
+	Rises           int32
 	CrossedCents    money.Cents
 	CountedInMonth  calendar.Month
 }

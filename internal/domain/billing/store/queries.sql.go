@@ -398,7 +398,7 @@ func (q *Queries) CreditNotes(ctx context.Context, closing calendar.Month) ([]Cr
 }
 
 const documentsByMonth = `-- name: DocumentsByMonth :many
-SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.prepaid_tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.unfunded_cents, d.paid_cents, d.covered_cents, d.paid_at, d.reopenings, d.crossed_cents, d.counted_in_month FROM (SELECT DISTINCT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
+SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.prepaid_tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.unfunded_cents, d.paid_cents, d.covered_cents, d.paid_at, d.rises, d.crossed_cents, d.counted_in_month FROM (SELECT DISTINCT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
                         unnest($3::date[]) AS month) k
 JOIN billing.documents d USING (reseller_id, account, month)
 WHERE d.first_id IS NULL
@@ -447,7 +447,7 @@ func (q *Queries) DocumentsByMonth(ctx context.Context, resellers []int32, accou
 			&i.PaidCents,
 			&i.CoveredCents,
 			&i.PaidAt,
-			&i.Reopenings,
+			&i.Rises,
 			&i.CrossedCents,
 			&i.CountedInMonth,
 		); err != nil {
@@ -462,7 +462,7 @@ func (q *Queries) DocumentsByMonth(ctx context.Context, resellers []int32, accou
 }
 
 const documentsByNumber = `-- name: DocumentsByNumber :many
-SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, prepaid_tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, reopenings, crossed_cents, counted_in_month FROM billing.documents WHERE number = ANY ($1::text[])
+SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, prepaid_tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, rises, crossed_cents, counted_in_month FROM billing.documents WHERE number = ANY ($1::text[])
 `
 
 func (q *Queries) DocumentsByNumber(ctx context.Context, numbers []string) ([]BillingDocument, error) {
@@ -508,7 +508,7 @@ func (q *Queries) DocumentsByNumber(ctx context.Context, numbers []string) ([]Bi
 			&i.PaidCents,
 			&i.CoveredCents,
 			&i.PaidAt,
-			&i.Reopenings,
+			&i.Rises,
 			&i.CrossedCents,
 			&i.CountedInMonth,
 		); err != nil {
@@ -524,7 +524,7 @@ func (q *Queries) DocumentsByNumber(ctx context.Context, numbers []string) ([]Bi
 
 const documentsOfClose = `-- name: DocumentsOfClose :many
 
-SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.prepaid_tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.unfunded_cents, d.paid_cents, d.covered_cents, d.paid_at, d.reopenings, d.crossed_cents, d.counted_in_month FROM tenancy.resellers r
+SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.prepaid_tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.unfunded_cents, d.paid_cents, d.covered_cents, d.paid_at, d.rises, d.crossed_cents, d.counted_in_month FROM tenancy.resellers r
 JOIN billing.documents d ON d.reseller_id = r.id AND d.month = $1 AND d.type <> 'opening_debt' AND d.first_id IS NULL
 ORDER BY d.id
 `
@@ -573,7 +573,7 @@ func (q *Queries) DocumentsOfClose(ctx context.Context, month calendar.Month) ([
 			&i.PaidCents,
 			&i.CoveredCents,
 			&i.PaidAt,
-			&i.Reopenings,
+			&i.Rises,
 			&i.CrossedCents,
 			&i.CountedInMonth,
 		); err != nil {
@@ -588,7 +588,7 @@ func (q *Queries) DocumentsOfClose(ctx context.Context, month calendar.Month) ([
 }
 
 const documentsOfReseller = `-- name: DocumentsOfReseller :many
-SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, prepaid_tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, reopenings, crossed_cents, counted_in_month FROM billing.documents WHERE reseller_id = $1 ORDER BY id
+SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, prepaid_tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, rises, crossed_cents, counted_in_month FROM billing.documents WHERE reseller_id = $1 ORDER BY id
 `
 
 func (q *Queries) DocumentsOfReseller(ctx context.Context, resellerID int32) ([]BillingDocument, error) {
@@ -634,7 +634,7 @@ func (q *Queries) DocumentsOfReseller(ctx context.Context, resellerID int32) ([]
 			&i.PaidCents,
 			&i.CoveredCents,
 			&i.PaidAt,
-			&i.Reopenings,
+			&i.Rises,
 			&i.CrossedCents,
 			&i.CountedInMonth,
 		); err != nil {
@@ -649,7 +649,7 @@ func (q *Queries) DocumentsOfReseller(ctx context.Context, resellerID int32) ([]
 }
 
 const documentsSince = `-- name: DocumentsSince :many
-SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.prepaid_tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.unfunded_cents, d.paid_cents, d.covered_cents, d.paid_at, d.reopenings, d.crossed_cents, d.counted_in_month FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
+SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.prepaid_tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.unfunded_cents, d.paid_cents, d.covered_cents, d.paid_at, d.rises, d.crossed_cents, d.counted_in_month FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
                         unnest($3::timestamptz[]) AS since, unnest($4::boolean[]) AS idle) k
 JOIN billing.documents d ON d.reseller_id = k.reseller_id AND d.account = k.account AND d.dated_at >= k.since AND d.dated_at <= CASE
     WHEN k.idle AND NOT EXISTS (SELECT FROM billing.documents c
@@ -708,7 +708,7 @@ func (q *Queries) DocumentsSince(ctx context.Context, resellers []int32, account
 			&i.PaidCents,
 			&i.CoveredCents,
 			&i.PaidAt,
-			&i.Reopenings,
+			&i.Rises,
 			&i.CrossedCents,
 			&i.CountedInMonth,
 		); err != nil {
@@ -952,7 +952,7 @@ func (q *Queries) NotePhases(ctx context.Context, month calendar.Month) error {
 }
 
 const openingDebts = `-- name: OpeningDebts :many
-SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, prepaid_tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, reopenings, crossed_cents, counted_in_month FROM billing.documents WHERE type = 'opening_debt'
+SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, prepaid_tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, rises, crossed_cents, counted_in_month FROM billing.documents WHERE type = 'opening_debt'
 `
 
 func (q *Queries) OpeningDebts(ctx context.Context) ([]BillingDocument, error) {
@@ -998,7 +998,7 @@ func (q *Queries) OpeningDebts(ctx context.Context) ([]BillingDocument, error) {
 			&i.PaidCents,
 			&i.CoveredCents,
 			&i.PaidAt,
-			&i.Reopenings,
+			&i.Rises,
 			&i.CrossedCents,
 			&i.CountedInMonth,
 		); err != nil {
@@ -1301,7 +1301,7 @@ func (q *Queries) ReceiptsSince(ctx context.Context, resellers []int32, accounts
 }
 
 const reissue = `-- name: Reissue :exec
-WITH was AS (SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, prepaid_tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, reopenings, crossed_cents, counted_in_month FROM billing.documents o WHERE o.number = $7),
+WITH was AS (SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, prepaid_tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, rises, crossed_cents, counted_in_month FROM billing.documents o WHERE o.number = $7),
      ended AS (UPDATE billing.documents d SET status = 'reissued', cancel_reason = $8, paid_cents = d.due_cents, paid_at = d.dated_at,
                    tax_settled_cents = d.tax_cents, covered_cents = 0, unfunded_cents = 0, crossed_cents = 0, counted_in_month = NULL WHERE d.number = $7)
 INSERT INTO billing.documents (reseller_id, subscription_id, number, type, payee, month, dated_at, payer_name, payer_document, charged_cents, cost_cents,
@@ -1451,7 +1451,7 @@ func (q *Queries) SaveCheckpoints(ctx context.Context, arg SaveCheckpointsParams
 const savePayments = `-- name: SavePayments :exec
 UPDATE billing.documents d
 SET paid_cents = k.paid, paid_at = nullif(k.paid_at, '0001-01-01 00:00:00+00'), crossed_cents = k.crossed, covered_cents = k.covered, tax_settled_cents = k.tax_paid,
-    unfunded_cents = k.unfunded, reopenings = d.reopenings + (d.paid_at IS NOT NULL AND k.paid_at = '0001-01-01 00:00:00+00')::integer
+    unfunded_cents = k.unfunded, rises = d.rises + (k.unfunded - k.paid - k.tax_paid > d.unfunded_cents - d.paid_cents - d.tax_settled_cents)::integer
 FROM (SELECT unnest($1::text[]) AS number, unnest($2::bigint[]) AS paid,
              unnest($3::timestamptz[]) AS paid_at, unnest($4::bigint[]) AS crossed, unnest($5::bigint[]) AS covered,
              unnest($6::bigint[]) AS tax_paid, unnest($7::bigint[]) AS unfunded) k

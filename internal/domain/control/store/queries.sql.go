@@ -351,7 +351,7 @@ SELECT DISTINCT d.reseller_id, d.account AS subscription_id
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account) k
 JOIN billing.documents d USING (reseller_id, account)
 WHERE d.paid_at IS NULL AND d.due_date < $3::date AND (
-    EXISTS (SELECT FROM control.suspensions s WHERE s.reseller_id = d.reseller_id AND s.number = d.number AND s.reopenings = d.reopenings)
+    EXISTS (SELECT FROM control.suspensions s WHERE s.reseller_id = d.reseller_id AND s.number = d.number)
     OR NOT coalesce((SELECT bool_and(b.by_dunning) FROM control.blocks b
                      WHERE b.reseller_id = d.reseller_id AND b.account = d.account AND b.reason = 'overdue' AND b.lifted_at IS NULL), false))
 `
@@ -384,8 +384,8 @@ func (q *Queries) StillOverdue(ctx context.Context, resellers []int32, accounts 
 
 const Suspend = `-- name: Suspend :exec
 WITH noted AS (
-    INSERT INTO control.suspensions (reseller_id, number, reopenings, notice_id)
-    SELECT d.reseller_id, d.number, d.reopenings, $1 FROM billing.documents d WHERE d.number = $2 AND d.paid_at IS NULL ON CONFLICT DO NOTHING RETURNING number)
+    INSERT INTO control.suspensions (reseller_id, number, notice_id)
+    SELECT d.reseller_id, d.number, $1 FROM billing.documents d WHERE d.number = $2 AND d.paid_at IS NULL ON CONFLICT DO NOTHING RETURNING number)
 INSERT INTO control.blocks (reseller_id, subscription_id, reason, note, by_carrier, by_dunning)
 SELECT d.reseller_id, d.subscription_id, 'overdue', d.number, d.payee = 'carrier', true FROM noted JOIN billing.documents d USING (number) ON CONFLICT DO NOTHING
 `
