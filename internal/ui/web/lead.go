@@ -236,9 +236,3 @@ func signContract(l lead) form {
 	}
 	return f
 }
-
-func credentialsPage(login provisioning.Credentials, back string) kit.Page {
-	page := secretPage("New SIP password", login.Password, back)
-	page.Body = slices.Insert(page.Body, 1, any(kit.Facts{{Label: T("SIP username"), Value: kit.Copyable(login.Username)}, {Label: T("SIP domain"), Value: kit.Copyable(login.Domain)}}))
-	return page
-}

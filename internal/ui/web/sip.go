@@ -30,10 +30,10 @@ func (s subscription) accountHistory() kit.History {
 	return h
 }
 
-func credentials(login provisioning.Credentials) kit.Facts {
-	return kit.Facts{
+func credentialsPage(login provisioning.Credentials, back string) kit.Page {
+	return shownOnce("New SIP password", kit.Facts{
 		{Label: T("SIP username"), Value: kit.Copyable(login.Username)}, {Label: T("SIP domain"), Value: kit.Copyable(login.Domain)}, {Label: T("Password"), Value: kit.Copyable(login.Password)},
-	}
+	}, back)
 }
 
 // newSIPPassword has no confirmation, which would rehearse it and keep a reply.
@@ -47,8 +47,6 @@ func newSIPPassword(c *request) form {
 		title: T("New SIP password"), note: kit.Code(code), submit: "Make a new password", back: s.url("/terms"), alone: true,
 		before: kit.Notice{Tone: kit.Warning, Text: T("The present password stops working at once, so the PBX cannot call until it has the new one.")},
 		act:    func() { login = must(provisioning.NewPassword(c.ctx, c.db, c.actor, c.Switch, c.now, code)) },
-		result: func() kit.Page {
-			return shownOnce("New SIP password", credentials(login), s.url("/terms"))
-		},
+		result: func() kit.Page { return credentialsPage(login, s.url("/terms")) },
 	}
 }
