@@ -50,9 +50,3 @@ func newSIPPassword(c *request) form {
 		result: func() kit.Page { return credentialsPage(login, s.url("/terms")) },
 	}
 }
-
-func credentialsPage(login provisioning.Credentials, back string) kit.Page {
-	page := secretPage("New SIP password", login.Password, back)
-	page.Body = slices.Insert(page.Body, 1, any(kit.Facts{{Label: T("SIP username"), Value: kit.Copyable(login.Username)}, {Label: T("SIP domain"), Value: kit.Copyable(login.Domain)}}))
-	return page
-}
