@@ -53,7 +53,7 @@ func errNoAccount(code string) error { return fault.NotFound.New("there is no SI
 
 // each is the frame of an operation on a selection. It returns how many subscribers the work applied to.
 func (s Selection) each(ctx context.Context, db *database.DB, actor identity.Actor, need identity.Permission, needsSwitch bool,
-	work func(q *store.Queries, ctx context.Context, codes []string) (int64, error), //nolint:revive // the shape of a method of the store
+	work func(q *store.Queries, ctx context.Context, codes []string) (int64, error),
 ) (count int64, err error) {
 	var faults fault.List
 	faults.Check(s.All != (len(s.Accounts) > 0), "accountcodes", "choose some SIP accounts, or all of them")

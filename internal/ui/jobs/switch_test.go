@@ -194,6 +194,9 @@ func TestARefusedNumberHoldsUpNoBlockAndNobodyElse(t *testing.T) {
 	r.Equal(r.count(provisioning.Retry(r.Context(), r.DB, Operator, everyone)), 1)
 	r.provision()
 	r.Equal(r.onSwitch(second), "limit 2, plan 7, calls false, [552130000001]")
+	r.unblock("b")
+	r.provision()
+	r.Equal(r.onSwitch(second), "limit 2, plan 7, calls true, [552130000001]")
 }
 
 func TestAnEmptyWalletBlocksOnceACallCouldBeCharged(t *testing.T) {
