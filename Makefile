@@ -7,7 +7,7 @@ FUZZTIME ?= 20s
 # The demo has a folder of its own, so that it never lands in a real installation.
 DEMO_DIR ?= $(if $(filter 0,$(shell id -u)),/var/lib,$(HOME)/.local/share)/tronco-demo
 DEMO_PORT ?= 8080
-DEMO := TRONCO_DATABASE_URL= TRONCO_FILES= TRONCO_SMTP_URL= TRONCO_ASAAS_KEY= TRONCO_FOCUS_TOKEN= TRONCO_TWILIO_TOKEN= TRONCO_SIPPULSE_PASSWORD= TRONCO_DATA_DIR="$(DEMO_DIR)" TRONCO_DOMAIN=localhost:$(DEMO_PORT) $(RUN)
+DEMO := TRONCO_DATABASE_URL= TRONCO_FILES= TRONCO_SMTP_URL= TRONCO_ASAAS_KEY= TRONCO_FOCUS_TOKEN= TRONCO_TWILIO_TOKEN= TRONCO_DOCUSEAL_TOKEN= TRONCO_SIPPULSE_PASSWORD= TRONCO_DATA_DIR="$(DEMO_DIR)" TRONCO_DOMAIN=localhost:$(DEMO_PORT) $(RUN)
 
 .PHONY: build demo test lint generate check-generated fuzz bench
 

@@ -71,9 +71,9 @@ CREATE INDEX ON integration.replies (expires_at);
 -- What providers and in-house systems have sent. Each is stored once, answered, and then worked by a job.
 CREATE TABLE integration.inbox (
     id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    source      text NOT NULL CHECK (source IN ('asaas', 'focusnfe', 'signed')),
+    source      text NOT NULL CHECK (source IN ('asaas', 'focusnfe', 'docuseal', 'signed')),
     key         text NOT NULL,
-    -- The provider's charge, our note, or the type of a signed message.
+    -- The provider's charge or submission, our note, or the type of a signed message.
     subject     text NOT NULL,
     body        bytea NOT NULL,
     status      text NOT NULL DEFAULT 'pending' CHECK (status IN ('pending', 'done', 'refused')),

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"tronco/internal/connector/asaas"
+	"tronco/internal/connector/docuseal"
 	"tronco/internal/connector/focusnfe"
 	"tronco/internal/connector/sippulse"
 	"tronco/internal/connector/twilio"
@@ -22,6 +23,7 @@ import (
 	"tronco/internal/domain/sales"
 	"tronco/internal/platform/database"
 	"tronco/internal/platform/remote"
+	addresses "tronco/internal/ui/inbox"
 	"tronco/internal/ui/jobs"
 )
 
@@ -30,6 +32,7 @@ type Providers struct {
 	AsaasURL, AsaasKey, AsaasWebhookToken             string
 	FocusURL, FocusToken, FocusWebhookToken           string
 	TwilioURL, TwilioAccount, TwilioToken, TwilioFrom string
+	DocuSealURL, DocuSealToken, DocuSealWebhookSecret string
 	InboxSecret                                       string
 	SipPulse                                          sippulse.Config
 	// Timeout is zero for the usual one.
@@ -42,6 +45,7 @@ func providersFromEnvironment() Providers {
 		FocusURL: os.Getenv("TRONCO_FOCUS_URL"), FocusToken: os.Getenv("TRONCO_FOCUS_TOKEN"), FocusWebhookToken: os.Getenv("TRONCO_FOCUS_WEBHOOK_TOKEN"),
 		TwilioURL: os.Getenv("TRONCO_TWILIO_URL"), TwilioAccount: os.Getenv("TRONCO_TWILIO_ACCOUNT"), TwilioToken: os.Getenv("TRONCO_TWILIO_TOKEN"),
 		TwilioFrom: os.Getenv("TRONCO_TWILIO_FROM"), InboxSecret: os.Getenv("TRONCO_INBOX_SECRET"),
+		DocuSealURL: os.Getenv("TRONCO_DOCUSEAL_URL"), DocuSealToken: os.Getenv("TRONCO_DOCUSEAL_TOKEN"), DocuSealWebhookSecret: os.Getenv("TRONCO_DOCUSEAL_WEBHOOK_SECRET"),
 		SipPulse: sippulse.Config{
 			Address: os.Getenv("TRONCO_SIPPULSE_URL"), Login: os.Getenv("TRONCO_SIPPULSE_LOGIN"), Password: os.Getenv("TRONCO_SIPPULSE_PASSWORD"),
 			Options: strings.Fields(strings.ReplaceAll(os.Getenv("TRONCO_SIPPULSE_OPTIONS"), ",", " ")),
@@ -52,12 +56,18 @@ func providersFromEnvironment() Providers {
 // check leaves no address to a default, so that a key never reaches production or a sandbox by accident.
 func (p Providers) check() error {
 	const leastSecret = 32
-	for _, provider := range [][3]string{{"TRONCO_ASAAS_URL", p.AsaasURL, p.AsaasKey}, {"TRONCO_FOCUS_URL", p.FocusURL, p.FocusToken}, {"TRONCO_TWILIO_URL", p.TwilioURL, p.TwilioToken}} {
+	for _, provider := range [][3]string{
+		{"TRONCO_ASAAS_URL", p.AsaasURL, p.AsaasKey}, {"TRONCO_FOCUS_URL", p.FocusURL, p.FocusToken}, {"TRONCO_TWILIO_URL", p.TwilioURL, p.TwilioToken},
+		{"TRONCO_DOCUSEAL_URL", p.DocuSealURL, p.DocuSealToken},
+	} {
 		if provider[2] != "" && !isPrivate(provider[1]) {
 			return fmt.Errorf("%s must be the provider's address, starting with https://", provider[0])
 		}
 	}
-	for _, secret := range [][2]string{{"TRONCO_ASAAS_WEBHOOK_TOKEN", p.AsaasWebhookToken}, {"TRONCO_FOCUS_WEBHOOK_TOKEN", p.FocusWebhookToken}, {"TRONCO_INBOX_SECRET", p.InboxSecret}} {
+	for _, secret := range [][2]string{
+		{"TRONCO_ASAAS_WEBHOOK_TOKEN", p.AsaasWebhookToken}, {"TRONCO_FOCUS_WEBHOOK_TOKEN", p.FocusWebhookToken}, {"TRONCO_INBOX_SECRET", p.InboxSecret},
+		{"TRONCO_DOCUSEAL_WEBHOOK_SECRET", p.DocuSealWebhookSecret},
+	} {
 		if secret[1] != "" && len(secret[1]) < leastSecret {
 			return fmt.Errorf("%s must have at least %d characters", secret[0], leastSecret)
 		}
@@ -119,6 +129,9 @@ func (p Providers) connect(ctx context.Context, db, guardDB *database.DB, log *s
 	if p.TwilioToken != "" {
 		connected.SMS = twilio.New(p.TwilioURL, p.TwilioAccount, p.TwilioToken, p.TwilioFrom, client("twilio"))
 	}
+	if p.DocuSealToken != "" {
+		connected.Signer = docuseal.New(p.DocuSealURL, p.DocuSealToken, client("docuseal"))
+	}
 	var driver provisioning.Driver
 	if p.SipPulse.Password != "" {
 		driver = sippulse.New(p.SipPulse, client("sippulse"))
@@ -127,7 +140,14 @@ func (p Providers) connect(ctx context.Context, db, guardDB *database.DB, log *s
 	return connected, err
 }
 
+func (p Providers) webhookSecrets() addresses.Secrets {
+	return addresses.Secrets{Asaas: p.AsaasWebhookToken, FocusNFe: p.FocusWebhookToken, DocuSeal: p.DocuSealWebhookSecret, Signed: p.InboxSecret}
+}
+
 func (p Providers) signing() (methods []sales.Method) {
+	if p.DocuSealToken != "" {
+		methods = append(methods, sales.ByDocuSeal)
+	}
 	if p.InboxSecret != "" {
 		methods = append(methods, sales.ByInbox)
 	}

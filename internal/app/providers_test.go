@@ -15,6 +15,8 @@ func TestProvidersAreChecked(t *testing.T) {
 		"TRONCO_TWILIO_FROM":         {TwilioURL: "https://twilio.example", TwilioToken: "token", TwilioAccount: "AC1"},
 		"TRONCO_ASAAS_WEBHOOK_TOKEN": {AsaasWebhookToken: "short"},
 		"TRONCO_FOCUS_WEBHOOK_TOKEN": {FocusWebhookToken: "short"},
+		"TRONCO_DOCUSEAL_URL":        {DocuSealURL: "http://sign.example/api", DocuSealToken: "token"},
+		"TRONCO_DOCUSEAL_WEBHOOK":    {DocuSealWebhookSecret: "whsec_short"},
 		"TRONCO_INBOX_SECRET":        {InboxSecret: strings.Repeat("s", 31)},
 	} {
 		if got := fmt.Sprint(providers.check()); !strings.Contains(got, want) {

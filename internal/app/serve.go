@@ -73,7 +73,7 @@ func (s Settings) Serve(ctx context.Context, env cli.Environment, db *database.D
 		DB: db, Key: outside.key, Site: s.Site(), Now: env.Now, DNS: outside.dns, Webhooks: outside.webhooks,
 		Files: outside.files, LongReads: longReads, Rates: rates, HasMail: outside.mail != nil, HasPayments: hasPayments, Switch: providers.Switch, Signing: s.Providers.signing(),
 	})
-	inbox.Register(mux, tokenDB, inbox.Secrets{Asaas: s.Providers.AsaasWebhookToken, FocusNFe: s.Providers.FocusWebhookToken, Signed: s.Providers.InboxSecret})
+	inbox.Register(mux, tokenDB, env.Now, s.Providers.webhookSecrets())
 	registerHealth(mux, tokenDB)
 
 	// The switchboard outlasts the listeners, since their last requests need it.

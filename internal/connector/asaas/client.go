@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -21,8 +20,7 @@ import (
 )
 
 const (
-	pageSize      = 100
-	maxReplyBytes = 8 << 20
+	pageSize = 100
 	// For a rate limit that does not say when it ends.
 	defaultWait = time.Minute
 )
@@ -54,36 +52,26 @@ func (c *Client) call(ctx context.Context, method, path string, input, output an
 	}
 	request, err := http.NewRequestWithContext(ctx, method, c.address+"/v3"+path, &body)
 	if err != nil {
-		return fmt.Errorf("calling Asaas: %w", withoutURL(err))
+		return errors.New("the address is not valid")
 	}
 	request.Header.Set("access_token", c.key)
 	request.Header.Set("User-Agent", "tronco")
 	request.Header.Set("Content-Type", "application/json")
-	response, err := c.http.Do(request)
+	response, err := remote.Send(c.http, "Asaas", request)
 	if err != nil {
-		return fmt.Errorf("calling Asaas: %w", withoutURL(err))
+		return err
 	}
-	defer func() { _ = response.Body.Close() }()
-	reply := json.NewDecoder(io.LimitReader(response.Body, maxReplyBytes))
-	if response.StatusCode != http.StatusOK {
-		return c.failure(response, reply)
+	if response.Status != http.StatusOK {
+		return c.failure(response)
 	}
-	if err := reply.Decode(output); err != nil {
+	if err := json.Unmarshal(response.Body, output); err != nil {
 		return fmt.Errorf("reading the reply of Asaas: %w", err)
 	}
 	return nil
 }
 
-// A URL's query may hold a payer's CPF.
-func withoutURL(err error) error {
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return failed.Err
-	}
-	return err
-}
-
-func (c *Client) failure(response *http.Response, reply *json.Decoder) error {
-	switch status := response.StatusCode; status {
+func (c *Client) failure(response remote.Reply) error {
+	switch status := response.Status; status {
 	case http.StatusTooManyRequests:
 		seconds, err := strconv.ParseInt(response.Header.Get("RateLimit-Reset"), 10, 32)
 		if err != nil || seconds < 0 {
@@ -91,9 +79,9 @@ func (c *Client) failure(response *http.Response, reply *json.Decoder) error {
 		}
 		return &remote.Busy{Wait: time.Duration(max(seconds, 1)) * time.Second}
 	case http.StatusBadRequest:
-		return invalidRequest{c.refusal(status, reply)}
+		return invalidRequest{c.refusal(response)}
 	case http.StatusUnauthorized, http.StatusForbidden:
-		return errors.New(c.refusal(status, reply).Error())
+		return errors.New(c.refusal(response).Error())
 	case http.StatusNotFound:
 		return errNotFound
 	default:
@@ -103,20 +91,17 @@ func (c *Client) failure(response *http.Response, reply *json.Decoder) error {
 
 var errNotFound = fault.NotFound.New("Asaas has no such record")
 
-func (c *Client) refusal(status int, reply *json.Decoder) error {
+func (c *Client) refusal(response remote.Reply) error {
 	var body struct {
 		Errors []struct{ Description string }
 	}
-	_ = reply.Decode(&body) // it is a refusal even with no reasons
+	_ = json.Unmarshal(response.Body, &body) // it is a refusal even with no reasons
 	var reasons []string
 	for _, reason := range body.Errors {
 		reasons = append(reasons, reason.Description)
 	}
-	message := cmp.Or(strings.Join(reasons, "; "), fmt.Sprintf("Asaas refused the request with status %d", status))
-	if c.key != "" {
-		message = strings.ReplaceAll(message, c.key, "[key]")
-	}
-	return &remote.Refused{Message: message}
+	message := cmp.Or(strings.Join(reasons, "; "), fmt.Sprintf("Asaas refused the request with status %d", response.Status))
+	return &remote.Refused{Message: remote.Hide(c.key, message)}
 }
 
 // list reads every page.

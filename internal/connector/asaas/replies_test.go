@@ -90,7 +90,7 @@ func TestErrorsGiveReasonsAndNeverTheKey(t *testing.T) {
 		body, want string
 		refused    bool
 	}{
-		{401, `{"errors":[{"description":"s3cret expirou"},{"description":"gere outra"}]}`, "[key] expirou; gere outra", false},
+		{401, `{"errors":[{"description":"s3cret expirou"},{"description":"gere outra"}]}`, "[token] expirou; gere outra", false},
 		{403, "<html>s3cret", "Asaas refused the request with status 403", false},
 		{429, "", "the provider asks to wait 1m0s", false},
 		{502, "s3cret", "the reply of Asaas has status 502", false},

@@ -49,7 +49,7 @@ func (c *Client) Submit(ctx context.Context, reference string, content fiscal.Co
 	if err == nil {
 		return c.result(answer)
 	}
-	if !isRefused(err) {
+	if !remote.IsRefused(err) {
 		return fiscal.Result{}, err
 	}
 	// Focus refuses a repeat with codes that it does not document for NFCom, so only a read tells one from a bad note.
@@ -77,15 +77,15 @@ func (c *Client) Cancel(ctx context.Context, reference, reason string) error {
 	}
 	answer, err := c.call(ctx, http.MethodDelete, notePath(reference), fields{"justificativa": reason})
 	switch {
-	case isRefused(err):
+	case remote.IsRefused(err):
 	case err != nil:
 		return err
 	case answer.Status == "cancelado":
 		return nil
 	case answer.Status == "erro_cancelamento":
-		err = &remote.Refused{Message: c.withoutToken(answer.message())}
+		err = &remote.Refused{Message: remote.Hide(c.token, answer.message())}
 	default:
-		return fmt.Errorf("the cancellation has the unknown status %q", c.withoutToken(answer.Status))
+		return fmt.Errorf("the cancellation has the unknown status %q", remote.Hide(c.token, answer.Status))
 	}
 	// A second cancellation is refused too.
 	held, readErr := c.Read(ctx, reference)
@@ -107,8 +107,3 @@ func (c *Client) Download(ctx context.Context, path string) ([]byte, error) {
 }
 
 func notePath(reference string) string { return "/v2/nfcom/" + url.PathEscape(reference) }
-
-func isRefused(err error) bool {
-	_, refused := errors.AsType[*remote.Refused](err)
-	return refused
-}

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -16,8 +15,6 @@ import (
 	"tronco/internal/platform/remote"
 	"tronco/internal/value/fault"
 )
-
-const maxReplyBytes = 10 << 20
 
 func (c *Client) call(ctx context.Context, method, path string, request fields) (answer reply, err error) {
 	var body []byte
@@ -52,26 +49,16 @@ func (c *Client) exchange(ctx context.Context, method, address string, body []by
 		}
 		request.SetBasicAuth(c.token, "")
 	}
-	response, err := c.client.Do(request)
-	if err != nil {
-		return nil, fmt.Errorf("calling Focus NFe: %w", errors.Unwrap(err)) // a file's address may be signed, so it is left out
+	response, err := remote.Send(c.client, "Focus NFe", request)
+	if err == nil && !response.OK() {
+		return nil, c.failure(response)
 	}
-	defer func() { _ = response.Body.Close() }()
-	body, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("reading Focus NFe's reply: %w", err)
-	case len(body) > maxReplyBytes:
-		return nil, errors.New("the reply from Focus NFe is over 10 MiB")
-	case response.StatusCode/100 != 2:
-		return nil, c.failure(response, body)
-	}
-	return body, nil
+	return response.Body, err
 }
 
-func (c *Client) failure(response *http.Response, body []byte) error {
-	words := c.withoutToken(cmp.Or(complaint(body), response.Status))
-	switch response.StatusCode {
+func (c *Client) failure(response remote.Reply) error {
+	words := remote.Hide(c.token, cmp.Or(complaint(response.Body), http.StatusText(response.Status)))
+	switch response.Status {
 	case http.StatusTooManyRequests:
 		seconds, err := strconv.Atoi(response.Header.Get("Rate-Limit-Reset"))
 		if err != nil {
@@ -83,7 +70,7 @@ func (c *Client) failure(response *http.Response, body []byte) error {
 	case http.StatusNotFound:
 		return fault.NotFound.New("%s", words)
 	}
-	return fmt.Errorf("the reply from Focus NFe was %d: %s", response.StatusCode, words)
+	return fmt.Errorf("the reply from Focus NFe was %d: %s", response.Status, words)
 }
 
 // complaint returns Focus's words in the body of an error, if it has any.
@@ -100,12 +87,4 @@ func complaint(body []byte) string {
 		words += " " + detail.Message
 	}
 	return strings.TrimSpace(words)
-}
-
-// withoutToken is for Focus's words, which may quote the token.
-func (c *Client) withoutToken(words string) string {
-	if c.token == "" {
-		return words
-	}
-	return strings.ReplaceAll(words, c.token, "[token]")
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"tronco/internal/domain/fiscal"
+	"tronco/internal/platform/remote"
 	"tronco/internal/value/fault"
 )
 
@@ -33,10 +34,10 @@ func (r reply) message() string { return strings.TrimSpace(r.AuthorityCode + " "
 func (c *Client) result(r reply) (fiscal.Result, error) {
 	verdict, known := verdicts[r.Status]
 	if !known {
-		return fiscal.Result{}, fmt.Errorf("the note has the unknown status %q", c.withoutToken(r.Status))
+		return fiscal.Result{}, fmt.Errorf("the note has the unknown status %q", remote.Hide(c.token, r.Status))
 	}
 	return fiscal.Result{
-		Verdict: verdict, Message: c.withoutToken(r.message()), Key: strings.TrimPrefix(r.Key, "NFCom"),
+		Verdict: verdict, Message: remote.Hide(c.token, r.message()), Key: strings.TrimPrefix(r.Key, "NFCom"),
 		Series: r.Series, Number: r.Number, XMLPath: r.XMLPath, PDFPath: r.PDFPath,
 	}, nil
 }

@@ -22,6 +22,7 @@ type Source string
 const (
 	Asaas    Source = "asaas"
 	FocusNFe Source = "focusnfe"
+	DocuSeal Source = "docuseal"
 	Signed   Source = "signed"
 )
 
@@ -83,7 +84,7 @@ func Retry(ctx context.Context, db *database.DB, actor identity.Actor, id int64)
 // Message is a message as lists show it.
 type Message struct {
 	ID         int64     `json:"id" sql:"t.id"`
-	Source     Source    `json:"source" sql:"t.source" enum:"asaas,focusnfe,signed"`
+	Source     Source    `json:"source" sql:"t.source" enum:"asaas,focusnfe,docuseal,signed"`
 	Key        string    `json:"key" sql:"t.key"`
 	Subject    string    `json:"subject" sql:"t.subject"`
 	Status     string    `json:"status" sql:"t.status" enum:"pending,done,refused"`

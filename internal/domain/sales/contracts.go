@@ -110,7 +110,7 @@ func (deal *Deal) draw(ctx context.Context, printer Printer, r Registration) err
 		return cmp.Or(err, fault.Throttled.New("this proposal has had %d contracts; ask for a new proposal", drawn))
 	}
 	paper, err := deal.paper(ctx, fmt.Sprint(deal.Code, "-", drawn+1), r)
-	if err != nil {
+	if err := cmp.Or(err, paper.checkTags()); err != nil {
 		return err
 	}
 	pdf, err := printer(ctx, deal.Tx, paper)

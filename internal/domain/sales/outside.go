@@ -3,6 +3,7 @@ package sales
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"time"
@@ -14,8 +15,12 @@ import (
 	"tronco/internal/value/fault"
 )
 
-// A webhook brings the next reading forward, so polling only finds what one missed.
-const pollEvery = 15 * time.Minute
+const (
+	// A webhook brings the next reading forward, so polling only finds what one missed.
+	pollEvery = 15 * time.Minute
+	// A request that had no reply may still be being made, so it is not looked for sooner.
+	settleTime = 2 * time.Minute
+)
 
 // Hurry has a Signer's request read at the next turn. What a webhook says is never taken as true.
 func (d Desk) Hurry(ctx context.Context, id string) error {
@@ -25,7 +30,8 @@ func (d Desk) Hurry(ctx context.Context, id string) error {
 // Follow takes each contract that is due a step on at the signer. Only one may work at a time.
 func (d Desk) Follow(ctx context.Context, signer Signer) error {
 	due, err := d.due(ctx, func(q *store.Queries) ([]string, error) { return q.ContractsDue(ctx, &d.Now) })
-	for i := 0; i < len(due) && err == nil; i++ {
+	// A long turn leaves the rest to the next, since the pauses count from d.Now.
+	for i, start := 0, time.Now(); i < len(due) && err == nil && time.Since(start) < remote.Timeout; i++ {
 		err = d.follow(ctx, signer, due[i])
 	}
 	return err
@@ -37,17 +43,23 @@ func (d Desk) follow(ctx context.Context, signer Signer, number string) error {
 		return err
 	}
 	finished, failure := d.step(ctx, signer, &c)
-	note := store.NoteOutsideParams{Number: number, Status: string(c.Status), OutsideID: c.OutsideID}
-	switch {
+	var next *time.Time
+	switch c.Problem = ""; {
 	case failure != nil:
-		note.Problem, note.NextTryAt = failure.Error(), new(d.Now.Add(remote.Pause(failure, time.Minute, time.Hour)))
+		c.Problem, next = failure.Error(), new(d.Now.Add(remote.Pause(failure, settleTime, time.Hour)))
 	case !finished:
-		note.NextTryAt = new(d.Now.Add(pollEvery))
+		next = new(d.Now.Add(pollEvery))
 	}
 	if remote.IsRefused(failure) { // it is this contract's alone
 		failure = nil
 	}
-	return errors.Join(failure, d.DB.Transact(ctx, Clerk.Scope, func(tx *database.DB) error { return store.New(tx).NoteOutside(ctx, note) }))
+	return errors.Join(failure, d.noteOutside(ctx, c, next))
+}
+
+func (d Desk) noteOutside(ctx context.Context, c Contract, next *time.Time) error {
+	return d.DB.Transact(ctx, Clerk.Scope, func(tx *database.DB) error {
+		return store.New(tx).NoteOutside(ctx, store.NoteOutsideParams{Number: c.Number, Status: string(c.Status), OutsideID: c.OutsideID, Problem: c.Problem, NextTryAt: next})
+	})
 }
 
 func (d Desk) step(ctx context.Context, signer Signer, c *Contract) (finished bool, err error) {
@@ -61,22 +73,37 @@ func (d Desk) step(ctx context.Context, signer Signer, c *Contract) (finished bo
 			return false, err
 		}
 	}
-	if c.OutsideID == "" {
-		if wanted {
-			c.OutsideID, err = d.request(ctx, signer, *c)
-		}
-		return !wanted, err
+	var answer Answer
+	switch {
+	case c.OutsideID != "":
+		answer, err = hear(ctx, signer, *c, wanted)
+	case wanted:
+		c.OutsideID, err = d.request(ctx, signer, *c)
+	case c.Problem != "": // the request that failed may yet appear, so it is looked for once more
+		return false, nil
 	}
-	answer, err := signer.Read(ctx, c.OutsideID)
 	if err != nil || wanted && answer == (Answer{}) {
 		return false, err
 	}
-	if answer == (Answer{}) {
-		if err := signer.Withdraw(ctx, c.OutsideID); err != nil {
-			return false, err
-		}
+	settled := *c
+	if err := d.Work(ctx, c.Proposal, func(deal *Deal) error { return deal.settle(ctx, &settled, answer) }); err != nil {
+		return false, err
 	}
-	return true, d.Work(ctx, c.Proposal, func(deal *Deal) error { return deal.settle(ctx, c, answer) })
+	*c = settled
+	return true, nil
+}
+
+// hear reads a request, and withdraws one that is open but not wanted.
+func hear(ctx context.Context, signer Signer, c Contract, wanted bool) (Answer, error) {
+	answer, err := signer.Read(ctx, c.OutsideID, c.Number)
+	if err != nil || wanted || answer != (Answer{}) {
+		return answer, err
+	}
+	if err := signer.Withdraw(ctx, c.OutsideID); err != nil {
+		return answer, err
+	}
+	answer, err = signer.Read(ctx, c.OutsideID, c.Number) // it may have been signed in between
+	return Answer{Signature: answer.Signature}, err
 }
 
 func (d Desk) request(ctx context.Context, signer Signer, c Contract) (id string, err error) {
@@ -85,7 +112,8 @@ func (d Desk) request(ctx context.Context, signer Signer, c Contract) (id string
 		return "", err
 	}
 	pdf, err := io.ReadAll(content)
-	if err := errors.Join(err, content.Close()); err != nil {
+	// The pause is noted first, so that it holds if this process is killed meanwhile.
+	if err := errors.Join(err, content.Close(), d.noteOutside(ctx, c, new(d.Now.Add(settleTime)))); err != nil {
 		return "", err
 	}
 	who := c.Registration.Signer
@@ -113,7 +141,10 @@ func (deal *Deal) settle(ctx context.Context, c *Contract, answer Answer) error 
 	if err := deal.voidContract(ctx); err != nil || deal.Stage != Accepted || answer.Ended == "" {
 		return err
 	}
-	return deal.move(ctx, Viewed, SigningEnded, answer.Ended)
+	if answer.Ended == Declined {
+		return deal.move(ctx, Viewed, SigningDeclined, fmt.Sprintf("%.*s", maxNote, strings.ReplaceAll(answer.Reason, "\x00", "")))
+	}
+	return deal.move(ctx, Viewed, SigningEnded, c.Number)
 }
 
 // Report records a signature that came through the signed inbox. The same one again changes nothing.

@@ -1,6 +1,12 @@
 package sales
 
-import "context"
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+
+	"tronco/internal/value/fault"
+)
 
 // Signer is an outside service at which contracts are signed. Its errors are those of remote.
 type Signer interface {
@@ -8,14 +14,26 @@ type Signer interface {
 	Find(ctx context.Context, reference string) (id string, err error)
 	// Request has the service e-mail the envelope's person, and ask them to sign.
 	Request(ctx context.Context, e Envelope) (id string, err error)
-	// Read returns where a request stands.
-	Read(ctx context.Context, id string) (Answer, error)
+	// Read returns where a request stands. The reference is checked too, since an id may be another account's.
+	Read(ctx context.Context, id, reference string) (Answer, error)
 	// Withdraw makes a request impossible to sign. It succeeds if it is gone already.
 	Withdraw(ctx context.Context, id string) error
 }
 
-// SignatureTag stands in a PDF that goes to a Signer, where the signature is to be.
-const SignatureTag = "{{Assinatura;role=Signer;type=signature;width=200;height=50}}"
+// SignatureTag stands in a PDF that goes to a Signer, where the person in SignerRole is to sign.
+const (
+	SignatureTag = "{{Assinatura;role=" + SignerRole + ";type=signature;width=200;height=50}}"
+	SignerRole   = "Contratante"
+)
+
+// checkTags keeps what people typed from being taken for a tag, which would put a field of theirs over the contract.
+func (p Paper) checkTags() error {
+	all, err := json.Marshal(p) // JSON has two opening braces in a row only inside a text
+	if p.Offer.Signing == ByDocuSeal && bytes.Contains(all, []byte("{{")) {
+		return fault.New("", "no text in a contract that is signed at DocuSeal can have two opening braces in a row")
+	}
+	return err
+}
 
 // Envelope is a contract and who is to sign it.
 type Envelope struct {
@@ -24,9 +42,19 @@ type Envelope struct {
 	PDF              []byte
 }
 
-// Answer is where a request stands. With neither field set it is still open.
+// Answer is where a request stands. With no field set it is still open.
 type Answer struct {
 	Signature *Signature
-	// Ended is why it can no longer be signed, such as that it was declined.
-	Ended string
+	// Ended is why it can no longer be signed, and Reason what the signer said.
+	Ended  Ending
+	Reason string
 }
+
+// Ending is how a request ended with no signature.
+type Ending string
+
+// The endings. One that is Dropped was archived or deleted at the service, or ran out there.
+const (
+	Declined Ending = "declined"
+	Dropped  Ending = "dropped"
+)

@@ -65,6 +65,9 @@ func (n noting) RoundTrip(request *http.Request) (*http.Response, error) {
 	start := time.Now()
 	response, err := http.DefaultTransport.RoundTrip(request)
 	call := Call{Provider: n.provider, Method: request.Method, Path: request.URL.Path, Took: time.Since(start)}
+	if path, ok := request.Context().Value(notedPath{}).(string); ok {
+		call.Path = path
+	}
 	if err == nil {
 		call.Status = response.StatusCode
 	}

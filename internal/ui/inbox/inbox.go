@@ -10,8 +10,10 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"time"
 
 	"tronco/internal/connector/asaas"
+	"tronco/internal/connector/docuseal"
 	"tronco/internal/connector/focusnfe"
 	"tronco/internal/domain/inbox"
 	"tronco/internal/platform/database"
@@ -30,7 +32,7 @@ const (
 )
 
 // Secrets are what senders prove themselves with. A sender that has none here is always refused.
-type Secrets struct{ Asaas, FocusNFe, Signed string }
+type Secrets struct{ Asaas, FocusNFe, DocuSeal, Signed string }
 
 type sender struct {
 	source inbox.Source
@@ -41,10 +43,14 @@ type sender struct {
 }
 
 // Register adds the addresses.
-func Register(mux *http.ServeMux, db *database.DB, secrets Secrets) {
+func Register(mux *http.ServeMux, db *database.DB, now func() time.Time, secrets Secrets) {
+	fromDocuSeal := func(header http.Header, body []byte) bool {
+		return docuseal.IsSigned(secrets.DocuSeal, header.Get(docuseal.SignatureHeader), body, now())
+	}
 	for _, s := range []sender{
 		{inbox.Asaas, maxEvent, carries(asaas.TokenHeader, secrets.Asaas), asaas.ParseEvent},
-		{inbox.FocusNFe, maxEvent, carries("Authorization", secrets.FocusNFe), readFocus},
+		{inbox.FocusNFe, maxEvent, carries("Authorization", secrets.FocusNFe), keyedByBody(focusnfe.ParseEvent)},
+		{inbox.DocuSeal, maxEvent, fromDocuSeal, keyedByBody(docuseal.ParseEvent)},
 		{inbox.Signed, maxSigned, signedWith(secrets.Signed), readSigned},
 	} {
 		mux.HandleFunc("POST /inbox/"+string(s.source), func(w http.ResponseWriter, r *http.Request) {
@@ -98,10 +104,12 @@ func signedWith(secret string) func(http.Header, []byte) bool {
 	}
 }
 
-// readFocus makes a key of the body, since Focus gives its events no id.
-func readFocus(body []byte) (key, reference string, err error) {
-	reference, err = focusnfe.ParseEvent(body)
-	return fmt.Sprintf("%x", sha256.Sum256(body)), reference, err
+// keyedByBody is for a provider that gives its events no id.
+func keyedByBody(parse func(body []byte) (subject string, err error)) func([]byte) (key, subject string, err error) {
+	return func(body []byte) (key, subject string, err error) {
+		subject, err = parse(body)
+		return fmt.Sprintf("%x", sha256.Sum256(body)), subject, err
+	}
 }
 
 func readSigned(body []byte) (key, kind string, err error) {

@@ -36,7 +36,7 @@ func sendSigned(c Client, body string) Reply {
 // listen serves the inbox alone, so that no chore runs unasked.
 func (r *rig) listen(secrets addresses.Secrets) Client {
 	mux := http.NewServeMux()
-	addresses.Register(mux, r.DB, secrets)
+	addresses.Register(mux, r.DB, r.Clock, secrets)
 	server := httptest.NewServer(mux)
 	r.Cleanup(server.Close)
 	return Client{Tronco: r.Tronco, URL: server.URL}
@@ -53,7 +53,7 @@ func TestTheSignedInboxTakesEachReportOnce(t *testing.T) {
 		c.With(addresses.SignatureHeader, forged).Do("POST //inbox/signed", "%s", body).Is(401)
 	}
 	unset := r.listen(addresses.Secrets{}).With(addresses.SignatureHeader, signature("", body))
-	for _, source := range []string{"signed", "asaas", "focusnfe"} {
+	for _, source := range []string{"signed", "asaas", "focusnfe", "docuseal"} {
 		unset.Do("POST //inbox/"+source, "%s", body).Is(401)
 	}
 	for bad, why := range map[string]string{

@@ -41,6 +41,9 @@ func (s Services) providerChores() []chore {
 	if s.Payments != nil {
 		chores = append(chores, chore{"collect", 2 * time.Second, s.collect()})
 	}
+	if s.Signer != nil {
+		chores = append(chores, chore{"follow_signatures", 2 * time.Second, s.followSignatures})
+	}
 	if s.SMS != nil {
 		chores = append(chores, chore{"send_sms", 5 * time.Second, func(ctx context.Context) error { return s.courier().Send(ctx, messages.SMS) }})
 	}
@@ -95,6 +98,11 @@ func (s Services) sell(ctx context.Context) error {
 		err = errors.Join(err, s.desk().MailCodes(ctx, s.Mail))
 	}
 	return err
+}
+
+func (s Services) followSignatures(ctx context.Context) error {
+	reported := inbox.Work(ctx, s.DB, s.Now(), inbox.DocuSeal, func(submission string, _ []byte) error { return s.desk().Hurry(ctx, submission) })
+	return errors.Join(reported, s.desk().Follow(ctx, s.Signer))
 }
 
 func (s Services) tell(ctx context.Context, tx *database.DB, now time.Time) error {

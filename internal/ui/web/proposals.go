@@ -19,6 +19,7 @@ var proposalEvents = terms{
 	{"pin_locked", "Locked by wrong PINs", ""}, {"new_pin", "New PIN", ""}, {"accepted", "Accepted by the lead", ""},
 	{"trial_began", "The trial began", ""}, {"trial_converted", "The trial became the subscription", ""}, {"trial_ended", "The trial ended", ""},
 	{"code_asked", "A code to sign was asked for", ""}, {"code_handed", "A code to sign was handed over", ""}, {"code_bounced", "The code could not be mailed", ""},
+	{"signing_declined", "The signer declined to sign", ""},
 	{"signing_ended", "The request to sign ended", ""}, {"signed_too_late", "A contract that no longer held was signed, and activates nothing", ""},
 	{"signed", "Contract signed", ""}, {"number_gone", "A number was no longer free, and was left out", ""}, {"activated", "Activated", ""},
 	{"lost", "Lost", ""}, {"expired", "Expired", ""}, {"note", "Note", ""},

@@ -7,7 +7,7 @@ import (
 	"tronco/internal/ui/locale"
 )
 
-var senders = terms{{"asaas", "Asaas", ""}, {"focusnfe", "Focus NFe", ""}, {"twilio", "Twilio", ""}, {"sippulse", "SipPulse", ""}, {"signed", "Signed inbox", ""}}
+var senders = terms{{"asaas", "Asaas", ""}, {"focusnfe", "Focus NFe", ""}, {"twilio", "Twilio", ""}, {"docuseal", "DocuSeal", ""}, {"sippulse", "SipPulse", ""}, {"signed", "Signed inbox", ""}}
 
 func (c *request) providersPage(body ...any) kit.Page {
 	return kit.Page{Title: T("Providers"), Tabs: []kit.Link{c.tab("Inbox", "/providers"), c.tab("Charges", "/providers/charges"), c.tab("Requests", "/providers/requests")}, Body: body}

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"net/netip"
 	"time"
 
 	"tronco/internal/domain/billing"
@@ -102,7 +103,8 @@ func Parse(body []byte) (r Report, kind string, err error) {
 		faults.RequireText("signature.contract", s.Contract)
 		faults.RequireText("signature.sha256", s.SHA256)
 		faults.Require(!s.SignedAt.IsZero(), "signature.signed_at")
-		faults.Text("signature.address", s.Address)
+		address, _ := netip.ParseAddr(s.Address) // a bad one is not valid
+		faults.Check(s.Address == "" || address.IsValid() && address.Zone() == "", "signature.address", "must be an IP address")
 	}
 	if faults.Check(len(kinds) == 1, "", "give exactly one of payment, reversal, fiscal_result and signature"); faults != nil {
 		return r, "", faults

@@ -1,0 +1,1 @@
+"The signer declined to sign": "O signatário recusou-se a assinar"
