@@ -61,7 +61,7 @@ func issue(t *testing.T, client *Client, reference string, content fiscal.Conten
 
 func wantRefused(t *testing.T, err error, words string) {
 	t.Helper()
-	if !isRefused(err) || !strings.Contains(err.Error(), words) {
+	if !remote.IsRefused(err) || !strings.Contains(err.Error(), words) {
 		t.Errorf("got %v, want a refusal with %q", err, words)
 	}
 }
@@ -111,7 +111,7 @@ func TestATimeoutAfterSuccessMakesOneNote(t *testing.T) {
 	}
 	first := server.Notes()[0]
 	server.Fail("GET /v2/nfcom", remotetest.Error)
-	if _, err := client.Submit(t.Context(), "a", sample()); err == nil || isRefused(err) {
+	if _, err := client.Submit(t.Context(), "a", sample()); err == nil || remote.IsRefused(err) {
 		t.Errorf("a repeat that cannot be read must stay in doubt: %v", err)
 	}
 	result := issue(t, client, "a", sample())
@@ -128,7 +128,7 @@ func TestFailuresThatDoNothing(t *testing.T) {
 	if busy, ok := errors.AsType[*remote.Busy](err); !ok || busy.Wait != time.Second {
 		t.Errorf("429: %v", err)
 	}
-	if _, err = client.Submit(t.Context(), "a", sample()); err == nil || isRefused(err) || !strings.Contains(err.Error(), "500") {
+	if _, err = client.Submit(t.Context(), "a", sample()); err == nil || remote.IsRefused(err) || !strings.Contains(err.Error(), "500") {
 		t.Errorf("500: %v", err)
 	}
 	content := sample()
