@@ -255,13 +255,13 @@ func TestARequestThatAppearsLateIsWithdrawnToo(t *testing.T) {
 }
 
 func TestASignatureCountsByWhenItWasGiven(t *testing.T) {
-	const lastMinute = 2*day + 11*time.Hour + 59*time.Minute // of the last day, in São Paulo
+	const justInTime = 2*day + 11*time.Hour + 59*time.Minute // 23:59 of the last day, in São Paulo
 	for name, c := range map[string]struct {
 		happen          func(sealed)
 		stands, history string
 	}{
-		"in time, and heard of after expiry": {func(s sealed) { s.wait(lastMinute); s.there.Sign(1); s.wait(day) }, "won: signed, 1", "activated signed expired"},
-		"after the last day":                 {func(s sealed) { s.wait(lastMinute + time.Minute); s.there.Sign(1) }, "expired: void, 0", "signed_too_late expired"},
+		"in time, and heard of after expiry": {func(s sealed) { s.wait(justInTime); s.there.Sign(1); s.wait(day) }, "won: signed, 1", "activated signed expired"},
+		"after the last day":                 {func(s sealed) { s.wait(justInTime + time.Minute); s.there.Sign(1) }, "expired: void, 0", "signed_too_late expired"},
 		"after a loss":                       {func(s sealed) { s.lose(); s.post(s.there.Sign(1)...) }, "lost: void, 0", "signed_too_late lost"},
 		"after a new revision":               {func(s sealed) { s.wait(day); s.send(); s.there.Sign(1) }, "sent: void, 0", "signed_too_late sent"},
 		"while it is being withdrawn": {func(s sealed) {
