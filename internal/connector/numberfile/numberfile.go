@@ -168,7 +168,7 @@ func (l *layout) block(row *table.Row, workbook bool) (block numbers.Block, faul
 // readRange takes the numbers with or without their area code, where that has a column of its own.
 func readRange(area, from, to, count string) (r phone.Range, err error) {
 	whole := func(text string) string {
-		if local := phone.Parse(phone.Dialled(text)); local.Country == "" && (local.Kind == phone.Landline || local.Kind == phone.Mobile) {
+		if digits := len(phone.Dialled(text)); digits == 8 || digits == 9 {
 			return area + " " + text
 		}
 		return text

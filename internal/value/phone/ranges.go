@@ -38,7 +38,8 @@ func ParseRange(text string) (Range, error) {
 func ParseEnds(first, last string) (Range, error) {
 	const suffix = 4
 	var r Range
-	if strings.ContainsAny(first+last, ";:@<>") { // what follows one of these would be dropped, as in a SIP address
+	// What follows these marks would be dropped, as in a SIP address. And 4000-0000 with its area code forgotten would pass for a nationwide number.
+	if strings.ContainsAny(first+last, ";:@<>") || sharedCost(Dialled(first)) {
 		return r, fmt.Errorf("%q is not a Brazilian number with its area code, such as +551130000001", strings.TrimSpace(first+" "+last))
 	}
 	if err := r.First.UnmarshalText([]byte(strings.TrimSpace(first))); err != nil {
