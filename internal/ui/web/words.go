@@ -131,6 +131,7 @@ var (
 		{"identity.user_roles", "Role", ""}, {"identity.role_permissions", "Permission", ""}, {"identity.tokens", "Token", ""}, {"integration.webhooks", "Webhook", ""},
 		{"numbers.stock", "Number in stock", ""}, {"numbers.areas", "Stock of an area code", ""}, {"numbers.ports", "Port-in", ""},
 		{"files.objects", "File", ""}, {"pricing.taxes", "Taxes", ""}, {"collection.bank_entries", "Bank statement", ""}, {"fiscal.notes", "Fiscal note", ""},
+		{"provisioning.connection", "Switch", ""}, {"provisioning.domains", "SIP domain", ""}, {"provisioning.lab_allowlist", "LAB allowlist", ""}, {"provisioning.subscribers", "Subscribers", ""},
 		{"messages.templates", "Templates", ""}, {"messages.opt_outs", "Opt-outs", ""},
 	}
 )
