@@ -23,7 +23,7 @@ const maxAttachments = 20
 // Attach stores a private file with a request, and returns its id.
 func Attach(ctx context.Context, db *database.DB, bytes files.Store, actor identity.Actor, now time.Time, portID string, upload files.Upload) (id string, err error) {
 	upload.Name = cmp.Or(upload.Name, "anexo")
-	err = onPort(ctx, db, actor, identity.RequestPorts, nil, portID, func(tx *database.DB, port store.NumbersPort) error {
+	err = onPort(ctx, db, actor, nil, portID, func(tx *database.DB, port store.NumbersPort) error {
 		switch count, err := store.New(tx).CountFiles(ctx, port.ResellerID, port.SubscriptionID, port.ID); {
 		case err != nil:
 			return err
@@ -76,7 +76,7 @@ func (s Step) MayDetach(actor identity.Actor) bool {
 
 // Detach deletes an attachment.
 func Detach(ctx context.Context, db *database.DB, actor identity.Actor, portID, id string) error {
-	return onPort(ctx, db, actor, identity.RequestPorts, nil, portID, func(tx *database.DB, port store.NumbersPort) error {
+	return onPort(ctx, db, actor, nil, portID, func(tx *database.DB, port store.NumbersPort) error {
 		if err := findAttachment(ctx, tx, actor, portID, id); err != nil || !Step(port.State).MayDetach(actor) {
 			return cmp.Or(err, fault.Forbidden.New("only the carrier's operations team can do this to the request now"))
 		}

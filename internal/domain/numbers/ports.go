@@ -114,7 +114,7 @@ func addPort(ctx context.Context, tx *database.DB, row store.AddPortParams, day 
 // Amend corrects a request that has not been submitted, or asks again for one that was rejected.
 func Amend(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, id string, r PortRequest) error {
 	today := calendar.DayOf(now)
-	return onPort(ctx, db, actor, identity.RequestPorts, r.checkNew(today), id, func(tx *database.DB, port store.NumbersPort) error {
+	return onPort(ctx, db, actor, r.checkNew(today), id, func(tx *database.DB, port store.NumbersPort) error {
 		row, err := r.vet(ctx, tx, today, customers.Ref{ResellerID: port.ResellerID, SubscriptionID: port.SubscriptionID}, port.ID)
 		if err := cmp.Or(Step(port.State).Refuses(actor, Requested), err); err != nil {
 			return err
@@ -134,11 +134,11 @@ func FindPort(ctx context.Context, db *database.DB, actor identity.Actor, need i
 }
 
 // onPort is the frame of a change to a request. It finds it under the actor's role, and runs work under the carrier's with the request locked.
-func onPort(ctx context.Context, db *database.DB, actor identity.Actor, need identity.Permission, faults fault.List, id string,
+func onPort(ctx context.Context, db *database.DB, actor identity.Actor, faults fault.List, id string,
 	work func(*database.DB, store.NumbersPort) error,
 ) error {
-	return actor.Do(ctx, db, need, nil, func(tx *database.DB) error {
-		if _, err := FindPort(ctx, tx, actor, need, id); err != nil || faults != nil {
+	return actor.Do(ctx, db, identity.RequestPorts, nil, func(tx *database.DB) error {
+		if _, err := FindPort(ctx, tx, actor, identity.RequestPorts, id); err != nil || faults != nil {
 			return cmp.Or(err, faults.Err())
 		}
 		return tx.AsCarrier(ctx, func(tx *database.DB) error {

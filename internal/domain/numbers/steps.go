@@ -91,7 +91,7 @@ type Arrival struct {
 // Advance moves a request a step. For a completion it calls activate, in the same transaction, with the numbers that the subscription lacks on that day.
 func Advance(ctx context.Context, db *database.DB, actor identity.Actor, now time.Time, id string, m Move, activate func(*database.DB, Arrival) error) error {
 	today := calendar.DayOf(now)
-	return onPort(ctx, db, actor, identity.RequestPorts, m.check(today), id, func(tx *database.DB, port store.NumbersPort) error {
+	return onPort(ctx, db, actor, m.check(today), id, func(tx *database.DB, port store.NumbersPort) error {
 		if err := Step(port.State).Refuses(actor, m.To); err != nil {
 			return err
 		}
