@@ -256,7 +256,7 @@ func TestNoRouteShowsOrChangesAnotherResellersRows(t *testing.T) {
 		case table == "tenancy.resellers":
 			return "id = 2"
 		case table == "numbers.stock":
-			return "number = '" + walkedNumber + "'"
+			return "state = 'free' OR reseller_id = 2" // any reseller may take a free number
 		case slices.Contains(columns, "reseller_id"):
 			return "reseller_id = 2"
 		}

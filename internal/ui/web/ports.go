@@ -23,7 +23,7 @@ func portRoutes() []route {
 		edit(both, port+"/attach", attachToPort, id.RequestPorts),
 		page(both, port+"/files/{attachment}", portAttachment, id.RequestPorts),
 		edit(both, port+"/files/{attachment}/remove", removeAttachment, id.RequestPorts),
-		edit(both, port+"/cancel", cancelPort, id.RequestPorts),
+		edit(both, port+"/withdraw", cancelPort, id.RequestPorts),
 		edit(ofReseller, port+"/submit", submitPort, id.ManageNumbers),
 		edit(ofReseller, port+"/schedule", schedulePort, id.ManageNumbers),
 		edit(ofReseller, port+"/reject", rejectPort, id.ManageNumbers),
@@ -136,7 +136,7 @@ func portPage(c *request) kit.Page {
 	}
 	return kit.Page{
 		Title: T("Port-in of %s").With(portName(p.Port)), Badges: []kit.Badge{portStatus(p.Port)}, Above: []kit.Link{c.button("Port-ins", "/ports")},
-		Actions: append(steps, p.step("Reject", "reject", numbers.Rejected), correct, p.step("Cancel the request", "cancel", numbers.Cancelled)),
+		Actions: append(steps, p.step("Reject", "reject", numbers.Rejected), correct, p.step("Cancel the request", "withdraw", numbers.Cancelled)),
 		Body: []any{
 			kit.If(notice.Text != nil, notice),
 			kit.Columns{kit.Card{Title: T("Details"), Body: kit.Facts{

@@ -55,7 +55,7 @@ func TestACustomerAsksForAPortInAndFollowsIt(t *testing.T) {
 	admin.Open(staff).Follow("Reject").Send("note", "The holder is another").Shows("Port-in rejected")
 	ana.Open(asked.Path).Shows("The holder is another").Hides("ops@").Follow("Correct and ask again").Send("legal_name", "Maria Silva").Shows("Maria Silva", "(11) 2555-0009")
 	admin.Open(staff).Follow("Mark as sent").Send("ticket", "BP-77").Follow("Set the day").Send("day", "2027-06-16").Shows("Port-in scheduled", "BP-77")
-	ana.Open(asked.Path+"/cancel").Send().Says(403, "operations team")
+	ana.Open(asked.Path+"/withdraw").Send().Says(403, "operations team")
 	ana.Open("/app"+attachment+"/remove").Send().Says(403, "operations team")
 	// Three numbers at R$ 6 a month, for 16 of June's 30 days.
 	admin.Open(staff).Follow("Complete").Send().Shows("R$ 9.60 more").Confirm().Shows("Port-in completed")
