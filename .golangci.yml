@@ -195,6 +195,11 @@ linters:
           list-mode: lax
           deny: [{pkg: tronco/internal/domain}]
           allow: [tronco/internal/domain/identity, tronco/internal/domain/replies]
+        legacy:
+          files: ["**/internal/domain/legacy/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: tronco/internal/domain}]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/legacy]
         audit:
           files: ["**/internal/domain/audit/**", "!$test"]
           list-mode: lax

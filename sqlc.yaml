@@ -116,3 +116,6 @@ sql:
   - <<: *domain
     queries: internal/domain/reconciliation/queries.sql
     gen: {go: {<<: *go, out: internal/domain/reconciliation/store}}
+  - <<: *domain
+    queries: internal/domain/legacy/queries.sql
+    gen: {go: {<<: *go, out: internal/domain/legacy/store}}

@@ -76,6 +76,7 @@ func Register(mux *http.ServeMux, services Services) {
 		{"Drafts and quotes", a.drafts}, {"Charges and discounts", a.extras}, {"Files", a.files}, {"Insight", a.insight},
 		{"Documents", a.documents}, {"Collection", a.collection}, {"Fiscal notes", a.notes}, {"Payouts", a.payouts}, {"Messages", a.messages}, {"Reports", a.reports},
 		{"Switch", a.provisioning}, {"Numbers", a.stock}, {"Reconciliation", a.reconciliation},
+		{"Legacy import", a.legacy},
 	} {
 		a.tag = group.tag
 		group.register()

@@ -72,7 +72,7 @@ func Run(ctx context.Context, env Environment) int {
 	root := group("tronco", "Price calls and bill them, for a carrier and its resellers",
 		s.migrateCommand(), s.applyCommand(), s.schemaCommand(), s.cdrCommand(), s.cycleCommand(),
 		s.invoiceCommand(), s.paymentCommand(), s.walletCommand(), s.blockCommand(), s.serveCommand(), s.userCommand(), s.tokenCommand(),
-		s.verifyCommand(), s.demoCommand(), s.sqlCommand())
+		s.legacyCommand(), s.verifyCommand(), s.demoCommand(), s.sqlCommand())
 	root.Long = root.Short + `.
 
 The data is in the PostgreSQL that TRONCO_DATABASE_URL names. With none, tronco runs its own

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tronco/internal/domain/rating"
 	"tronco/internal/value/fault"
 	"tronco/internal/workflow/apply"
 )
@@ -107,12 +108,7 @@ func (s *session) showChanges(result *apply.Result, dryRun bool) {
 		}
 	}
 
-	if calls := result.Calls; calls.Released+calls.Changed > 0 {
-		s.say("Calls: %s released from hold, %s repriced.", count(calls.Released), count(calls.Changed))
-	}
-	if revised := result.Calls.RevisedMonths; revised > 0 {
-		s.say("Closed months touched, counted by subscription: %s. The next close adjusts them.", count(revised))
-	}
+	s.showRepriced(result.Calls)
 	switch {
 	case len(result.Changes) == 0:
 		s.say("Nothing to change.")
@@ -120,5 +116,14 @@ func (s *session) showChanges(result *apply.Result, dryRun bool) {
 		s.say("Would make %s. This was a dry run, so nothing was changed.", plural(len(result.Changes), "change"))
 	default:
 		s.say("Made %s.", plural(len(result.Changes), "change"))
+	}
+}
+
+func (s *session) showRepriced(calls rating.Repriced) {
+	if calls.Released+calls.Changed > 0 {
+		s.say("Calls: %s released from hold, %s repriced.", count(calls.Released), count(calls.Changed))
+	}
+	if calls.RevisedMonths > 0 {
+		s.say("Closed months touched, counted by subscription: %s. The next close adjusts them.", count(calls.RevisedMonths))
 	}
 }

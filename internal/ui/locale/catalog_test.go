@@ -84,7 +84,7 @@ func TestEveryTextHasItsPortuguese(t *testing.T) {
 func TestEveryRefusalHasItsPortuguese(t *testing.T) {
 	used, hasWords := map[string]bool{}, regexp.MustCompile(`[a-z]{2}`)
 	// What only the command line, the API or a switch can be told is left out.
-	inspect(t, `internal/(domain|value/(fault|brand)|workflow/(apply|closing|monthly)|platform/(dated|listing|database)|ui/(web|exchange))`, func(p *packages.Package, node ast.Node) bool {
+	inspect(t, `internal/(domain|value/(fault|brand)|workflow/(apply|closing|legacyimport|monthly)|platform/(dated|listing|database)|ui/(web|exchange))`, func(p *packages.Package, node ast.Node) bool {
 		call, ok := node.(*ast.CallExpr)
 		if !ok {
 			return true

@@ -36,7 +36,7 @@ var menus = map[place][]menu{
 		{"Catalogue", []item{{"Price book", kit.TagIcon, "/prices", "/rules"}, {"Suggested packages", kit.BoxIcon, "/packages", "/new-package"}}},
 		{"Company", []item{
 			{"Staff", kit.PeopleIcon, "/users", ""}, {"API and webhooks", kit.KeyIcon, "/tokens", "/webhooks /deliveries /events"}, {"Providers", kit.PlugIcon, "/providers", ""},
-			{"Jobs", kit.ClockIcon, "/jobs", ""},
+			{"Jobs", kit.ClockIcon, "/jobs", ""}, {"ERP import", kit.UploadIcon, "/legacy", ""},
 			{"Audit log", kit.ListIcon, "/audit", ""}, {"Settings", kit.SlidersIcon, "/carrier", ""},
 		}},
 	},

@@ -1,0 +1,3 @@
+package legacyimport
+
+func (d *draft) draftPorts() {}
