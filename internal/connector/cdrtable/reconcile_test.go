@@ -98,6 +98,7 @@ func TestACallThatWasEndedThroughTheAPIIsTheSwitchsRow(t *testing.T) {
 func TestStaffGoFromARunToItsCallsAndPullTheDayAgain(t *testing.T) {
 	r := newRig(t)
 	r.differ()
+	r.Close("2026-09") // or the monthly run would bring in the missing call
 	server := r.Serve(app.Settings{})
 	staff, api := server.Portal("ops@example.com", ""), server.As(r.User("api@example.com", ""))
 	done := func(runs int) {
