@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"unicode"
 
 	"tronco/internal/domain/legacy"
 	"tronco/internal/platform/database"
@@ -51,13 +50,13 @@ func (d *draft) draftCustomer(r *row) {
 	if e.row = r; ours.ID == 0 {
 		r.Outcome = Made
 	}
-	emails := append(strings.FieldsFunc(r.cells["email"], func(c rune) bool { return c == ';' || c == ',' || unicode.IsSpace(c) }), "")
+	emails := append(strings.FieldsFunc(r.cells["email"], func(c rune) bool { return c == ';' || c == ',' }), "")
 	if len(emails) > 2 {
 		r.warn("only the first of its e-mail addresses is taken: %s", r.cells["email"])
 	}
 	r.merge(e.values, "legal_name", r.Name, ours.LegalName)
 	r.merge(e.values, "trade_name", r.cells["trade_name"], ours.TradeName)
-	r.merge(e.values, "email", emails[0], ours.Email)
+	r.merge(e.values, "email", strings.TrimSpace(emails[0]), ours.Email)
 	if r.cells["street"]+r.cells["postal_code"] != "" {
 		d.draftAddress(e, d.newRow(legacy.Key{Table: addresses, ID: r.ID}, r.cells), ours.address)
 	}

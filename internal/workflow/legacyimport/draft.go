@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"tronco/internal/domain/legacy"
+	"tronco/internal/domain/provisioning"
 	"tronco/internal/domain/tenancy"
 	"tronco/internal/value/calendar"
 )
@@ -139,6 +140,11 @@ func (d *draft) draftReseller() {
 	r.merge(set, "suspended", flag(r.cells.isSet("blocked")), flag(ours.Suspended))
 	if day := strings.TrimLeft(r.cells["due_day"], "0"); day != "" {
 		r.merge(settings, "due_day", day, fmt.Sprint(ours.Settings.DueDay))
+	}
+	if d.domain != "" && r.takes("sip_domain", d.domain, d.stored.sipDomain) {
+		d.afterwards = append(d.afterwards, func(ctx context.Context) error {
+			return provisioning.SetDomain(ctx, d.tx, d.actor, d.Reseller, d.domain)
+		})
 	}
 	set["settings"] = settings
 	d.reseller = d.file.add("resellers", r, set)

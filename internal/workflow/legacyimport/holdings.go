@@ -101,13 +101,13 @@ func (h holdings) settle(r *row) bool {
 	if r.cells.isDeleted() {
 		end = h.endOf(r.cells)
 	}
-	if held && end < ours.End() {
+	if held && end < (calendar.Period{Until: h.until(ours)}).End() {
 		change := values{h.field: r.Record, "from": ours.From, "until": end}
 		if end <= ours.From {
 			change = values{h.field: r.Record, "from": ours.From, "remove": true}
 		}
 		h.subscriptionEntry(ours.holder.document, ours.holder.Code).add(h.list, r, change)
-		h.ended[r.Record], r.Changes = end, []Change{{Field: "until", Now: end.String()}, {Field: h.field, Was: r.Record}}
+		h.ended[r.Record], r.Changes = end, []Change{{Field: "until", Now: end.String()}}
 	}
 	if !r.cells.isDeleted() {
 		r.since = end
@@ -146,27 +146,33 @@ func (h holdings) start(r *row) {
 			return
 		}
 		h.subscriptionEntry(t.document, t.Record).add(h.list, r, values{h.field: key, "from": from})
-		if r.Changes == nil {
+		if r.was.Record == "" {
 			r.Outcome = Made
 		}
-		r.Changes = append(r.Changes, Change{Field: h.field, Now: key}, Change{Field: "subscription", Now: t.Record}, Change{Field: "from", Now: from.String()})
+		r.Changes = []Change{{h.field, r.was.Record, key}, {"subscription", r.was.Agreed["subscription"], t.Record}, {"from", "", from.String()}}
 	}
 	r.Record, r.agreed["subscription"], h.claimed[key] = key, t.Record, r
 	t.holdings++
 }
 
-// freeFrom returns the last end of a key's rows, as the draft leaves them. A row with no end is for apply to refuse.
-func (h holdings) freeFrom(key string) (day calendar.Day) {
-	for _, one := range h.stored.holders[key] {
-		if one.holder != nil && one.Until == one.holder.Until {
-			if end, moves := h.ends[one.holder.Code]; moves {
-				one.Until = end
-			}
-			if end, ends := h.ended[key]; ends && one.Contains(end) || ends && end <= one.From {
-				one.Until = end
-			}
+// until returns a stored row's end, which follows its subscription's unless it has one of its own.
+func (h holdings) until(one holding) calendar.Day {
+	if one.holder != nil && one.Until == one.holder.Until {
+		if end, moves := h.ends[one.holder.Code]; moves {
+			return end
 		}
-		day = max(day, one.Until)
 	}
-	return day
+	return one.Until
+}
+
+// freeFrom returns the last end of a key's rows, as the draft leaves them. A row with no end is for apply to refuse.
+func (h holdings) freeFrom(key string) calendar.Day {
+	if end, ends := h.ended[key]; ends {
+		return end
+	}
+	var last calendar.Day
+	for _, one := range h.stored.holders[key] {
+		last = max(last, h.until(one))
+	}
+	return last
 }

@@ -16,13 +16,13 @@ func TestADryRunSaysWhatTheImportDoesAndASecondChangesNothing(t *testing.T) {
 	before := r.dump()
 	rehearsed := r.first("--dry-run")
 	r.Contains(r.OK(r.command("--plan", "metered", "--dry-run")...), "not read: token", "made      organizacoes 1  Padaria São João Ltda. → 11444777000161", "! it repeats row 1", "nothing was changed")
-	r.Equal(r.dump() == before, true)
+	r.stillIs(before)
 
 	r.Equal(r.first().String(), rehearsed.String())
 	after := r.dump()
 	again := r.run()
 	r.Equal(fmt.Sprint(again.Counts["made"], again.Counts["changed"], again.Counts["left_out"]), fmt.Sprint(0, 0, rehearsed.Counts["left_out"]))
-	r.Equal(r.dump() == after, true)
+	r.stillIs(after)
 	r.Equal(fmt.Sprint(strings.Contains(after, "Padaria"), strings.Contains(after, secret), strings.Contains(after, r.erp.Password), strings.Contains(after, "Alheia")), "true false false false")
 	r.Fails("may hold a secret", r.command("--columns", "projetos_clientes.name=token")...)
 }
@@ -41,18 +41,53 @@ func (r rig) dirty() {
 		INSERT INTO projetos_tronco_assinaturas_planos (id, id_tronco, login, canais, excluido) VALUES
 			(2, 2, ' 8500002 ', -1, 0), (3, 3, '9500003@Other.example', NULL, 0), (4, 4, '7500004', 1, 0), (5, 3, '7500001', NULL, 0), (6, 2, '7500006', 9, 1), (7, 2, NULL, NULL, 0);
 		INSERT INTO projetos_tronco_numeros (id, id_tronco, did_numero) VALUES
-			(2, 2, '+55 21 99999-0002'), (3, 2, '0800 123 4567'), (4, 2, '3000-0004'), (5, 5, '551130009000'), (6, 3, '01130000001'), (7, NULL, '1130000007')`)
+			(2, 2, '+55 21 99999-0002'), (3, 2, '0800 123 4567'), (4, 2, '3222-0004'), (5, 5, '551130009000'), (6, 3, '01130000001'), (7, NULL, '1130000007')`)
 }
 
 func TestEachDirtyRowIsImportedOrHasItsReason(t *testing.T) {
 	r := newRig(t)
 	r.dirty()
 	got := r.first()
-	r.says(got, `?`)
-	r.Equal(strings.Join(got.Warnings, "\n"), "?")
-	r.Equal(r.held(), "?")
+	r.says(got, `clientes 7 changed billing_starts=2026-10-01 sip_domain=sip.nova.example: legal_name is kept as "Nova Ltda.", which was set in tronco; the ERP has "NOVA": due_day is left out: must be between 1 and 28
+organizacoes 1 made
+organizacoes 2 made: only the first of its e-mail addresses is taken: a@x.example; b@x.example
+organizacoes 3 changed customer=11444777000161: it has the document of row 1, so the two are one customer, with that row's details
+organizacoes 4 left_out: 000.000.000-00 is not a valid CPF or CNPJ: its check digits do not match
+organizacoes 5 made: email is left out: "não tem" is not an e-mail address
+organizacoes 6 left_out: legal_name: is required
+organizacoes 7 left_out: it was deleted in the ERP on 2024-03-05
+endereco 1 made
+endereco 2 left_out: postal_code: must have eight digits
+endereco 5 left_out: the city "99" or the state "1" is not in the ERP's tables of those
+tronco 1 made
+tronco 2 made: quantity is left out: must be between 0 and 1000000
+tronco 3 made
+tronco 4 left_out: its customer, row 4, is left out
+tronco 5 left_out: it has no login or number that can be imported
+tronco 7 left_out: its customer, row 7, is left out
+planos 1 made
+planos 2 made
+planos 3 made
+planos 4 left_out: its trunk, row 4, is left out
+planos 5 left_out: it repeats row 1
+planos 6 left_out: it is deleted or inactive in the ERP
+planos 7 left_out: the login "" and the project's SIP domain "sip.nova.example" make no account code
+numeros 1 made
+numeros 2 made
+numeros 3 made
+numeros 4 left_out: "3222-0004" is not a Brazilian number with its area code, such as +551130000001
+numeros 5 left_out: number: DID +551130009000 is already taken by acme/a from 2026-09-01; end the earlier row with an until
+numeros 6 left_out: it repeats row 1`)
+	r.Contains(fmt.Sprint(got.Warnings), "projetos_clientes_tronco that belong to no customer of any project: 1, starting with the ids 8", "numeros that belong to no customer of any project: 1, starting with the ids 7")
+	r.Equal(r.held(), `+551130000001 padaria-sao-joao-1 2026-09-01
++5521999990002 clinica-agua-2 2026-09-01
++558001234567 clinica-agua-2 2026-09-01
+7500001@sip.nova.example padaria-sao-joao-1 2026-09-01
+8500002@sip.nova.example clinica-agua-2 2026-09-01
+9500003@other.example padaria-filial-3 2026-09-01`)
 	r.Equal(r.SQL(`SELECT concat_ws('|', document, legal_name, email, city, state, postal_code, ibge_code) FROM customers.customers c
-		LEFT JOIN customers.addresses ON customer_id = c.id WHERE c.reseller_id = 2 AND c.kind = 'end_customer' ORDER BY c.id`), "?")
+		LEFT JOIN customers.addresses ON customer_id = c.id WHERE c.reseller_id = 2 AND c.kind = 'end_customer' ORDER BY c.id`),
+		"11444777000161|Padaria São João Ltda.|pao@padaria.example|São Paulo|SP|01001000|3550308\n01234567890|CLÍNICA ÁGUA|a@x.example\n52998224725|Oficina|")
 	r.Equal(r.SQL("SELECT s.code, reason FROM control.blocks JOIN customers.subscriptions s ON s.id = account WHERE lifted_at IS NULL"), "clinica-agua-2 manual")
 }
 
@@ -67,7 +102,7 @@ func TestNothingBeforeBillingStartsIsBilled(t *testing.T) {
 	r.Fails("the reseller's is 2026-10-01", r.command("--billing-starts", "2026-09-01")...)
 	r.Wait(30 * 24 * time.Hour)
 	r.Equal(strings.Contains(Documents(r.Close("2026-09")), "padaria"), false)
-	r.Equal(Documents(r.Close("2026-10")), "?")
+	r.Contains(Documents(r.Close("2026-10")), padaria+" invoice: did 600/300, channel 2400/1200, landline 12/6, due 3012", "padaria-sao-joao-2 invoice: package 3100/0, due 3100")
 }
 
 func TestAChangeInTheERPUpdatesUnlessSomebodyChangedItHere(t *testing.T) {
@@ -87,7 +122,8 @@ func TestAChangeInTheERPUpdatesUnlessSomebodyChangedItHere(t *testing.T) {
 	ops.Do("DELETE /resellers/nova/subscriptions/"+padaria+"/blocks/manual", "").Is(204)
 	r.Apply(fmt.Sprintf(`resellers: [{slug: nova, customers: [{document: "11444777000161", subscriptions: [{code: %s, dids: [{number: "+551130000001", from: 2026-09-01, until: 2026-09-25}]}]}]}]`, padaria), "--overwrite")
 	r.says(r.run(), "organizacoes 1 kept: "+keptEmail, `tronco 1 kept: blocked is kept as "", which was set in tronco; the ERP has "true"`, "numeros 1 kept: it was ended or moved in tronco, which is kept")
-	r.says(r.run("--overwrite"), "organizacoes 1 changed email=erp@padaria.example", "tronco 1 changed blocked=true", "numeros 1 made")
+	r.says(r.run("--overwrite"), "organizacoes 1 changed email=erp@padaria.example", "tronco 1 changed blocked=true",
+		"numeros 1 changed number=+551130000001 subscription="+padaria+" from=2026-09-25")
 	r.Equal(r.SQL(customer), "Padaria S.A.|Pão|erp@padaria.example|2|3550309")
 
 	r.erp.Exec("UPDATE organizacoes SET bloqueio = 'N', cpf_cnpj = '529.982.247-25' WHERE id = 1")
@@ -106,8 +142,29 @@ func TestWhatTheERPEndsMovesOrAddsFollowsFromItsDay(t *testing.T) {
 	r.erp.Exec(`UPDATE organizacoes SET cpf_cnpj = '529.982.247-25' WHERE id = 2; UPDATE organizacoes SET deleted_at = '2026-09-28 16:00:00' WHERE id = 3;
 		UPDATE projetos_tronco_numeros SET id_tronco = 2 WHERE id IN (1, 3); DELETE FROM projetos_tronco_numeros WHERE id = 2; UPDATE projetos_tronco_numeros SET did_numero = '?' WHERE id = 4;
 		UPDATE projetos_tronco_assinaturas_planos SET login = '7500011' WHERE id = 1; INSERT INTO projetos_tronco_assinaturas_planos (id, id_tronco, login) VALUES (4, 1, '7500004')`)
-	r.says(r.run(), "?")
-	want := "?"
+	r.says(r.run(), `organizacoes 2 made
+organizacoes 3 left_out: it was deleted in the ERP on 2026-09-28
+tronco 2 made
+tronco 3 changed until=2026-09-29
+planos 1 changed accountcode=7500011@sip.nova.example subscription=padaria-sao-joao-1 from=2026-10-11
+planos 2 made
+planos 3 unchanged: its subscription has ended
+planos 4 made
+numeros 1 changed number=+551130000001 subscription=oficina-2 from=2026-10-11
+numeros 3 changed number=+551130000003 subscription=oficina-2 from=2026-10-11
+numeros 4 left_out: "?" is not a Brazilian number with its area code, such as +551130000001
+numeros 2 changed until=2026-10-11: it is no longer in the ERP's project`)
+	const want = `+551130000001 padaria-sao-joao-1 2026-09-01 2026-10-11
++551130000001 oficina-2 2026-10-11
++551130000002 padaria-sao-joao-1 2026-09-01 2026-10-11
++551130000003 saiu-3 2026-09-01 2026-09-29
++551130000003 oficina-2 2026-10-11
++551130000004 padaria-sao-joao-1 2026-09-01
+7500001@sip.nova.example padaria-sao-joao-1 2026-09-01 2026-10-11
+7500002@sip.nova.example oficina-2 2026-09-01
+7500003@sip.nova.example saiu-3 2026-09-01 2026-09-29
+7500004@sip.nova.example padaria-sao-joao-1 2026-10-10
+7500011@sip.nova.example padaria-sao-joao-1 2026-10-11`
 	r.Equal(r.held(), want)
 	r.Wait(48 * time.Hour)
 	again := r.run()
@@ -157,15 +214,37 @@ func TestTheCarrierImportsThroughThePagesAndTheAPI(t *testing.T) {
 	api.Do("POST /legacy-imports", `{"project": 7, "reseller": "nova"}`).Is(422, "billing_starts")
 	server.As(r.User("owner@nova.example", "nova")).Do("POST /legacy-imports", body).Is(403)
 
-	preview := staff.Open("/legacy").Follow("Import a project").Send("project", "7", "reseller", "nova", "billing_starts", "2026-10-01", "dsn_env", r.erp.Variable, "plan", "metered")
+	review := func() Page {
+		return staff.Open("/legacy").Follow("Import a project").Send("project", "7", "reseller", "nova", "billing_starts", "2026-10-01", "dsn_env", r.erp.Variable, "plan", "metered")
+	}
+	preview := review()
 	preview.Shows("Nothing has changed yet", "Left out", "CLÍNICA ÁGUA", "repeats row 1").Hides(secret)
 	r.Equal(api.Get("/legacy-projects").Field("items.0.project"), "")
 	r.erp.Exec("UPDATE organizacoes SET nome_fantasia = 'Pão' WHERE id = 1")
-	project := preview.Confirm().Says(409, "Something changed").Confirm().Shows("The project is imported", "11444777000161")
-	staff.Open(project.Path+"?status=left_out").Shows("deleted in the ERP").Hides("11444777000161")
+	preview.Confirm().Says(409, "Something changed")
+	project := review().Confirm().Shows("The project is imported", "11444777000161")
+	staff.Open(project.Path + "?status=left_out").Shows("deleted in the ERP").Hides("11444777000161")
 	r.Equal(api.Get("/legacy-rows?table=projetos_clientes_tronco&legacy_id=1").Field("items.0.record"), "pao-1")
 
 	r.erp.Exec("UPDATE organizacoes SET cpf_cnpj = '390.533.447-05' WHERE id = 4")
 	project.Follow("Import again").Send().Shows("Sem documento").Confirm().Shows("39053344705")
 	r.Equal(api.Do("POST /legacy-imports", body).Is(200).Field("counts.made"), "")
+}
+
+func TestPortInRequestsComeInTheirStateAndFollowTheERP(t *testing.T) {
+	r := newRig(t)
+	r.erp.Exec(`INSERT INTO projetos_tronco_portabilidade VALUES (1, 1, '1130000001', 'Concluída', 'Vivo', '2025-03-10'), (2, 1, '(11) 3000-0002', 'EM ANÁLISE', NULL, '0000-00-00'),
+		(3, 1, '1130000003', '7', 'Oi', NULL), (4, 1, '1130000004', 'agendada', 'Oi', NULL), (5, 90, '1130000005', 'pendente', 'Oi', NULL)`)
+	const ports = "SELECT concat_ws(' ', numbers, state, requested_on, scheduled_on, ended_on) FROM numbers.ports ORDER BY id"
+	r.Contains(r.first().String(), "portabilidade 2 made", `3 left_out: the status "7"`, "4 left_out: scheduled_on: is required")
+	r.Equal(r.SQL(ports), "{+551130000001} completed 2025-03-10 2025-03-10\n{+551130000002} submitted 2026-09-01")
+	r.erp.Exec(`DELETE FROM projetos_tronco_portabilidade WHERE id > 2; UPDATE projetos_tronco_portabilidade SET status = 'Agendado', data_portabilidade = '2026-10-05'`)
+	r.says(r.run(), "portabilidade 1 left_out: the request is not at that step", "portabilidade 2 changed state=scheduled")
+	r.Contains(r.SQL(ports), "completed", "scheduled 2026-09-01 2026-10-05")
+}
+
+func TestANumberThatTheStockRefusesIsLeftOutAlone(t *testing.T) {
+	r := newRig(t)
+	r.SQL("INSERT INTO numbers.stock (number, state, reseller_id, held_by, held_until) VALUES ('+551130000001', 'reserved', 1, 'a seller', '2100-01-01')")
+	r.Contains(r.first().String(), "planos 1 made", "numeros 1 left_out: +551130000001 is reserved for someone else")
 }

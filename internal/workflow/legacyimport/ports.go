@@ -74,7 +74,7 @@ func (d *draft) writePort(r *row, write func(context.Context) error) {
 			return err
 		}
 		r.leaveOutFor(err.Error())
-		r.Changes, r.agreed = nil, r.was.Agreed
+		r.Changes, r.agreed["state"] = nil, r.was.Agreed["state"]
 		return nil
 	})
 }

@@ -63,7 +63,9 @@ func (r rig) command(flags ...string) []string {
 	return append([]string{"legacy", "import", "--project", "7", "--reseller", "nova", "--billing-starts", "2026-10-01", "--dsn-env", r.erp.Variable}, flags...)
 }
 
-func (r rig) first(flags ...string) report { return r.run(append([]string{"--plan", "metered"}, flags...)...) }
+func (r rig) first(flags ...string) report {
+	return r.run(append([]string{"--plan", "metered"}, flags...)...)
+}
 
 func (r rig) run(flags ...string) report {
 	r.Helper()
@@ -102,10 +104,21 @@ func (r rig) held() string {
 		JOIN customers.subscriptions s ON s.id = subscription_id WHERE s.reseller_id = 2 ORDER BY key, h.valid_from`)
 }
 
-// dump returns every row of every table, but for the queues of work.
+// dump returns every row of every table.
 func (r rig) dump() (all string) {
 	for table := range strings.Lines(r.SQL(`SELECT oid::regclass FROM pg_class WHERE relkind = 'r' AND relnamespace::regnamespace::text !~ '^(pg_|information|migrations)' ORDER BY 1`)) {
-		all += table + r.SQL("SELECT t::text FROM %s t ORDER BY 1", table)
+		all += table + r.SQL("SELECT t::text FROM %s t ORDER BY 1", table) + "\n"
 	}
 	return all
+}
+
+func (r rig) stillIs(dump string) {
+	r.Helper()
+	now := r.dump()
+	for line := range strings.Lines(now) {
+		if !strings.Contains(dump, line) {
+			r.Errorf("a row is new or changed: %s", line)
+		}
+	}
+	r.Equal(len(now), len(dump))
 }

@@ -1,7 +1,6 @@
 package legacyimport
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -123,13 +122,16 @@ func (r *row) finish() (Row, legacy.Mapping) {
 	case r.differs:
 		status = legacy.Kept
 	}
-	if r.Outcome == "" && r.Changes != nil {
+	switch {
+	case r.Outcome != Made && r.Changes != nil:
 		r.Outcome = Changed
-	} else if r.Outcome == "" && r.differs {
+	case r.Outcome == "" && r.differs:
 		r.Outcome = Kept
+	case r.Outcome == "":
+		r.Outcome = Unchanged
 	}
-	r.Outcome = cmp.Or(r.Outcome, Unchanged)
-	return r.Row, legacy.Mapping{Key: r.Key, Record: r.Record, Agreed: maps.Clone(r.agreed), Since: r.since, Status: status, Notes: r.Notes}
+	maps.DeleteFunc(r.agreed, func(_, value string) bool { return value == "" })
+	return r.Row, legacy.Mapping{Key: r.Key, Record: r.Record, Agreed: r.agreed, Since: r.since, Status: status, Notes: r.Notes}
 }
 
 // flag spells a truth as a value to be merged, where false is the same as none.

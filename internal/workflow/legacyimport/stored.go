@@ -11,6 +11,7 @@ import (
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/legacy"
 	"tronco/internal/domain/pricing"
+	"tronco/internal/domain/provisioning"
 	"tronco/internal/domain/rating"
 	"tronco/internal/domain/telco"
 	"tronco/internal/domain/tenancy"
@@ -21,7 +22,8 @@ import (
 
 // stored is what tronco has of a reseller before the import.
 type stored struct {
-	reseller tenancy.Reseller
+	reseller  tenancy.Reseller
+	sipDomain string
 	// The first days of the reseller's first contract, and of anybody's.
 	contractStarts, booksStart calendar.Day
 	lastClosed                 calendar.Month
@@ -76,6 +78,15 @@ func loadStored(ctx context.Context, tx *database.DB, actor identity.Actor, slug
 	}
 	if s.mapped, s.foreign, err = legacy.Mappings(ctx, tx, id); err != nil {
 		return nil, err
+	}
+	connection, err := provisioning.TheConnection(ctx, tx, actor)
+	if err != nil {
+		return nil, err
+	}
+	for _, own := range connection.Domains {
+		if own.Reseller == slug {
+			s.sipDomain = own.Domain
+		}
 	}
 	blocks, err := control.Blocks.All(ctx, tx, actor, map[string]string{"reseller": slug, "in_force": "true", "reason": string(control.Manual)})
 	for _, block := range blocks {
