@@ -34,3 +34,4 @@
 "the reseller has been billed here since %s; to unbill the days between, set it in the reseller's settings first": ["A revenda é cobrada aqui desde {1}. Para deixar de cobrar os dias intermediários, altere antes a data nas configurações da revenda."]
 "the reseller's is %s; give that day, or change it in the reseller's settings first": ["O da revenda é {1}. Informe esse dia, ou altere-o antes nas configurações da revenda."]
 "the status %q is not one that the import knows": ["A importação não conhece a situação “{1}”."]
+"its %s is refused: %s": ["Campo {1} recusado: {2:}"]

@@ -223,8 +223,11 @@ func (d *draft) blame(faults fault.List, rows []*row) error {
 		switch r := rows[at]; {
 		case slices.Contains(dispensable, f.Field) && r.sets(f.Field):
 			learnt = d.refuse(r, f.Field, f.Message) || learnt
-		case r.Table != projects:
-			learnt = d.refuse(r, "", faults[i].String()) || learnt
+		case r.Table == projects:
+		case f.Field == "":
+			learnt = d.refuse(r, "", f.Message) || learnt
+		default:
+			learnt = d.refuse(r, "", fmt.Sprintf("its %s is refused: %s", f.Field, f.Message)) || learnt
 		}
 	}
 	if learnt {

@@ -8,6 +8,8 @@ import (
 
 	"tronco/internal/app"
 	. "tronco/internal/app/apptest"
+	"tronco/internal/connector/sippulse"
+	"tronco/internal/connector/sippulse/sippulsetest"
 )
 
 func TestADryRunSaysWhatTheImportDoesAndASecondChangesNothing(t *testing.T) {
@@ -54,10 +56,10 @@ organizacoes 2 made: only the first of its e-mail addresses is taken: a@x.exampl
 organizacoes 3 changed customer=11444777000161: it has the document of row 1, so the two are one customer, with that row's details
 organizacoes 4 left_out: 000.000.000-00 is not a valid CPF or CNPJ: its check digits do not match
 organizacoes 5 made: email is left out: "não tem" is not an e-mail address
-organizacoes 6 left_out: legal_name: is required
+organizacoes 6 left_out: its legal_name is refused: is required
 organizacoes 7 left_out: it was deleted in the ERP on 2024-03-05
 endereco 1 made
-endereco 2 left_out: postal_code: must have eight digits
+endereco 2 left_out: its postal_code is refused: must have eight digits
 endereco 5 left_out: the city "99" or the state "1" is not in the ERP's tables of those
 tronco 1 made
 tronco 2 made: quantity is left out: must be between 0 and 1000000
@@ -76,7 +78,7 @@ numeros 1 made
 numeros 2 made
 numeros 3 made
 numeros 4 left_out: "3222-0004" is not a Brazilian number with its area code, such as +551130000001
-numeros 5 left_out: number: DID +551130009000 is already taken by acme/a from 2026-09-01; end the earlier row with an until
+numeros 5 left_out: its number is refused: DID +551130009000 is already taken by acme/a from 2026-09-01; end the earlier row with an until
 numeros 6 left_out: it repeats row 1`)
 	r.Contains(fmt.Sprint(got.Warnings), "projetos_clientes_tronco that belong to no customer of any project: 1, starting with the ids 8", "numeros that belong to no customer of any project: 1, starting with the ids 7")
 	r.Equal(r.held(), `+551130000001 padaria-sao-joao-1 2026-09-01
@@ -247,4 +249,25 @@ func TestANumberThatTheStockRefusesIsLeftOutAlone(t *testing.T) {
 	r := newRig(t)
 	r.SQL("INSERT INTO numbers.stock (number, state, reseller_id, held_by, held_until) VALUES ('+551130000001', 'reserved', 1, 'a seller', '2100-01-01')")
 	r.Contains(r.first().String(), "planos 1 made", "numeros 1 left_out: +551130000001 is reserved for someone else")
+}
+
+func TestAnImportedAccountKeepsItsPasswordOnTheSwitch(t *testing.T) {
+	r, pulse := newRig(t), sippulsetest.New(t)
+	const account = "7500001@sip.nova.example"
+	pulse.Put(account, sippulsetest.Record{"password": secret, "callLimit": "9", "ratePlanId": "1"})
+	ops := r.Serve(app.Settings{Providers: app.Providers{SipPulse: sippulse.Config{Address: pulse.URL, Login: pulse.Login, Password: pulse.Password}}}).As(r.User("ops@example.com", ""))
+	ops.Do("PUT /switch/settings", `{"sip_domain": "sip.carrier.example", "profile": "trunk", "area_code": 11, "rate_plan": 7, "confirmed": true}`).Is(204)
+	ops.Do("PUT /switch/mode", `{"mode": "live"}`).Is(204)
+	comesTo := func(status string) {
+		r.Eventually(status, func() bool {
+			return r.SQL("SELECT status FROM provisioning.subscribers WHERE accountcode = '%s'", account) == status
+		})
+	}
+	r.first()
+	comesTo("found")
+	r.Equal(len(pulse.Writes()), 0)
+	ops.Do("POST /switch/adopt", `{"all": true}`).Is(200)
+	comesTo("done")
+	r.Equal(pulse.Subscriber(account)["password"]+" "+pulse.Subscriber(account)["callLimit"], secret+" 2")
+	r.Equal(strings.Contains(r.dump(), secret), false)
 }
