@@ -13,6 +13,7 @@ import (
 	"tronco/internal/domain/tenancy"
 	"tronco/internal/ui/kit"
 	"tronco/internal/ui/locale"
+	"tronco/internal/value/calendar"
 	"tronco/internal/workflow/legacyimport"
 )
 
@@ -26,8 +27,14 @@ func legacyRoutes() []route {
 }
 
 var (
-	legacyOutcomes = terms{{"left_out", "Left out", ""}, {"kept", "Kept as set here", ""}, {"changed", "Updated", ""}, {"made", "New", ""}, {"unchanged", "Unchanged", ""}}
+	legacyOutcomes = terms{{"left_out", "Left out", ""}, {"kept", "Kept as set here", ""}, {"changed", "Updated", ""}, {"made", "Made", ""}, {"unchanged", "Unchanged", ""}}
 	legacyStatuses = terms{legacyOutcomes[0], legacyOutcomes[1], {"imported", "Imported", ""}}
+	legacyFields   = terms{
+		{"billing_starts", "Billing starts", ""}, {"legal_name", "Legal name", ""}, {"trade_name", "Trade name", ""}, {"email", "E-mail", ""}, {"address", "Address", ""},
+		{"suspended", "Suspended", ""}, {"due_day", "Due day", ""}, {"sip_domain", "SIP domain", ""}, {"customer", "Customer", ""}, {"subscription", "Subscription", ""},
+		{"plan", "Plan", ""}, {"quantity", "Channels", ""}, {"blocked", "Blocked", ""}, {"accountcode", "SIP account", ""}, {"number", "Number", ""},
+		{"from", "From", ""}, {"until", "Last day", ""}, {"state", "State", ""},
+	}
 )
 
 func legacyProjects(c *request) kit.Page {
@@ -164,11 +171,32 @@ func legacyReport(report *legacyimport.Report) []any {
 func legacyPreviewRow(r legacyimport.Row) []any {
 	var changes locale.List
 	for _, change := range r.Changes {
-		changes = append(changes, change.Field+": "+strings.TrimPrefix(change.Was+" → "+cmp.Or(change.Now, "—"), " → "))
+		changes = append(changes, describeChange(change))
 	}
 	what := kit.Noted{Value: legacyNotes(r.Notes), Note: changes}
 	if r.Notes == nil {
 		what = kit.Noted{Value: changes}
 	}
 	return []any{kit.Noted{Value: cmp.Or(r.Name, r.ID), Note: r.Table + " " + r.ID}, what}
+}
+
+func describeChange(change legacyimport.Change) any {
+	spell := func(value string) any {
+		switch day, err := calendar.ParseDay(value); {
+		case value == "":
+			return "—"
+		case value == "true":
+			return T("Yes")
+		case err != nil:
+			return value
+		case change.Field == "until":
+			return lastDay(day)
+		default:
+			return day
+		}
+	}
+	if change.Was == "" {
+		return T("%s: %s").With(of(legacyFields, change.Field), spell(change.Now))
+	}
+	return T("%s: from %s to %s").With(of(legacyFields, change.Field), spell(change.Was), spell(change.Now))
 }

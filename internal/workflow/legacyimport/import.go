@@ -61,7 +61,7 @@ func (r Request) check() (faults fault.List) {
 func Import(ctx context.Context, db *database.DB, actor identity.Actor, readERP ReadERP, r Request, now time.Time) (report *Report, err error) {
 	actor.Via = "legacy"
 	err = actor.Do(ctx, db, identity.ManageResellers, r.check(), func(tx *database.DB) (err error) {
-		i := &importer{Request: r, tx: tx, actor: actor, now: now, today: calendar.DayOf(now), refused: map[legacy.Key]map[string]string{}}
+		i := &importer{Request: r, tx: tx, actor: actor, now: now, today: calendar.DayOf(now), refused: map[legacy.Key]map[string]fault.Fault{}}
 		// The ERP is read before the books are locked, since calls wait for that lock.
 		if err := i.recall(ctx); err != nil {
 			return err
@@ -91,7 +91,7 @@ type importer struct {
 	lastRead calendar.Day
 	erp      *tables
 	stored   *stored
-	refused  map[legacy.Key]map[string]string
+	refused  map[legacy.Key]map[string]fault.Fault
 }
 
 // recall checks that the project and the reseller are nobody else's, and fills in the settings of their last import.
@@ -222,12 +222,9 @@ func (d *draft) blame(faults fault.List, rows []*row) error {
 		}
 		switch r := rows[at]; {
 		case slices.Contains(dispensable, f.Field) && r.sets(f.Field):
-			learnt = d.refuse(r, f.Field, f.Message) || learnt
-		case r.Table == projects:
-		case f.Field == "":
-			learnt = d.refuse(r, "", f.Message) || learnt
-		default:
-			learnt = d.refuse(r, "", fmt.Sprintf("its %s is refused: %s", f.Field, f.Message)) || learnt
+			learnt = d.refuse(r, f.Field, f) || learnt
+		case r.Table != projects:
+			learnt = d.refuse(r, "", f) || learnt
 		}
 	}
 	if learnt {
@@ -237,13 +234,13 @@ func (d *draft) blame(faults fault.List, rows []*row) error {
 }
 
 // refuse reports whether the refusal is new.
-func (d *draft) refuse(r *row, field, reason string) bool {
+func (d *draft) refuse(r *row, field string, reason fault.Fault) bool {
 	if d.refused[r.Key] == nil {
-		d.refused[r.Key] = map[string]string{}
+		d.refused[r.Key] = map[string]fault.Fault{}
 	}
 	known := d.refused[r.Key][field]
 	d.refused[r.Key][field] = cmp.Or(known, reason)
-	return known == ""
+	return known.Message == ""
 }
 
 func (d *draft) remember(ctx context.Context) error {

@@ -50,19 +50,19 @@ func TestEachDirtyRowIsImportedOrHasItsReason(t *testing.T) {
 	r := newRig(t)
 	r.dirty()
 	got := r.first()
-	r.says(got, `clientes 7 changed billing_starts=2026-10-01 sip_domain=sip.nova.example: legal_name is kept as "Nova Ltda.", which was set in tronco; the ERP has "NOVA": due_day is left out: must be between 1 and 28
+	r.says(got, `clientes 7 changed billing_starts=2026-10-01 sip_domain=sip.nova.example: legal_name is kept as "Nova Ltda.", which was set in tronco; the ERP has "NOVA": its due_day is refused: must be between 1 and 28
 organizacoes 1 made
 organizacoes 2 made: only the first of its e-mail addresses is taken: a@x.example; b@x.example
 organizacoes 3 changed customer=11444777000161: it has the document of row 1, so the two are one customer, with that row's details
 organizacoes 4 left_out: 000.000.000-00 is not a valid CPF or CNPJ: its check digits do not match
-organizacoes 5 made: email is left out: "não tem" is not an e-mail address
+organizacoes 5 made: its email is refused: "não tem" is not an e-mail address
 organizacoes 6 left_out: its legal_name is refused: is required
 organizacoes 7 left_out: it was deleted in the ERP on 2024-03-05
 endereco 1 made
 endereco 2 left_out: its postal_code is refused: must have eight digits
 endereco 5 left_out: the city "99" or the state "1" is not in the ERP's tables of those
 tronco 1 made
-tronco 2 made: quantity is left out: must be between 0 and 1000000
+tronco 2 made: its quantity is refused: must be between 0 and 1000000
 tronco 3 made
 tronco 4 left_out: its customer, row 4, is left out
 tronco 5 left_out: it has no login or number that can be imported

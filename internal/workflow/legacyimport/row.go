@@ -7,6 +7,7 @@ import (
 
 	"tronco/internal/domain/legacy"
 	"tronco/internal/value/calendar"
+	"tronco/internal/value/fault"
 )
 
 // Outcome is what an import did with a row.
@@ -50,7 +51,7 @@ type row struct {
 	agreed map[string]string
 	since  calendar.Day
 	// refused has apply's faults from earlier tries, by field. That of the whole row has no field.
-	refused            map[string]string
+	refused            map[string]fault.Fault
 	overwrite, differs bool
 }
 
@@ -64,11 +65,20 @@ func (r *row) leaveOutFor(reason string) { r.Outcome, r.Notes = LeftOut, append(
 
 // isRefused leaves out a row that an earlier try could not write.
 func (r *row) isRefused() bool {
-	reason := r.refused[""]
-	if reason != "" {
-		r.leaveOutFor(reason)
+	reason, refused := r.refused[""]
+	if refused {
+		r.explain(reason)
+		r.leaveOut()
 	}
-	return reason != ""
+	return refused
+}
+
+// explain keeps the fault's message in a note of its own, so that a page can translate it.
+func (r *row) explain(f fault.Fault) {
+	if f.Field != "" {
+		r.warn("its %s is refused", f.Field)
+	}
+	r.Notes = append(r.Notes, f.Message)
 }
 
 func (r *row) leaveOutDeleted() {
@@ -88,8 +98,8 @@ func (r *row) takes(field, theirs, ours string) bool {
 	case theirs == ours:
 		r.agreed[field] = theirs
 	case theirs == "" && r.agreed[field] == "": // tronco has only filled in what the ERP lacks
-	case r.refused[field] != "":
-		r.warn("%s is left out: %s", field, r.refused[field])
+	case r.refused[field].Message != "":
+		r.explain(r.refused[field])
 	case r.overwrite || r.Outcome == Made || ours == r.agreed[field]:
 		r.agreed[field], r.Changes = theirs, append(r.Changes, Change{field, ours, theirs})
 		return true

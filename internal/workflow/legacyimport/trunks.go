@@ -11,6 +11,7 @@ import (
 	"tronco/internal/domain/control"
 	"tronco/internal/domain/customers"
 	"tronco/internal/value/calendar"
+	"tronco/internal/value/fault"
 )
 
 // blockNote tells the import's blocks from those that people set.
@@ -220,8 +221,9 @@ func (d *draft) draftTerms(t *trunk, organisation *row, ours *subscription, from
 func (d *draft) refuseEmptyTrunks() (found bool) {
 	for _, t := range d.trunks {
 		if t.Outcome == Made && t.holdings == 0 {
-			t.warn("it has no login or number that can be imported")
-			found = d.refuse(t.row, "", t.Notes[len(t.Notes)-1]) || found
+			var reason fault.List
+			reason.Add("", "it has no login or number that can be imported")
+			found = d.refuse(t.row, "", reason[0]) || found
 		}
 	}
 	return found
