@@ -25,4 +25,3 @@ CREATE TABLE integration.legacy_id_map (
 CREATE UNIQUE INDEX legacy_id_map_imported_once ON integration.legacy_id_map (entity_type, legacy_id) WHERE record <> '';
 
 SELECT platform.protect('integration.legacy_projects', 'integration.legacy_id_map');
-SELECT audit.watch('integration.legacy_projects');

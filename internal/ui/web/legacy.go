@@ -74,7 +74,7 @@ func legacyRows(c *request) kit.Page {
 			head: []T{"Table", "Id in the ERP", "Here", "State", "Why"}, export: "legacy-rows",
 			row: func(r legacy.ListedRow) []any {
 				state := kit.Badge{Label: of(legacyStatuses, r.Status), Tone: map[legacy.Status]kit.Tone{legacy.Imported: kit.Good, legacy.LeftOut: kit.Warning}[r.Status]}
-				return []any{r.Table, r.ID, kit.Code(r.Record), state, legacyNotes(r.Notes)}
+				return []any{r.Table, r.ID, r.Record, state, legacyNotes(r.Notes)}
 			},
 		}),
 	}
