@@ -83,7 +83,7 @@ func newScene(t *testing.T) *scene {
 	}
 	s.Eventually("the background to settle", func() bool {
 		return s.SQL(`SELECT (SELECT count(*) FROM billing.cycle_runs WHERE draft IS NOT NULL) = 1 AND NOT EXISTS (SELECT FROM integration.events WHERE NOT published OR NOT told)
-			AND (SELECT bool_and(status = 'delivered') FROM integration.deliveries)`) == "t"
+			AND NOT EXISTS (SELECT FROM provisioning.changes) AND (SELECT bool_and(status = 'delivered') FROM integration.deliveries)`) == "t"
 	})
 
 	s.victim = values{
@@ -255,6 +255,8 @@ func TestNoRouteShowsOrChangesAnotherResellersRows(t *testing.T) {
 		switch {
 		case table == "tenancy.resellers":
 			return "id = 2"
+		case table == "numbers.stock":
+			return "number = '" + walkedNumber + "'"
 		case slices.Contains(columns, "reseller_id"):
 			return "reseller_id = 2"
 		}
@@ -295,10 +297,12 @@ func TestNoRouteShowsACustomerAnothersRowsOrACost(t *testing.T) {
 		switch {
 		case table == "identity.users":
 			return "customer_id = " + customer
-		case table == "collection.top_ups":
+		case table == "collection.top_ups", table == "integration.events", strings.HasPrefix(table, "numbers.port"):
 			return "subscription_id NOT IN " + others
+		case table == "integration.deliveries":
+			return "event_id IN (SELECT id FROM integration.events WHERE subscription_id NOT IN " + others + ")"
 		case table == "audit.audit_log":
-			return "subject LIKE 'identity.%'" // the rows themselves are checked
+			return "subject LIKE 'identity.%' OR subject = 'numbers.ports'" // the rows themselves are checked
 		case slices.Contains(columns, "user_id"):
 			return "user_id IN (SELECT id FROM identity.users WHERE customer_id = " + customer + ")"
 		}
