@@ -86,7 +86,7 @@ func (d *draft) recordPort(ctx context.Context, r *row, t *trunk, number phone.D
 	}
 	ported := r.cells.day("ported")
 	past := numbers.Past{
-		Request: numbers.Request{Numbers: []phone.DID{number}, Donor: r.cells["donor"]}, State: step, Note: portNote,
+		PortRequest: numbers.PortRequest{Numbers: []phone.DID{number}, Donor: r.cells["donor"]}, State: step, Note: portNote,
 		RequestedOn: min(r.since, cmp.Or(ported, r.since)), EndedOn: min(cmp.Or(ported, d.today), d.today),
 	}
 	if step == numbers.Scheduled {
