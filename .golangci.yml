@@ -31,6 +31,8 @@ linters:
           arguments: [{allowed-packages: [tronco/internal/app/apptest]}]
     staticcheck:
       dot-import-whitelist: [tronco/internal/app/apptest]
+    misspell:
+      ignore-rules: [clientes] # in the names of the ERP's tables
     gocyclo:
       min-complexity: 22
     depguard:

@@ -71,7 +71,7 @@ func New(tb testing.TB) *Database {
 // SetDSN changes what Variable holds.
 func (d *Database) SetDSN(dsn string) {
 	d.tb.Helper()
-	dbtest.Must(d.tb, os.Setenv(d.Variable, dsn)) //nolint:usetesting // the name is this test's own, and Setenv would forbid parallel tests
+	dbtest.Must(d.tb, os.Setenv(d.Variable, dsn)) // the name is this test's own, and tb.Setenv would forbid parallel tests
 }
 
 // Exec runs statements that must succeed.
