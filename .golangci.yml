@@ -31,6 +31,8 @@ linters:
           arguments: [{allowed-packages: [tronco/internal/app/apptest]}]
     staticcheck:
       dot-import-whitelist: [tronco/internal/app/apptest]
+    misspell:
+      ignore-rules: [clientes] # in the names of the ERP's tables
     gocyclo:
       min-complexity: 22
     depguard:
@@ -200,6 +202,11 @@ linters:
           list-mode: lax
           deny: [{pkg: tronco/internal/domain}]
           allow: [tronco/internal/domain/identity, tronco/internal/domain/replies]
+        legacy:
+          files: ["**/internal/domain/legacy/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: tronco/internal/domain}]
+          allow: [tronco/internal/domain/identity, tronco/internal/domain/legacy]
         audit:
           files: ["**/internal/domain/audit/**", "!$test"]
           list-mode: lax

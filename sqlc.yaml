@@ -51,6 +51,8 @@ sql:
         sql_package: pgx/v5
         omit_unused_structs: true
         omit_sqlc_version: true
+        # Exported, a query cannot be shadowed by a parameter of the same name, whose text would then run as SQL.
+        emit_exported_queries: true
         emit_pointers_for_null_types: true
         query_parameter_limit: 4
   - <<: *domain
@@ -70,7 +72,7 @@ sql:
     gen: {go: {<<: *go, out: internal/domain/credit/store}}
   - <<: *domain
     queries: internal/domain/rating/queries.sql
-    gen: {go: {<<: *go, out: internal/domain/rating/store, emit_exported_queries: true}}
+    gen: {go: {<<: *go, out: internal/domain/rating/store}}
   - <<: *domain
     queries: internal/domain/billing/queries.sql
     gen: {go: {<<: *go, out: internal/domain/billing/store}}
@@ -79,7 +81,7 @@ sql:
     gen: {go: {<<: *go, out: internal/domain/identity/store}}
   - <<: *domain
     queries: internal/domain/control/queries.sql
-    gen: {go: {<<: *go, out: internal/domain/control/store, emit_exported_queries: true}}
+    gen: {go: {<<: *go, out: internal/domain/control/store}}
   - <<: *domain
     queries: internal/domain/notify/queries.sql
     gen: {go: {<<: *go, out: internal/domain/notify/store}}
@@ -106,7 +108,7 @@ sql:
     gen: {go: {<<: *go, out: internal/domain/inbox/store}}
   - <<: *domain
     queries: internal/domain/numbers/queries.sql
-    gen: {go: {<<: *go, out: internal/domain/numbers/store, emit_exported_queries: true}}
+    gen: {go: {<<: *go, out: internal/domain/numbers/store}}
   - <<: *domain
     queries: internal/domain/provisioning/queries.sql
     gen: {go: {<<: *go, out: internal/domain/provisioning/store}}
@@ -119,3 +121,6 @@ sql:
   - <<: *domain
     queries: internal/domain/network/queries.sql
     gen: {go: {<<: *go, out: internal/domain/network/store}}
+  - <<: *domain
+    queries: internal/domain/legacy/queries.sql
+    gen: {go: {<<: *go, out: internal/domain/legacy/store}}

@@ -8,29 +8,29 @@ import (
 	"time"
 )
 
-const hasEntriesOfOthers = `-- name: HasEntriesOfOthers :one
+const HasEntriesOfOthers = `-- name: HasEntriesOfOthers :one
 SELECT EXISTS (SELECT FROM audit.audit_log WHERE actor <> platform.actor())
 `
 
 func (q *Queries) HasEntriesOfOthers(ctx context.Context) (bool, error) {
-	row := q.db.QueryRow(ctx, hasEntriesOfOthers)
+	row := q.db.QueryRow(ctx, HasEntriesOfOthers)
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err
 }
 
-const lastEntry = `-- name: LastEntry :one
+const LastEntry = `-- name: LastEntry :one
 SELECT coalesce(max(id), 0)::bigint FROM audit.audit_log
 `
 
 func (q *Queries) LastEntry(ctx context.Context) (int64, error) {
-	row := q.db.QueryRow(ctx, lastEntry)
+	row := q.db.QueryRow(ctx, LastEntry)
 	var column_1 int64
 	err := row.Scan(&column_1)
 	return column_1, err
 }
 
-const overwritten = `-- name: Overwritten :many
+const Overwritten = `-- name: Overwritten :many
 SELECT changed.key::text AS column_name, earlier.actor, earlier.via, earlier.created_at
 FROM audit.audit_log entry
 CROSS JOIN LATERAL (SELECT jsonb_object_keys(entry.before) AS key) changed
@@ -52,7 +52,7 @@ type OverwrittenRow struct {
 }
 
 func (q *Queries) Overwritten(ctx context.Context, after int64) ([]OverwrittenRow, error) {
-	rows, err := q.db.Query(ctx, overwritten, after)
+	rows, err := q.db.Query(ctx, Overwritten, after)
 	if err != nil {
 		return nil, err
 	}

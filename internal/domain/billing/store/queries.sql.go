@@ -103,7 +103,7 @@ type AddReceiptsParams struct {
 	Reverses       *string
 }
 
-const addRevenue = `-- name: AddRevenue :exec
+const AddRevenue = `-- name: AddRevenue :exec
 INSERT INTO billing.revenue AS r (month, reseller_id, plan_id, sell_cents, cost_cents)
 SELECT k.month, k.reseller_id, coalesce(v.plan_id, 0), sum(k.sell), sum(k.cost)
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subscription_id, unnest($3::date[]) AS month,
@@ -126,7 +126,7 @@ type AddRevenueParams struct {
 
 // A line with no plan of its own, such as an adjustment, goes to the last that the subscription had by the end of its month.
 func (q *Queries) AddRevenue(ctx context.Context, arg AddRevenueParams) error {
-	_, err := q.db.Exec(ctx, addRevenue,
+	_, err := q.db.Exec(ctx, AddRevenue,
 		arg.Resellers,
 		arg.Subscriptions,
 		arg.Months,
@@ -155,7 +155,7 @@ type AddWholesaleParams struct {
 	AdjustmentCents money.Cents
 }
 
-const advancePayout = `-- name: AdvancePayout :exec
+const AdvancePayout = `-- name: AdvancePayout :exec
 UPDATE billing.payouts SET status = $3, commission_number = $4, commission_file = $5, objection = $6, transfer_reference = $7, transferred_on = $8
 WHERE reseller_id = $1 AND month = $2
 `
@@ -172,7 +172,7 @@ type AdvancePayoutParams struct {
 }
 
 func (q *Queries) AdvancePayout(ctx context.Context, arg AdvancePayoutParams) error {
-	_, err := q.db.Exec(ctx, advancePayout,
+	_, err := q.db.Exec(ctx, AdvancePayout,
 		arg.ResellerID,
 		arg.Month,
 		arg.Status,
@@ -185,7 +185,7 @@ func (q *Queries) AdvancePayout(ctx context.Context, arg AdvancePayoutParams) er
 	return err
 }
 
-const billedSoFar = `-- name: BilledSoFar :many
+const BilledSoFar = `-- name: BilledSoFar :many
 SELECT l.reseller_id, l.subscription_id, l.month, sum(l.sell_cents)::bigint AS sell, sum(l.cost_cents)::bigint AS cost
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subscription_id,
              unnest($3::date[]) AS month) k
@@ -202,7 +202,7 @@ type BilledSoFarRow struct {
 }
 
 func (q *Queries) BilledSoFar(ctx context.Context, resellers []int32, subscriptions []int32, months []calendar.Day) ([]BilledSoFarRow, error) {
-	rows, err := q.db.Query(ctx, billedSoFar, resellers, subscriptions, months)
+	rows, err := q.db.Query(ctx, BilledSoFar, resellers, subscriptions, months)
 	if err != nil {
 		return nil, err
 	}
@@ -227,16 +227,16 @@ func (q *Queries) BilledSoFar(ctx context.Context, resellers []int32, subscripti
 	return items, nil
 }
 
-const cancel = `-- name: Cancel :exec
+const Cancel = `-- name: Cancel :exec
 UPDATE billing.documents SET status = 'cancelled', cancel_reason = $2 WHERE number = $1
 `
 
 func (q *Queries) Cancel(ctx context.Context, number string, cancelReason string) error {
-	_, err := q.db.Exec(ctx, cancel, number, cancelReason)
+	_, err := q.db.Exec(ctx, Cancel, number, cancelReason)
 	return err
 }
 
-const checkpoints = `-- name: Checkpoints :many
+const Checkpoints = `-- name: Checkpoints :many
 
 SELECT c.reseller_id, c.account, c.dated_at, c.carrier_cents, c.reseller_cents
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account) k
@@ -245,7 +245,7 @@ JOIN billing.checkpoints c USING (reseller_id, account)
 
 // Accounts --------------------------------------------------------------------------------------
 func (q *Queries) Checkpoints(ctx context.Context, resellers []int32, accounts []int32) ([]BillingCheckpoint, error) {
-	rows, err := q.db.Query(ctx, checkpoints, resellers, accounts)
+	rows, err := q.db.Query(ctx, Checkpoints, resellers, accounts)
 	if err != nil {
 		return nil, err
 	}
@@ -270,12 +270,12 @@ func (q *Queries) Checkpoints(ctx context.Context, resellers []int32, accounts [
 	return items, nil
 }
 
-const checkpointsOfReseller = `-- name: CheckpointsOfReseller :many
+const CheckpointsOfReseller = `-- name: CheckpointsOfReseller :many
 SELECT reseller_id, account, dated_at, carrier_cents, reseller_cents FROM billing.checkpoints WHERE reseller_id = $1
 `
 
 func (q *Queries) CheckpointsOfReseller(ctx context.Context, resellerID int32) ([]BillingCheckpoint, error) {
-	rows, err := q.db.Query(ctx, checkpointsOfReseller, resellerID)
+	rows, err := q.db.Query(ctx, CheckpointsOfReseller, resellerID)
 	if err != nil {
 		return nil, err
 	}
@@ -300,12 +300,12 @@ func (q *Queries) CheckpointsOfReseller(ctx context.Context, resellerID int32) (
 	return items, nil
 }
 
-const corrections = `-- name: Corrections :many
+const Corrections = `-- name: Corrections :many
 SELECT reseller_id, reference, id, public_id, subscription_id, account, kind, number, amount_cents, tax_cents, fine_cents, interest_cents, fee_cents, taxed, reverses, holder, from_payout, reason, paid_at, dated_at, created_at FROM billing.receipts WHERE kind = $1 AND kind IN ('credit_note', 'reversal') AND reseller_id = $2 AND account = $3
 `
 
 func (q *Queries) Corrections(ctx context.Context, kind string, resellerID int32, account int32) ([]BillingReceipt, error) {
-	rows, err := q.db.Query(ctx, corrections, kind, resellerID, account)
+	rows, err := q.db.Query(ctx, Corrections, kind, resellerID, account)
 	if err != nil {
 		return nil, err
 	}
@@ -346,7 +346,7 @@ func (q *Queries) Corrections(ctx context.Context, kind string, resellerID int32
 	return items, nil
 }
 
-const creditNotes = `-- name: CreditNotes :many
+const CreditNotes = `-- name: CreditNotes :many
 SELECT r.reseller_id, r.account, r.reference, d.number, r.dated_at, r.amount_cents,
        (SELECT max(l.month) FROM billing.document_lines l WHERE l.reseller_id = r.reseller_id AND l.subscription_id = r.account AND l.number = r.number)::date AS first_day,
        (SELECT coalesce(sum(p.sell_cents), 0) <> 0 FROM billing.payout_lines p WHERE p.number = r.reference COLLATE "C" AND p.number LIKE 'CRN-%')::boolean AS counted
@@ -369,7 +369,7 @@ type CreditNotesRow struct {
 
 // Those of customers' invoices. Own use has no margin to change.
 func (q *Queries) CreditNotes(ctx context.Context, closing calendar.Month) ([]CreditNotesRow, error) {
-	rows, err := q.db.Query(ctx, creditNotes, closing)
+	rows, err := q.db.Query(ctx, CreditNotes, closing)
 	if err != nil {
 		return nil, err
 	}
@@ -397,7 +397,7 @@ func (q *Queries) CreditNotes(ctx context.Context, closing calendar.Month) ([]Cr
 	return items, nil
 }
 
-const documentsByMonth = `-- name: DocumentsByMonth :many
+const DocumentsByMonth = `-- name: DocumentsByMonth :many
 SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.prepaid_tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.unfunded_cents, d.paid_cents, d.covered_cents, d.paid_at, d.rises, d.crossed_cents, d.counted_in_month FROM (SELECT DISTINCT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
                         unnest($3::date[]) AS month) k
 JOIN billing.documents d USING (reseller_id, account, month)
@@ -405,7 +405,7 @@ WHERE d.first_id IS NULL
 `
 
 func (q *Queries) DocumentsByMonth(ctx context.Context, resellers []int32, accounts []int32, months []calendar.Day) ([]BillingDocument, error) {
-	rows, err := q.db.Query(ctx, documentsByMonth, resellers, accounts, months)
+	rows, err := q.db.Query(ctx, DocumentsByMonth, resellers, accounts, months)
 	if err != nil {
 		return nil, err
 	}
@@ -461,12 +461,12 @@ func (q *Queries) DocumentsByMonth(ctx context.Context, resellers []int32, accou
 	return items, nil
 }
 
-const documentsByNumber = `-- name: DocumentsByNumber :many
+const DocumentsByNumber = `-- name: DocumentsByNumber :many
 SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, prepaid_tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, rises, crossed_cents, counted_in_month FROM billing.documents WHERE number = ANY ($1::text[])
 `
 
 func (q *Queries) DocumentsByNumber(ctx context.Context, numbers []string) ([]BillingDocument, error) {
-	rows, err := q.db.Query(ctx, documentsByNumber, numbers)
+	rows, err := q.db.Query(ctx, DocumentsByNumber, numbers)
 	if err != nil {
 		return nil, err
 	}
@@ -522,7 +522,7 @@ func (q *Queries) DocumentsByNumber(ctx context.Context, numbers []string) ([]Bi
 	return items, nil
 }
 
-const documentsOfClose = `-- name: DocumentsOfClose :many
+const DocumentsOfClose = `-- name: DocumentsOfClose :many
 
 SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.prepaid_tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.unfunded_cents, d.paid_cents, d.covered_cents, d.paid_at, d.rises, d.crossed_cents, d.counted_in_month FROM tenancy.resellers r
 JOIN billing.documents d ON d.reseller_id = r.id AND d.month = $1 AND d.type <> 'opening_debt' AND d.first_id IS NULL
@@ -531,7 +531,7 @@ ORDER BY d.id
 
 // Reports ---------------------------------------------------------------------------------------
 func (q *Queries) DocumentsOfClose(ctx context.Context, month calendar.Month) ([]BillingDocument, error) {
-	rows, err := q.db.Query(ctx, documentsOfClose, month)
+	rows, err := q.db.Query(ctx, DocumentsOfClose, month)
 	if err != nil {
 		return nil, err
 	}
@@ -587,12 +587,12 @@ func (q *Queries) DocumentsOfClose(ctx context.Context, month calendar.Month) ([
 	return items, nil
 }
 
-const documentsOfReseller = `-- name: DocumentsOfReseller :many
+const DocumentsOfReseller = `-- name: DocumentsOfReseller :many
 SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, prepaid_tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, rises, crossed_cents, counted_in_month FROM billing.documents WHERE reseller_id = $1 ORDER BY id
 `
 
 func (q *Queries) DocumentsOfReseller(ctx context.Context, resellerID int32) ([]BillingDocument, error) {
-	rows, err := q.db.Query(ctx, documentsOfReseller, resellerID)
+	rows, err := q.db.Query(ctx, DocumentsOfReseller, resellerID)
 	if err != nil {
 		return nil, err
 	}
@@ -648,7 +648,7 @@ func (q *Queries) DocumentsOfReseller(ctx context.Context, resellerID int32) ([]
 	return items, nil
 }
 
-const documentsSince = `-- name: DocumentsSince :many
+const DocumentsSince = `-- name: DocumentsSince :many
 SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.prepaid_tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.unfunded_cents, d.paid_cents, d.covered_cents, d.paid_at, d.rises, d.crossed_cents, d.counted_in_month FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
                         unnest($3::timestamptz[]) AS since, unnest($4::boolean[]) AS idle) k
 JOIN billing.documents d ON d.reseller_id = k.reseller_id AND d.account = k.account AND d.dated_at >= k.since AND d.dated_at <= CASE
@@ -661,7 +661,7 @@ ORDER BY coalesce(d.first_id, d.id)
 
 // Of an idle account, only the documents at its checkpoint are read, unless a later one has made credit.
 func (q *Queries) DocumentsSince(ctx context.Context, resellers []int32, accounts []int32, since []time.Time, idle []bool) ([]BillingDocument, error) {
-	rows, err := q.db.Query(ctx, documentsSince,
+	rows, err := q.db.Query(ctx, DocumentsSince,
 		resellers,
 		accounts,
 		since,
@@ -722,7 +722,7 @@ func (q *Queries) DocumentsSince(ctx context.Context, resellers []int32, account
 	return items, nil
 }
 
-const dueDays = `-- name: DueDays :many
+const DueDays = `-- name: DueDays :many
 SELECT reseller_id, due_day FROM tenancy.reseller_settings
 `
 
@@ -732,7 +732,7 @@ type DueDaysRow struct {
 }
 
 func (q *Queries) DueDays(ctx context.Context) ([]DueDaysRow, error) {
-	rows, err := q.db.Query(ctx, dueDays)
+	rows, err := q.db.Query(ctx, DueDays)
 	if err != nil {
 		return nil, err
 	}
@@ -751,12 +751,12 @@ func (q *Queries) DueDays(ctx context.Context) ([]DueDaysRow, error) {
 	return items, nil
 }
 
-const linesOf = `-- name: LinesOf :many
+const LinesOf = `-- name: LinesOf :many
 SELECT reseller_id, subscription_id, number, position, kind, month, valid_from, valid_until, plan_version_id, description, sell_cents, cost_cents, sell_quantity, sell_unit_price, cost_quantity, cost_unit_price, per FROM billing.document_lines WHERE reseller_id = $1 AND subscription_id = $2 AND number = $3 ORDER BY position
 `
 
 func (q *Queries) LinesOf(ctx context.Context, resellerID int32, subscriptionID int32, number string) ([]BillingDocumentLine, error) {
-	rows, err := q.db.Query(ctx, linesOf, resellerID, subscriptionID, number)
+	rows, err := q.db.Query(ctx, LinesOf, resellerID, subscriptionID, number)
 	if err != nil {
 		return nil, err
 	}
@@ -793,7 +793,7 @@ func (q *Queries) LinesOf(ctx context.Context, resellerID int32, subscriptionID 
 	return items, nil
 }
 
-const linesOfClose = `-- name: LinesOfClose :many
+const LinesOfClose = `-- name: LinesOfClose :many
 SELECT l.reseller_id, l.subscription_id, l.number, l.position, l.kind, l.month, l.valid_from, l.valid_until, l.plan_version_id, l.description, l.sell_cents, l.cost_cents, l.sell_quantity, l.sell_unit_price, l.cost_quantity, l.cost_unit_price, l.per FROM tenancy.resellers r
 JOIN billing.documents d ON d.reseller_id = r.id AND d.month = $1 AND d.type <> 'opening_debt' AND d.first_id IS NULL
 JOIN billing.document_lines l ON l.reseller_id = d.reseller_id AND l.subscription_id = d.subscription_id AND l.number = d.number
@@ -801,7 +801,7 @@ ORDER BY l.position
 `
 
 func (q *Queries) LinesOfClose(ctx context.Context, month calendar.Month) ([]BillingDocumentLine, error) {
-	rows, err := q.db.Query(ctx, linesOfClose, month)
+	rows, err := q.db.Query(ctx, LinesOfClose, month)
 	if err != nil {
 		return nil, err
 	}
@@ -838,14 +838,14 @@ func (q *Queries) LinesOfClose(ctx context.Context, month calendar.Month) ([]Bil
 	return items, nil
 }
 
-const linesOfReseller = `-- name: LinesOfReseller :many
+const LinesOfReseller = `-- name: LinesOfReseller :many
 
 SELECT reseller_id, subscription_id, number, position, kind, month, valid_from, valid_until, plan_version_id, description, sell_cents, cost_cents, sell_quantity, sell_unit_price, cost_quantity, cost_unit_price, per FROM billing.document_lines WHERE reseller_id = $1 ORDER BY position
 `
 
 // Verifying ---------------------------------------------------------------------------------------
 func (q *Queries) LinesOfReseller(ctx context.Context, resellerID int32) ([]BillingDocumentLine, error) {
-	rows, err := q.db.Query(ctx, linesOfReseller, resellerID)
+	rows, err := q.db.Query(ctx, LinesOfReseller, resellerID)
 	if err != nil {
 		return nil, err
 	}
@@ -882,12 +882,12 @@ func (q *Queries) LinesOfReseller(ctx context.Context, resellerID int32) ([]Bill
 	return items, nil
 }
 
-const lockPayout = `-- name: LockPayout :many
+const LockPayout = `-- name: LockPayout :many
 SELECT p.reseller_id, p.month, p.id, p.public_id, p.margin_cents, p.shortfall_cents, p.adjustment_cents, p.granted_cents, p.net_cents, p.status, p.commission_number, p.commission_file, p.objection, p.transfer_reference, p.transferred_on, p.number, p.created_at FROM billing.payouts p WHERE p.reseller_id = $1 AND p.month = $2 FOR UPDATE
 `
 
 func (q *Queries) LockPayout(ctx context.Context, resellerID int32, month calendar.Month) ([]BillingPayout, error) {
-	rows, err := q.db.Query(ctx, lockPayout, resellerID, month)
+	rows, err := q.db.Query(ctx, LockPayout, resellerID, month)
 	if err != nil {
 		return nil, err
 	}
@@ -924,39 +924,39 @@ func (q *Queries) LockPayout(ctx context.Context, resellerID int32, month calend
 	return items, nil
 }
 
-const markCounted = `-- name: MarkCounted :exec
+const MarkCounted = `-- name: MarkCounted :exec
 UPDATE billing.documents SET counted_in_month = CASE WHEN counted_in_month IS NULL THEN $1::date END WHERE number = ANY ($2::text[])
 `
 
 func (q *Queries) MarkCounted(ctx context.Context, closing calendar.Day, numbers []string) error {
-	_, err := q.db.Exec(ctx, markCounted, closing, numbers)
+	_, err := q.db.Exec(ctx, MarkCounted, closing, numbers)
 	return err
 }
 
-const notePhase = `-- name: NotePhase :exec
+const NotePhase = `-- name: NotePhase :exec
 INSERT INTO billing.cycle_runs (month, phase, draft) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
 `
 
 func (q *Queries) NotePhase(ctx context.Context, month calendar.Month, phase string, draft []byte) error {
-	_, err := q.db.Exec(ctx, notePhase, month, phase, draft)
+	_, err := q.db.Exec(ctx, NotePhase, month, phase, draft)
 	return err
 }
 
-const notePhases = `-- name: NotePhases :exec
+const NotePhases = `-- name: NotePhases :exec
 INSERT INTO billing.cycle_runs (month, phase) SELECT $1, unnest('{rate,aggregate,invoice,payout}'::text[]) ON CONFLICT DO NOTHING
 `
 
 func (q *Queries) NotePhases(ctx context.Context, month calendar.Month) error {
-	_, err := q.db.Exec(ctx, notePhases, month)
+	_, err := q.db.Exec(ctx, NotePhases, month)
 	return err
 }
 
-const openingDebts = `-- name: OpeningDebts :many
+const OpeningDebts = `-- name: OpeningDebts :many
 SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, prepaid_tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, rises, crossed_cents, counted_in_month FROM billing.documents WHERE type = 'opening_debt'
 `
 
 func (q *Queries) OpeningDebts(ctx context.Context) ([]BillingDocument, error) {
-	rows, err := q.db.Query(ctx, openingDebts)
+	rows, err := q.db.Query(ctx, OpeningDebts)
 	if err != nil {
 		return nil, err
 	}
@@ -1012,7 +1012,7 @@ func (q *Queries) OpeningDebts(ctx context.Context) ([]BillingDocument, error) {
 	return items, nil
 }
 
-const parties = `-- name: Parties :one
+const Parties = `-- name: Parties :one
 SELECT billing.payer(r.id, $1::integer)::jsonb AS payer, r.legal_name, r.document, to_jsonb(g) AS settings,
        coalesce((SELECT to_jsonb(c) FROM tenancy.carrier c), '{}')::jsonb AS carrier,
        coalesce((SELECT f.public_id::text FROM files.objects f WHERE f.reseller_id = r.id AND f.purpose = 'logo' AND NOT f.removed), '')::text AS logo
@@ -1029,7 +1029,7 @@ type PartiesRow struct {
 }
 
 func (q *Queries) Parties(ctx context.Context, account int32, resellerID int32) (PartiesRow, error) {
-	row := q.db.QueryRow(ctx, parties, account, resellerID)
+	row := q.db.QueryRow(ctx, Parties, account, resellerID)
 	var i PartiesRow
 	err := row.Scan(
 		&i.Payer,
@@ -1042,7 +1042,7 @@ func (q *Queries) Parties(ctx context.Context, account int32, resellerID int32) 
 	return i, err
 }
 
-const payoutLinesOfReseller = `-- name: PayoutLinesOfReseller :many
+const PayoutLinesOfReseller = `-- name: PayoutLinesOfReseller :many
 SELECT payout_month, number, sum(sell_cents)::bigint AS sell, sum(cost_cents)::bigint AS cost FROM billing.payout_lines WHERE reseller_id = $1 GROUP BY 1, 2
 `
 
@@ -1054,7 +1054,7 @@ type PayoutLinesOfResellerRow struct {
 }
 
 func (q *Queries) PayoutLinesOfReseller(ctx context.Context, resellerID int32) ([]PayoutLinesOfResellerRow, error) {
-	rows, err := q.db.Query(ctx, payoutLinesOfReseller, resellerID)
+	rows, err := q.db.Query(ctx, PayoutLinesOfReseller, resellerID)
 	if err != nil {
 		return nil, err
 	}
@@ -1078,12 +1078,12 @@ func (q *Queries) PayoutLinesOfReseller(ctx context.Context, resellerID int32) (
 	return items, nil
 }
 
-const payouts = `-- name: Payouts :many
+const Payouts = `-- name: Payouts :many
 SELECT reseller_id, month, id, public_id, margin_cents, shortfall_cents, adjustment_cents, granted_cents, net_cents, status, commission_number, commission_file, objection, transfer_reference, transferred_on, number, created_at FROM billing.payouts ORDER BY reseller_id, month
 `
 
 func (q *Queries) Payouts(ctx context.Context) ([]BillingPayout, error) {
-	rows, err := q.db.Query(ctx, payouts)
+	rows, err := q.db.Query(ctx, Payouts)
 	if err != nil {
 		return nil, err
 	}
@@ -1120,7 +1120,7 @@ func (q *Queries) Payouts(ctx context.Context) ([]BillingPayout, error) {
 	return items, nil
 }
 
-const phases = `-- name: Phases :many
+const Phases = `-- name: Phases :many
 SELECT phase, draft, done_by, created_at FROM billing.cycle_runs WHERE month = $1 ORDER BY created_at
 `
 
@@ -1132,7 +1132,7 @@ type PhasesRow struct {
 }
 
 func (q *Queries) Phases(ctx context.Context, month calendar.Month) ([]PhasesRow, error) {
-	rows, err := q.db.Query(ctx, phases, month)
+	rows, err := q.db.Query(ctx, Phases, month)
 	if err != nil {
 		return nil, err
 	}
@@ -1156,7 +1156,7 @@ func (q *Queries) Phases(ctx context.Context, month calendar.Month) ([]PhasesRow
 	return items, nil
 }
 
-const receiptsByReference = `-- name: ReceiptsByReference :many
+const ReceiptsByReference = `-- name: ReceiptsByReference :many
 
 SELECT r.reseller_id, r.reference, r.id, r.public_id, r.subscription_id, r.account, r.kind, r.number, r.amount_cents, r.tax_cents, r.fine_cents, r.interest_cents, r.fee_cents, r.taxed, r.reverses, r.holder, r.from_payout, r.reason, r.paid_at, r.dated_at, r.created_at FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::text[]) AS reference) k
 JOIN billing.receipts r USING (reseller_id, reference)
@@ -1164,7 +1164,7 @@ JOIN billing.receipts r USING (reseller_id, reference)
 
 // Receipts and opening debts ----------------------------------------------------------------------
 func (q *Queries) ReceiptsByReference(ctx context.Context, resellers []int32, refs []string) ([]BillingReceipt, error) {
-	rows, err := q.db.Query(ctx, receiptsByReference, resellers, refs)
+	rows, err := q.db.Query(ctx, ReceiptsByReference, resellers, refs)
 	if err != nil {
 		return nil, err
 	}
@@ -1205,12 +1205,12 @@ func (q *Queries) ReceiptsByReference(ctx context.Context, resellers []int32, re
 	return items, nil
 }
 
-const receiptsOfReseller = `-- name: ReceiptsOfReseller :many
+const ReceiptsOfReseller = `-- name: ReceiptsOfReseller :many
 SELECT reseller_id, reference, id, public_id, subscription_id, account, kind, number, amount_cents, tax_cents, fine_cents, interest_cents, fee_cents, taxed, reverses, holder, from_payout, reason, paid_at, dated_at, created_at FROM billing.receipts WHERE reseller_id = $1 ORDER BY id
 `
 
 func (q *Queries) ReceiptsOfReseller(ctx context.Context, resellerID int32) ([]BillingReceipt, error) {
-	rows, err := q.db.Query(ctx, receiptsOfReseller, resellerID)
+	rows, err := q.db.Query(ctx, ReceiptsOfReseller, resellerID)
 	if err != nil {
 		return nil, err
 	}
@@ -1251,7 +1251,7 @@ func (q *Queries) ReceiptsOfReseller(ctx context.Context, resellerID int32) ([]B
 	return items, nil
 }
 
-const receiptsSince = `-- name: ReceiptsSince :many
+const ReceiptsSince = `-- name: ReceiptsSince :many
 SELECT r.reseller_id, r.reference, r.id, r.public_id, r.subscription_id, r.account, r.kind, r.number, r.amount_cents, r.tax_cents, r.fine_cents, r.interest_cents, r.fee_cents, r.taxed, r.reverses, r.holder, r.from_payout, r.reason, r.paid_at, r.dated_at, r.created_at FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
                         unnest($3::timestamptz[]) AS since) k
 JOIN billing.receipts r ON r.reseller_id = k.reseller_id AND r.account = k.account AND r.dated_at >= k.since
@@ -1259,7 +1259,7 @@ ORDER BY r.id
 `
 
 func (q *Queries) ReceiptsSince(ctx context.Context, resellers []int32, accounts []int32, since []time.Time) ([]BillingReceipt, error) {
-	rows, err := q.db.Query(ctx, receiptsSince, resellers, accounts, since)
+	rows, err := q.db.Query(ctx, ReceiptsSince, resellers, accounts, since)
 	if err != nil {
 		return nil, err
 	}
@@ -1300,7 +1300,7 @@ func (q *Queries) ReceiptsSince(ctx context.Context, resellers []int32, accounts
 	return items, nil
 }
 
-const reissue = `-- name: Reissue :exec
+const Reissue = `-- name: Reissue :exec
 WITH was AS (SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, prepaid_tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, rises, crossed_cents, counted_in_month FROM billing.documents o WHERE o.number = $7),
      ended AS (UPDATE billing.documents d SET status = 'reissued', cancel_reason = $8, paid_cents = d.due_cents, paid_at = d.dated_at,
                    tax_settled_cents = d.tax_cents, covered_cents = 0, unfunded_cents = 0, crossed_cents = 0, counted_in_month = NULL WHERE d.number = $7)
@@ -1324,7 +1324,7 @@ type ReissueParams struct {
 
 // The old row is left with nothing to pay, so that no sum of what is owed need pass over it.
 func (q *Queries) Reissue(ctx context.Context, arg ReissueParams) error {
-	_, err := q.db.Exec(ctx, reissue,
+	_, err := q.db.Exec(ctx, Reissue,
 		arg.NewNumber,
 		arg.PayerName,
 		arg.PayerDocument,
@@ -1337,7 +1337,7 @@ func (q *Queries) Reissue(ctx context.Context, arg ReissueParams) error {
 	return err
 }
 
-const resellerAmendments = `-- name: ResellerAmendments :many
+const ResellerAmendments = `-- name: ResellerAmendments :many
 SELECT reseller_id::integer, valid_from, created_at FROM rating.term_changes WHERE reseller_id IS NOT NULL AND subscription_id IS NULL
 `
 
@@ -1348,7 +1348,7 @@ type ResellerAmendmentsRow struct {
 }
 
 func (q *Queries) ResellerAmendments(ctx context.Context) ([]ResellerAmendmentsRow, error) {
-	rows, err := q.db.Query(ctx, resellerAmendments)
+	rows, err := q.db.Query(ctx, ResellerAmendments)
 	if err != nil {
 		return nil, err
 	}
@@ -1367,12 +1367,12 @@ func (q *Queries) ResellerAmendments(ctx context.Context) ([]ResellerAmendmentsR
 	return items, nil
 }
 
-const resellerIDs = `-- name: ResellerIDs :many
+const ResellerIDs = `-- name: ResellerIDs :many
 SELECT id FROM tenancy.resellers ORDER BY id
 `
 
 func (q *Queries) ResellerIDs(ctx context.Context) ([]int32, error) {
-	rows, err := q.db.Query(ctx, resellerIDs)
+	rows, err := q.db.Query(ctx, ResellerIDs)
 	if err != nil {
 		return nil, err
 	}
@@ -1391,7 +1391,7 @@ func (q *Queries) ResellerIDs(ctx context.Context) ([]int32, error) {
 	return items, nil
 }
 
-const revenueOfReseller = `-- name: RevenueOfReseller :many
+const RevenueOfReseller = `-- name: RevenueOfReseller :many
 SELECT month, sum(sell_cents)::bigint AS sell, sum(cost_cents)::bigint AS cost FROM billing.revenue WHERE reseller_id = $1 GROUP BY 1
 `
 
@@ -1402,7 +1402,7 @@ type RevenueOfResellerRow struct {
 }
 
 func (q *Queries) RevenueOfReseller(ctx context.Context, resellerID int32) ([]RevenueOfResellerRow, error) {
-	rows, err := q.db.Query(ctx, revenueOfReseller, resellerID)
+	rows, err := q.db.Query(ctx, RevenueOfReseller, resellerID)
 	if err != nil {
 		return nil, err
 	}
@@ -1421,7 +1421,7 @@ func (q *Queries) RevenueOfReseller(ctx context.Context, resellerID int32) ([]Re
 	return items, nil
 }
 
-const saveCheckpoints = `-- name: SaveCheckpoints :exec
+const SaveCheckpoints = `-- name: SaveCheckpoints :exec
 INSERT INTO billing.checkpoints (reseller_id, account, dated_at, carrier_cents, reseller_cents)
 SELECT unnest($1::integer[]), unnest($2::integer[]), unnest($3::timestamptz[]),
        unnest($4::bigint[]), unnest($5::bigint[])
@@ -1438,7 +1438,7 @@ type SaveCheckpointsParams struct {
 }
 
 func (q *Queries) SaveCheckpoints(ctx context.Context, arg SaveCheckpointsParams) error {
-	_, err := q.db.Exec(ctx, saveCheckpoints,
+	_, err := q.db.Exec(ctx, SaveCheckpoints,
 		arg.Resellers,
 		arg.Accounts,
 		arg.Dates,
@@ -1448,7 +1448,7 @@ func (q *Queries) SaveCheckpoints(ctx context.Context, arg SaveCheckpointsParams
 	return err
 }
 
-const savePayments = `-- name: SavePayments :exec
+const SavePayments = `-- name: SavePayments :exec
 UPDATE billing.documents d
 SET paid_cents = k.paid, paid_at = nullif(k.paid_at, '0001-01-01 00:00:00+00'), crossed_cents = k.crossed, covered_cents = k.covered, tax_settled_cents = k.tax_paid,
     unfunded_cents = k.unfunded, rises = d.rises + (k.unfunded - k.paid - k.tax_paid > d.unfunded_cents - d.paid_cents - d.tax_settled_cents)::integer
@@ -1470,7 +1470,7 @@ type SavePaymentsParams struct {
 
 // Go's zero time stands for none.
 func (q *Queries) SavePayments(ctx context.Context, arg SavePaymentsParams) error {
-	_, err := q.db.Exec(ctx, savePayments,
+	_, err := q.db.Exec(ctx, SavePayments,
 		arg.Numbers,
 		arg.Paid,
 		arg.PaidAt,
@@ -1482,7 +1482,7 @@ func (q *Queries) SavePayments(ctx context.Context, arg SavePaymentsParams) erro
 	return err
 }
 
-const series = `-- name: Series :many
+const Series = `-- name: Series :many
 SELECT coalesce(s.prefix, d.prefix)::text AS prefix, coalesce(s.last, 0)::bigint AS last,
        coalesce(d.documents, 0)::bigint AS documents, coalesce(d.highest, 0)::bigint AS highest
 FROM billing.number_series s FULL JOIN (
@@ -1499,7 +1499,7 @@ type SeriesRow struct {
 }
 
 func (q *Queries) Series(ctx context.Context) ([]SeriesRow, error) {
-	rows, err := q.db.Query(ctx, series)
+	rows, err := q.db.Query(ctx, Series)
 	if err != nil {
 		return nil, err
 	}
@@ -1523,12 +1523,12 @@ func (q *Queries) Series(ctx context.Context) ([]SeriesRow, error) {
 	return items, nil
 }
 
-const standings = `-- name: Standings :many
+const Standings = `-- name: Standings :many
 SELECT reseller_id, month, close_month, billing_mode, margin_cents, cost_cents, minimum_cents FROM billing.standings ORDER BY close_month
 `
 
 func (q *Queries) Standings(ctx context.Context) ([]BillingStanding, error) {
-	rows, err := q.db.Query(ctx, standings)
+	rows, err := q.db.Query(ctx, Standings)
 	if err != nil {
 		return nil, err
 	}
@@ -1555,7 +1555,7 @@ func (q *Queries) Standings(ctx context.Context) ([]BillingStanding, error) {
 	return items, nil
 }
 
-const takeNumbers = `-- name: TakeNumbers :one
+const TakeNumbers = `-- name: TakeNumbers :one
 
 INSERT INTO billing.number_series AS s (prefix, last) VALUES ($1, $2)
 ON CONFLICT (prefix) DO UPDATE SET last = s.last + excluded.last
@@ -1564,13 +1564,13 @@ RETURNING last
 
 // Closing ---------------------------------------------------------------------------------------
 func (q *Queries) TakeNumbers(ctx context.Context, prefix string, count int64) (int64, error) {
-	row := q.db.QueryRow(ctx, takeNumbers, prefix, count)
+	row := q.db.QueryRow(ctx, TakeNumbers, prefix, count)
 	var last int64
 	err := row.Scan(&last)
 	return last, err
 }
 
-const unsettled = `-- name: Unsettled :many
+const Unsettled = `-- name: Unsettled :many
 SELECT r.id AS reseller_id,
        ((SELECT coalesce(sum(amount_cents), 0) FROM billing.receipts g WHERE g.reseller_id = r.id AND g.from_payout)
         - (SELECT coalesce(sum(granted_cents), 0) FROM billing.payouts p WHERE p.reseller_id = r.id))::bigint AS granted,
@@ -1588,7 +1588,7 @@ type UnsettledRow struct {
 }
 
 func (q *Queries) Unsettled(ctx context.Context) ([]UnsettledRow, error) {
-	rows, err := q.db.Query(ctx, unsettled)
+	rows, err := q.db.Query(ctx, Unsettled)
 	if err != nil {
 		return nil, err
 	}
@@ -1607,7 +1607,7 @@ func (q *Queries) Unsettled(ctx context.Context) ([]UnsettledRow, error) {
 	return items, nil
 }
 
-const waitingInvoices = `-- name: WaitingInvoices :many
+const WaitingInvoices = `-- name: WaitingInvoices :many
 SELECT d.reseller_id, d.account, d.number, d.first_number, d.paid_at, (d.counted_in_month IS NOT NULL)::boolean AS counted, (c.kind = 'reseller_self')::boolean AS own_use,
        l.month::date AS first_day, coalesce(l.kind, '')::text AS kind,
        coalesce(l.sell_cents, 0)::bigint AS sell, coalesce(l.cost_cents, 0)::bigint AS cost
@@ -1638,7 +1638,7 @@ type WaitingInvoicesRow struct {
 
 // One that has counted is looked at again only if money was taken back from its account.
 func (q *Queries) WaitingInvoices(ctx context.Context, closing calendar.Month) ([]WaitingInvoicesRow, error) {
-	rows, err := q.db.Query(ctx, waitingInvoices, closing)
+	rows, err := q.db.Query(ctx, WaitingInvoices, closing)
 	if err != nil {
 		return nil, err
 	}
@@ -1669,12 +1669,12 @@ func (q *Queries) WaitingInvoices(ctx context.Context, closing calendar.Month) (
 	return items, nil
 }
 
-const wholesaleInvoices = `-- name: WholesaleInvoices :many
+const WholesaleInvoices = `-- name: WholesaleInvoices :many
 SELECT reseller_id, number, cost_cents, minimum_cents, adjustment_cents FROM billing.wholesale_invoices
 `
 
 func (q *Queries) WholesaleInvoices(ctx context.Context) ([]BillingWholesaleInvoice, error) {
-	rows, err := q.db.Query(ctx, wholesaleInvoices)
+	rows, err := q.db.Query(ctx, WholesaleInvoices)
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 	"tronco/internal/value/money"
 )
 
-const addVersion = `-- name: AddVersion :one
+const AddVersion = `-- name: AddVersion :one
 INSERT INTO catalog.plan_versions (reseller_id, plan_id, version, name, kind, tier, price_cents, commitment_cents, dids, channels,
     landline_minutes, mobile_minutes, pooled_minutes, overage, did_cents, channel_cents, landline_cents_per_min, mobile_cents_per_min, trial_days, trial_minutes)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)
@@ -41,7 +41,7 @@ type AddVersionParams struct {
 }
 
 func (q *Queries) AddVersion(ctx context.Context, arg AddVersionParams) (int32, error) {
-	row := q.db.QueryRow(ctx, addVersion,
+	row := q.db.QueryRow(ctx, AddVersion,
 		arg.ResellerID,
 		arg.PlanID,
 		arg.Version,
@@ -68,7 +68,7 @@ func (q *Queries) AddVersion(ctx context.Context, arg AddVersionParams) (int32, 
 	return id, err
 }
 
-const nextVersion = `-- name: NextVersion :one
+const NextVersion = `-- name: NextVersion :one
 INSERT INTO catalog.plans AS p (reseller_id, code) VALUES ($1, $2)
 ON CONFLICT (reseller_id, code) WHERE deleted_at IS NULL DO UPDATE SET current_version = p.current_version + 1
 RETURNING id, current_version
@@ -80,34 +80,34 @@ type NextVersionRow struct {
 }
 
 func (q *Queries) NextVersion(ctx context.Context, resellerID int32, code string) (NextVersionRow, error) {
-	row := q.db.QueryRow(ctx, nextVersion, resellerID, code)
+	row := q.db.QueryRow(ctx, NextVersion, resellerID, code)
 	var i NextVersionRow
 	err := row.Scan(&i.ID, &i.CurrentVersion)
 	return i, err
 }
 
-const removeSuggestion = `-- name: RemoveSuggestion :execrows
+const RemoveSuggestion = `-- name: RemoveSuggestion :execrows
 DELETE FROM catalog.suggested_packages WHERE code = $1
 `
 
 func (q *Queries) RemoveSuggestion(ctx context.Context, code string) (int64, error) {
-	result, err := q.db.Exec(ctx, removeSuggestion, code)
+	result, err := q.db.Exec(ctx, RemoveSuggestion, code)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
 }
 
-const suggest = `-- name: Suggest :exec
+const Suggest = `-- name: Suggest :exec
 INSERT INTO catalog.suggested_packages (code, plan) VALUES ($1, $2) ON CONFLICT (code) DO UPDATE SET plan = excluded.plan
 `
 
 func (q *Queries) Suggest(ctx context.Context, code string, plan []byte) error {
-	_, err := q.db.Exec(ctx, suggest, code, plan)
+	_, err := q.db.Exec(ctx, Suggest, code, plan)
 	return err
 }
 
-const versions = `-- name: Versions :many
+const Versions = `-- name: Versions :many
 SELECT p.code, (v.version = p.current_version AND p.deleted_at IS NULL)::boolean AS current,
        v.reseller_id, v.id, v.version, v.name, v.kind, v.tier, v.price_cents, v.commitment_cents, v.dids, v.channels,
        v.landline_minutes, v.mobile_minutes, v.pooled_minutes, v.overage, v.trial_days, v.trial_minutes,
@@ -141,7 +141,7 @@ type VersionsRow struct {
 }
 
 func (q *Queries) Versions(ctx context.Context) ([]VersionsRow, error) {
-	rows, err := q.db.Query(ctx, versions)
+	rows, err := q.db.Query(ctx, Versions)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 	"tronco/internal/value/money"
 )
 
-const addEntries = `-- name: AddEntries :execrows
+const AddEntries = `-- name: AddEntries :execrows
 
 INSERT INTO collection.bank_entries (reseller_id, fingerprint, day, amount_cents, memo)
 SELECT $1, unnest($2::text[]), unnest($3::date[]), unnest($4::bigint[]), unnest($5::text[]) ON CONFLICT DO NOTHING
@@ -28,7 +28,7 @@ type AddEntriesParams struct {
 
 // Bank statements -------------------------------------------------------------------------------
 func (q *Queries) AddEntries(ctx context.Context, arg AddEntriesParams) (int64, error) {
-	result, err := q.db.Exec(ctx, addEntries,
+	result, err := q.db.Exec(ctx, AddEntries,
 		arg.ResellerID,
 		arg.Fingerprints,
 		arg.Days,
@@ -41,7 +41,7 @@ func (q *Queries) AddEntries(ctx context.Context, arg AddEntriesParams) (int64, 
 	return result.RowsAffected(), nil
 }
 
-const addTopUp = `-- name: AddTopUp :one
+const AddTopUp = `-- name: AddTopUp :one
 INSERT INTO collection.top_ups (reseller_id, subscription_id, amount_cents, tax_cents, payee, last_day) VALUES ($1, $2, $3, $4, $5, $6) RETURNING code::text
 `
 
@@ -55,7 +55,7 @@ type AddTopUpParams struct {
 }
 
 func (q *Queries) AddTopUp(ctx context.Context, arg AddTopUpParams) (string, error) {
-	row := q.db.QueryRow(ctx, addTopUp,
+	row := q.db.QueryRow(ctx, AddTopUp,
 		arg.ResellerID,
 		arg.SubscriptionID,
 		arg.AmountCents,
@@ -68,12 +68,12 @@ func (q *Queries) AddTopUp(ctx context.Context, arg AddTopUpParams) (string, err
 	return code, err
 }
 
-const chargesByReference = `-- name: ChargesByReference :many
+const ChargesByReference = `-- name: ChargesByReference :many
 SELECT reseller_id, id, public_id, subscription_id, subject, payable_cents, due_date, status, provider_id, link, pix_code, boleto_line, barcode, kept_cents, tries, next_try_at, problem, created_at FROM collection.charges WHERE public_id = ANY ($1::uuid[])
 `
 
 func (q *Queries) ChargesByReference(ctx context.Context, refs []string) ([]CollectionCharge, error) {
-	rows, err := q.db.Query(ctx, chargesByReference, refs)
+	rows, err := q.db.Query(ctx, ChargesByReference, refs)
 	if err != nil {
 		return nil, err
 	}
@@ -111,13 +111,13 @@ func (q *Queries) ChargesByReference(ctx context.Context, refs []string) ([]Coll
 	return items, nil
 }
 
-const dueCharges = `-- name: DueCharges :many
+const DueCharges = `-- name: DueCharges :many
 SELECT reseller_id, id, public_id, subscription_id, subject, payable_cents, due_date, status, provider_id, link, pix_code, boleto_line, barcode, kept_cents, tries, next_try_at, problem, created_at FROM collection.charges WHERE status IN ('wanted', 'withdrawing') AND next_try_at <= $1 ORDER BY subject LIKE 'INV-%' AND status = 'wanted', id LIMIT $2
 `
 
 // Someone is waiting for a top-up's, and a wrong amount must not stay payable.
 func (q *Queries) DueCharges(ctx context.Context, nextTryAt time.Time, limit int32) ([]CollectionCharge, error) {
-	rows, err := q.db.Query(ctx, dueCharges, nextTryAt, limit)
+	rows, err := q.db.Query(ctx, DueCharges, nextTryAt, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -155,7 +155,7 @@ func (q *Queries) DueCharges(ctx context.Context, nextTryAt time.Time, limit int
 	return items, nil
 }
 
-const dunning = `-- name: Dunning :many
+const Dunning = `-- name: Dunning :many
 SELECT reseller_id, dunning FROM tenancy.reseller_settings
 `
 
@@ -165,7 +165,7 @@ type DunningRow struct {
 }
 
 func (q *Queries) Dunning(ctx context.Context) ([]DunningRow, error) {
-	rows, err := q.db.Query(ctx, dunning)
+	rows, err := q.db.Query(ctx, Dunning)
 	if err != nil {
 		return nil, err
 	}
@@ -184,24 +184,24 @@ func (q *Queries) Dunning(ctx context.Context) ([]DunningRow, error) {
 	return items, nil
 }
 
-const keptOfEntry = `-- name: KeptOfEntry :one
+const KeptOfEntry = `-- name: KeptOfEntry :one
 SELECT coalesce(sum(amount_cents + tax_cents + fine_cents + interest_cents), 0)::bigint FROM billing.receipts
 WHERE starts_with(coalesce(reverses, reference) || ':', $1::text || ':')
 `
 
 func (q *Queries) KeptOfEntry(ctx context.Context, reference string) (int64, error) {
-	row := q.db.QueryRow(ctx, keptOfEntry, reference)
+	row := q.db.QueryRow(ctx, KeptOfEntry, reference)
 	var column_1 int64
 	err := row.Scan(&column_1)
 	return column_1, err
 }
 
-const lastPoll = `-- name: LastPoll :many
+const LastPoll = `-- name: LastPoll :many
 SELECT polled_at FROM collection.polls
 `
 
 func (q *Queries) LastPoll(ctx context.Context) ([]time.Time, error) {
-	rows, err := q.db.Query(ctx, lastPoll)
+	rows, err := q.db.Query(ctx, LastPoll)
 	if err != nil {
 		return nil, err
 	}
@@ -220,7 +220,7 @@ func (q *Queries) LastPoll(ctx context.Context) ([]time.Time, error) {
 	return items, nil
 }
 
-const lockEntry = `-- name: LockEntry :many
+const LockEntry = `-- name: LockEntry :many
 SELECT fingerprint, day, amount_cents, matches FROM collection.bank_entries WHERE reseller_id = $1 AND id = $2 FOR UPDATE
 `
 
@@ -232,7 +232,7 @@ type LockEntryRow struct {
 }
 
 func (q *Queries) LockEntry(ctx context.Context, resellerID int32, iD int64) ([]LockEntryRow, error) {
-	rows, err := q.db.Query(ctx, lockEntry, resellerID, iD)
+	rows, err := q.db.Query(ctx, LockEntry, resellerID, iD)
 	if err != nil {
 		return nil, err
 	}
@@ -256,43 +256,43 @@ func (q *Queries) LockEntry(ctx context.Context, resellerID int32, iD int64) ([]
 	return items, nil
 }
 
-const markTopUpPaid = `-- name: MarkTopUpPaid :exec
+const MarkTopUpPaid = `-- name: MarkTopUpPaid :exec
 UPDATE collection.top_ups SET paid = true WHERE code = upper($1::text)
 `
 
 func (q *Queries) MarkTopUpPaid(ctx context.Context, code string) error {
-	_, err := q.db.Exec(ctx, markTopUpPaid, code)
+	_, err := q.db.Exec(ctx, MarkTopUpPaid, code)
 	return err
 }
 
-const noteGone = `-- name: NoteGone :exec
+const NoteGone = `-- name: NoteGone :exec
 UPDATE collection.charges SET status = 'cancelled' WHERE id = $1 AND provider_id = $2 AND status = 'open'
 `
 
 func (q *Queries) NoteGone(ctx context.Context, iD int64, providerID string) error {
-	_, err := q.db.Exec(ctx, noteGone, iD, providerID)
+	_, err := q.db.Exec(ctx, NoteGone, iD, providerID)
 	return err
 }
 
-const noteKept = `-- name: NoteKept :exec
+const NoteKept = `-- name: NoteKept :exec
 UPDATE collection.charges SET kept_cents = kept_cents + $1::bigint, status = 'paid', problem = '' WHERE id = $2
 `
 
 func (q *Queries) NoteKept(ctx context.Context, moved int64, iD int64) error {
-	_, err := q.db.Exec(ctx, noteKept, moved, iD)
+	_, err := q.db.Exec(ctx, NoteKept, moved, iD)
 	return err
 }
 
-const notePoll = `-- name: NotePoll :exec
+const NotePoll = `-- name: NotePoll :exec
 INSERT INTO collection.polls (polled_at) VALUES ($1) ON CONFLICT (id) DO UPDATE SET polled_at = excluded.polled_at
 `
 
 func (q *Queries) NotePoll(ctx context.Context, polledAt time.Time) error {
-	_, err := q.db.Exec(ctx, notePoll, polledAt)
+	_, err := q.db.Exec(ctx, NotePoll, polledAt)
 	return err
 }
 
-const openCharge = `-- name: OpenCharge :many
+const OpenCharge = `-- name: OpenCharge :many
 SELECT link, pix_code, boleto_line, barcode FROM collection.charges WHERE subject = $1 AND status = 'open' AND payable_cents = $2
 `
 
@@ -304,7 +304,7 @@ type OpenChargeRow struct {
 }
 
 func (q *Queries) OpenCharge(ctx context.Context, subject string, payableCents money.Cents) ([]OpenChargeRow, error) {
-	rows, err := q.db.Query(ctx, openCharge, subject, payableCents)
+	rows, err := q.db.Query(ctx, OpenCharge, subject, payableCents)
 	if err != nil {
 		return nil, err
 	}
@@ -328,7 +328,7 @@ func (q *Queries) OpenCharge(ctx context.Context, subject string, payableCents m
 	return items, nil
 }
 
-const openTopUps = `-- name: OpenTopUps :many
+const OpenTopUps = `-- name: OpenTopUps :many
 SELECT code::text, amount_cents, tax_cents, payee FROM collection.top_ups WHERE reseller_id = $1 AND subscription_id = $2 AND NOT paid AND last_day >= $3
 `
 
@@ -340,7 +340,7 @@ type OpenTopUpsRow struct {
 }
 
 func (q *Queries) OpenTopUps(ctx context.Context, resellerID int32, subscriptionID int32, lastDay calendar.Day) ([]OpenTopUpsRow, error) {
-	rows, err := q.db.Query(ctx, openTopUps, resellerID, subscriptionID, lastDay)
+	rows, err := q.db.Query(ctx, OpenTopUps, resellerID, subscriptionID, lastDay)
 	if err != nil {
 		return nil, err
 	}
@@ -364,7 +364,7 @@ func (q *Queries) OpenTopUps(ctx context.Context, resellerID int32, subscription
 	return items, nil
 }
 
-const payables = `-- name: Payables :many
+const Payables = `-- name: Payables :many
 SELECT d.number::text AS subject, d.payer_name, d.payer_document::text AS payer_document, d.payable_cents::bigint AS payable, d.due_date, d.month::date AS since, d.reseller_id
 FROM billing.documents d WHERE d.payable_cents > 0 AND d.payee = $1::text
 UNION ALL
@@ -386,7 +386,7 @@ type PayablesRow struct {
 
 // Row-level security keeps a reseller to its own.
 func (q *Queries) Payables(ctx context.Context, payee string, topUpDays int32, earliest calendar.Day) ([]PayablesRow, error) {
-	rows, err := q.db.Query(ctx, payables, payee, topUpDays, earliest)
+	rows, err := q.db.Query(ctx, Payables, payee, topUpDays, earliest)
 	if err != nil {
 		return nil, err
 	}
@@ -413,14 +413,14 @@ func (q *Queries) Payables(ctx context.Context, payee string, topUpDays int32, e
 	return items, nil
 }
 
-const payeeOf = `-- name: PayeeOf :many
+const PayeeOf = `-- name: PayeeOf :many
 SELECT d.payee::text FROM billing.documents d WHERE d.number = $1::text
 UNION ALL
 SELECT t.payee FROM collection.top_ups t WHERE t.code = $1::text
 `
 
 func (q *Queries) PayeeOf(ctx context.Context, subject string) ([]string, error) {
-	rows, err := q.db.Query(ctx, payeeOf, subject)
+	rows, err := q.db.Query(ctx, PayeeOf, subject)
 	if err != nil {
 		return nil, err
 	}
@@ -439,7 +439,7 @@ func (q *Queries) PayeeOf(ctx context.Context, subject string) ([]string, error)
 	return items, nil
 }
 
-const receiptsOfCharge = `-- name: ReceiptsOfCharge :many
+const ReceiptsOfCharge = `-- name: ReceiptsOfCharge :many
 SELECT p.reference, (p.amount_cents + p.tax_cents + p.fine_cents + p.interest_cents + back.whole)::bigint AS kept, (p.fine_cents + p.interest_cents + back.late)::bigint AS late
 FROM billing.receipts p CROSS JOIN LATERAL (
     SELECT coalesce(sum(r.amount_cents + r.tax_cents + r.fine_cents + r.interest_cents), 0) AS whole, coalesce(sum(r.fine_cents + r.interest_cents), 0) AS late
@@ -454,7 +454,7 @@ type ReceiptsOfChargeRow struct {
 }
 
 func (q *Queries) ReceiptsOfCharge(ctx context.Context, resellerID int32, account int32, prefix string) ([]ReceiptsOfChargeRow, error) {
-	rows, err := q.db.Query(ctx, receiptsOfCharge, resellerID, account, prefix)
+	rows, err := q.db.Query(ctx, ReceiptsOfCharge, resellerID, account, prefix)
 	if err != nil {
 		return nil, err
 	}
@@ -473,7 +473,7 @@ func (q *Queries) ReceiptsOfCharge(ctx context.Context, resellerID int32, accoun
 	return items, nil
 }
 
-const recordedAlike = `-- name: RecordedAlike :many
+const RecordedAlike = `-- name: RecordedAlike :many
 SELECT k.id::bigint, min(r.reference)::text AS reference
 FROM (SELECT unnest($1::bigint[]) AS id, unnest($2::timestamptz[]) AS start, unnest($3::bigint[]) AS amount) k
 JOIN billing.receipts r ON r.amount_cents + r.tax_cents + r.fine_cents + r.interest_cents = k.amount AND r.paid_at >= k.start AND r.paid_at < k.start + interval '1 day'
@@ -487,7 +487,7 @@ type RecordedAlikeRow struct {
 
 // Money of the same day and amount that was recorded by other means, which a person may be about to record again.
 func (q *Queries) RecordedAlike(ctx context.Context, ids []int64, starts []time.Time, amounts []int64, payee string) ([]RecordedAlikeRow, error) {
-	rows, err := q.db.Query(ctx, recordedAlike,
+	rows, err := q.db.Query(ctx, RecordedAlike,
 		ids,
 		starts,
 		amounts,
@@ -511,7 +511,7 @@ func (q *Queries) RecordedAlike(ctx context.Context, ids []int64, starts []time.
 	return items, nil
 }
 
-const saveCharge = `-- name: SaveCharge :exec
+const SaveCharge = `-- name: SaveCharge :exec
 UPDATE collection.charges SET status = $2, provider_id = $3, link = $4, pix_code = $5, boleto_line = $6, barcode = $7, tries = $8, next_try_at = $9, problem = $10 WHERE id = $1
 `
 
@@ -529,7 +529,7 @@ type SaveChargeParams struct {
 }
 
 func (q *Queries) SaveCharge(ctx context.Context, arg SaveChargeParams) error {
-	_, err := q.db.Exec(ctx, saveCharge,
+	_, err := q.db.Exec(ctx, SaveCharge,
 		arg.ID,
 		arg.Status,
 		arg.ProviderID,
@@ -544,12 +544,12 @@ func (q *Queries) SaveCharge(ctx context.Context, arg SaveChargeParams) error {
 	return err
 }
 
-const settleEntry = `-- name: SettleEntry :exec
+const SettleEntry = `-- name: SettleEntry :exec
 UPDATE collection.bank_entries SET status = $3, subject = $4, matches = matches + ($3 = 'matched')::integer WHERE reseller_id = $1 AND id = $2
 `
 
 func (q *Queries) SettleEntry(ctx context.Context, resellerID int32, iD int64, status string, subject string) error {
-	_, err := q.db.Exec(ctx, settleEntry,
+	_, err := q.db.Exec(ctx, SettleEntry,
 		resellerID,
 		iD,
 		status,
@@ -558,7 +558,7 @@ func (q *Queries) SettleEntry(ctx context.Context, resellerID int32, iD int64, s
 	return err
 }
 
-const topUp = `-- name: TopUp :many
+const TopUp = `-- name: TopUp :many
 SELECT reseller_id, subscription_id FROM collection.top_ups WHERE code = upper($1::text)
 `
 
@@ -568,7 +568,7 @@ type TopUpRow struct {
 }
 
 func (q *Queries) TopUp(ctx context.Context, code string) ([]TopUpRow, error) {
-	rows, err := q.db.Query(ctx, topUp, code)
+	rows, err := q.db.Query(ctx, TopUp, code)
 	if err != nil {
 		return nil, err
 	}
@@ -587,7 +587,7 @@ func (q *Queries) TopUp(ctx context.Context, code string) ([]TopUpRow, error) {
 	return items, nil
 }
 
-const wantCharges = `-- name: WantCharges :exec
+const WantCharges = `-- name: WantCharges :exec
 INSERT INTO collection.charges (reseller_id, subscription_id, subject, payable_cents, due_date)
 SELECT w.reseller_id, w.subscription_id, w.subject, w.payable, w.due FROM (
     SELECT t.reseller_id, t.subscription_id, t.code COLLATE "C" AS subject, t.amount_cents + t.tax_cents AS payable, t.last_day AS due
@@ -600,11 +600,11 @@ WHERE (w.payable >= $2::bigint OR NOT EXISTS (SELECT FROM tenancy.carrier k WHER
 
 // Less than the provider takes is left to the carrier's own Pix key, if it has one.
 func (q *Queries) WantCharges(ctx context.Context, today calendar.Day, least int64) error {
-	_, err := q.db.Exec(ctx, wantCharges, today, least)
+	_, err := q.db.Exec(ctx, WantCharges, today, least)
 	return err
 }
 
-const withdrawCharges = `-- name: WithdrawCharges :exec
+const WithdrawCharges = `-- name: WithdrawCharges :exec
 
 UPDATE collection.charges c SET status = 'withdrawing', next_try_at = CASE WHEN c.problem = '' THEN c.next_try_at ELSE least(c.next_try_at, $1::timestamptz) END
 WHERE c.status IN ('wanted', 'open')
@@ -614,6 +614,6 @@ WHERE c.status IN ('wanted', 'open')
 
 // Charges ---------------------------------------------------------------------------------------
 func (q *Queries) WithdrawCharges(ctx context.Context, soon time.Time, today calendar.Day) error {
-	_, err := q.db.Exec(ctx, withdrawCharges, soon, today)
+	_, err := q.db.Exec(ctx, WithdrawCharges, soon, today)
 	return err
 }

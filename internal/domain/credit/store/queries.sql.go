@@ -10,7 +10,7 @@ import (
 	"tronco/internal/value/money"
 )
 
-const callDebits = `-- name: CallDebits :many
+const CallDebits = `-- name: CallDebits :many
 SELECT l.subscription_id, l.call_source_id::integer AS source_id, l.call_id_number::bigint AS id_number, l.call_started_at::timestamptz AS started_at,
        sum(l.amount_micros)::bigint AS amount, sum(l.unrecovered_micros)::bigint AS unrecovered
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subscription_id) k
@@ -29,7 +29,7 @@ type CallDebitsRow struct {
 }
 
 func (q *Queries) CallDebits(ctx context.Context, resellers []int32, subscriptions []int32, first time.Time, last time.Time) ([]CallDebitsRow, error) {
-	rows, err := q.db.Query(ctx, callDebits,
+	rows, err := q.db.Query(ctx, CallDebits,
 		resellers,
 		subscriptions,
 		first,
@@ -60,7 +60,7 @@ func (q *Queries) CallDebits(ctx context.Context, resellers []int32, subscriptio
 	return items, nil
 }
 
-const wallets = `-- name: Wallets :many
+const Wallets = `-- name: Wallets :many
 SELECT w.reseller_id, w.subscription_id, w.balance_micros, w.entries
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS subscription_id) k
 JOIN billing.credit_wallets w USING (reseller_id, subscription_id)
@@ -74,7 +74,7 @@ type WalletsRow struct {
 }
 
 func (q *Queries) Wallets(ctx context.Context, resellers []int32, subscriptions []int32) ([]WalletsRow, error) {
-	rows, err := q.db.Query(ctx, wallets, resellers, subscriptions)
+	rows, err := q.db.Query(ctx, Wallets, resellers, subscriptions)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +98,7 @@ func (q *Queries) Wallets(ctx context.Context, resellers []int32, subscriptions 
 	return items, nil
 }
 
-const walletsToCheck = `-- name: WalletsToCheck :many
+const WalletsToCheck = `-- name: WalletsToCheck :many
 SELECT reseller_id, subscription_id, balance_micros, entries FROM billing.credit_wallets
 `
 
@@ -110,7 +110,7 @@ type WalletsToCheckRow struct {
 }
 
 func (q *Queries) WalletsToCheck(ctx context.Context) ([]WalletsToCheckRow, error) {
-	rows, err := q.db.Query(ctx, walletsToCheck)
+	rows, err := q.db.Query(ctx, WalletsToCheck)
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,7 @@ import (
 	"tronco/internal/value/taxid"
 )
 
-const accountsNamed = `-- name: AccountsNamed :many
+const AccountsNamed = `-- name: AccountsNamed :many
 SELECT r.id AS reseller_id, coalesce(s.id, 0)::integer AS subscription_id, coalesce(s.code, '')::text AS code
 FROM tenancy.resellers r
 LEFT JOIN customers.subscriptions s ON s.reseller_id = r.id AND lower(s.code) = lower($1::text) AND s.deleted_at IS NULL
@@ -25,7 +25,7 @@ type AccountsNamedRow struct {
 }
 
 func (q *Queries) AccountsNamed(ctx context.Context, code string, slug string) ([]AccountsNamedRow, error) {
-	rows, err := q.db.Query(ctx, accountsNamed, code, slug)
+	rows, err := q.db.Query(ctx, AccountsNamed, code, slug)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func (q *Queries) AccountsNamed(ctx context.Context, code string, slug string) (
 	return items, nil
 }
 
-const addCharge = `-- name: AddCharge :one
+const AddCharge = `-- name: AddCharge :one
 INSERT INTO customers.charges (reseller_id, subscription_id, day, description, amount_cents) VALUES ($1, $2, $3, $4, $5) RETURNING public_id
 `
 
@@ -57,7 +57,7 @@ type AddChargeParams struct {
 }
 
 func (q *Queries) AddCharge(ctx context.Context, arg AddChargeParams) (string, error) {
-	row := q.db.QueryRow(ctx, addCharge,
+	row := q.db.QueryRow(ctx, AddCharge,
 		arg.ResellerID,
 		arg.SubscriptionID,
 		arg.Day,
@@ -69,7 +69,7 @@ func (q *Queries) AddCharge(ctx context.Context, arg AddChargeParams) (string, e
 	return public_id, err
 }
 
-const addDiscount = `-- name: AddDiscount :one
+const AddDiscount = `-- name: AddDiscount :one
 INSERT INTO customers.discounts (reseller_id, subscription_id, description, discount_pct, monthly_cents, valid_from, valid_until)
 VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING public_id
 `
@@ -85,7 +85,7 @@ type AddDiscountParams struct {
 }
 
 func (q *Queries) AddDiscount(ctx context.Context, arg AddDiscountParams) (string, error) {
-	row := q.db.QueryRow(ctx, addDiscount,
+	row := q.db.QueryRow(ctx, AddDiscount,
 		arg.ResellerID,
 		arg.SubscriptionID,
 		arg.Description,
@@ -99,7 +99,7 @@ func (q *Queries) AddDiscount(ctx context.Context, arg AddDiscountParams) (strin
 	return public_id, err
 }
 
-const addresses = `-- name: Addresses :many
+const Addresses = `-- name: Addresses :many
 SELECT reseller_id, customer_id, kind, street, number, complement, district, city, state, postal_code, ibge_code
 FROM customers.addresses
 `
@@ -119,7 +119,7 @@ type AddressesRow struct {
 }
 
 func (q *Queries) Addresses(ctx context.Context) ([]AddressesRow, error) {
-	rows, err := q.db.Query(ctx, addresses)
+	rows, err := q.db.Query(ctx, Addresses)
 	if err != nil {
 		return nil, err
 	}
@@ -150,23 +150,23 @@ func (q *Queries) Addresses(ctx context.Context) ([]AddressesRow, error) {
 	return items, nil
 }
 
-const anyChanged = `-- name: AnyChanged :one
+const AnyChanged = `-- name: AnyChanged :one
 SELECT EXISTS (SELECT FROM customers.changed_accounts)
 `
 
 func (q *Queries) AnyChanged(ctx context.Context) (bool, error) {
-	row := q.db.QueryRow(ctx, anyChanged)
+	row := q.db.QueryRow(ctx, AnyChanged)
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err
 }
 
-const codesLike = `-- name: CodesLike :many
+const CodesLike = `-- name: CodesLike :many
 SELECT code FROM customers.subscriptions WHERE reseller_id = $1 AND starts_with(lower(code), $2::text)
 `
 
 func (q *Queries) CodesLike(ctx context.Context, resellerID int32, start string) ([]string, error) {
-	rows, err := q.db.Query(ctx, codesLike, resellerID, start)
+	rows, err := q.db.Query(ctx, CodesLike, resellerID, start)
 	if err != nil {
 		return nil, err
 	}
@@ -185,7 +185,7 @@ func (q *Queries) CodesLike(ctx context.Context, resellerID int32, start string)
 	return items, nil
 }
 
-const contacts = `-- name: Contacts :many
+const Contacts = `-- name: Contacts :many
 SELECT reseller_id, customer_id, role, name, email, phone FROM customers.contacts
 `
 
@@ -199,7 +199,7 @@ type ContactsRow struct {
 }
 
 func (q *Queries) Contacts(ctx context.Context) ([]ContactsRow, error) {
-	rows, err := q.db.Query(ctx, contacts)
+	rows, err := q.db.Query(ctx, Contacts)
 	if err != nil {
 		return nil, err
 	}
@@ -225,7 +225,7 @@ func (q *Queries) Contacts(ctx context.Context) ([]ContactsRow, error) {
 	return items, nil
 }
 
-const customers = `-- name: Customers :many
+const Customers = `-- name: Customers :many
 SELECT reseller_id, id, (kind = 'reseller_self')::boolean AS own_use, document, legal_name, trade_name, email, state_registration
 FROM customers.customers WHERE deleted_at IS NULL
 `
@@ -242,7 +242,7 @@ type CustomersRow struct {
 }
 
 func (q *Queries) Customers(ctx context.Context) ([]CustomersRow, error) {
-	rows, err := q.db.Query(ctx, customers)
+	rows, err := q.db.Query(ctx, Customers)
 	if err != nil {
 		return nil, err
 	}
@@ -270,7 +270,7 @@ func (q *Queries) Customers(ctx context.Context) ([]CustomersRow, error) {
 	return items, nil
 }
 
-const directory = `-- name: Directory :many
+const Directory = `-- name: Directory :many
 SELECT r.id AS reseller_id, 0 AS subscription_id, r.slug, '' AS code, r.legal_name, r.document, (r.deleted_at IS NULL)::boolean AS live
 FROM tenancy.resellers r
 UNION ALL
@@ -291,7 +291,7 @@ type DirectoryRow struct {
 }
 
 func (q *Queries) Directory(ctx context.Context) ([]DirectoryRow, error) {
-	rows, err := q.db.Query(ctx, directory)
+	rows, err := q.db.Query(ctx, Directory)
 	if err != nil {
 		return nil, err
 	}
@@ -318,12 +318,12 @@ func (q *Queries) Directory(ctx context.Context) ([]DirectoryRow, error) {
 	return items, nil
 }
 
-const endDiscount = `-- name: EndDiscount :exec
+const EndDiscount = `-- name: EndDiscount :exec
 UPDATE customers.discounts SET valid_until = $4 WHERE reseller_id = $1 AND subscription_id = $2 AND public_id = $3
 `
 
 func (q *Queries) EndDiscount(ctx context.Context, resellerID int32, subscriptionID int32, publicID string, validUntil calendar.Day) error {
-	_, err := q.db.Exec(ctx, endDiscount,
+	_, err := q.db.Exec(ctx, EndDiscount,
 		resellerID,
 		subscriptionID,
 		publicID,
@@ -332,46 +332,46 @@ func (q *Queries) EndDiscount(ctx context.Context, resellerID int32, subscriptio
 	return err
 }
 
-const lockResellers = `-- name: LockResellers :exec
+const LockResellers = `-- name: LockResellers :exec
 SELECT 1 FROM tenancy.resellers WHERE id = ANY ($1::integer[]) ORDER BY id FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockResellers(ctx context.Context, resellers []int32) error {
-	_, err := q.db.Exec(ctx, lockResellers, resellers)
+	_, err := q.db.Exec(ctx, LockResellers, resellers)
 	return err
 }
 
-const lockSubscriptions = `-- name: LockSubscriptions :exec
+const LockSubscriptions = `-- name: LockSubscriptions :exec
 SELECT (SELECT 1 FROM customers.subscriptions s WHERE s.reseller_id = k.reseller_id AND s.id = k.id FOR NO KEY UPDATE)
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS id) k
 `
 
 func (q *Queries) LockSubscriptions(ctx context.Context, resellers []int32, subscriptions []int32) error {
-	_, err := q.db.Exec(ctx, lockSubscriptions, resellers, subscriptions)
+	_, err := q.db.Exec(ctx, LockSubscriptions, resellers, subscriptions)
 	return err
 }
 
-const noteAllChanged = `-- name: NoteAllChanged :exec
+const NoteAllChanged = `-- name: NoteAllChanged :exec
 INSERT INTO customers.changed_accounts (reseller_id) VALUES ($1)
 `
 
 func (q *Queries) NoteAllChanged(ctx context.Context, resellerID *int32) error {
-	_, err := q.db.Exec(ctx, noteAllChanged, resellerID)
+	_, err := q.db.Exec(ctx, NoteAllChanged, resellerID)
 	return err
 }
 
-const noteChanged = `-- name: NoteChanged :exec
+const NoteChanged = `-- name: NoteChanged :exec
 INSERT INTO customers.changed_accounts (reseller_id, subscription_ids)
 SELECT k.reseller_id, array_agg(DISTINCT k.id)
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS id) k GROUP BY 1
 `
 
 func (q *Queries) NoteChanged(ctx context.Context, resellers []int32, subscriptions []int32) error {
-	_, err := q.db.Exec(ctx, noteChanged, resellers, subscriptions)
+	_, err := q.db.Exec(ctx, NoteChanged, resellers, subscriptions)
 	return err
 }
 
-const openDays = `-- name: OpenDays :one
+const OpenDays = `-- name: OpenDays :one
 SELECT (c.kind = 'reseller_self')::boolean AS own_use,
        greatest((SELECT (max(y.month) + interval '1 month')::date FROM rating.cycles y), r.billing_starts,
                 (SELECT min(k.valid_from) FROM pricing.reseller_contracts k WHERE k.reseller_id = r.id))::date AS first_open
@@ -385,51 +385,51 @@ type OpenDaysRow struct {
 }
 
 func (q *Queries) OpenDays(ctx context.Context, resellerID int32, iD int32) (OpenDaysRow, error) {
-	row := q.db.QueryRow(ctx, openDays, resellerID, iD)
+	row := q.db.QueryRow(ctx, OpenDays, resellerID, iD)
 	var i OpenDaysRow
 	err := row.Scan(&i.OwnUse, &i.FirstOpen)
 	return i, err
 }
 
-const ownUseCustomer = `-- name: OwnUseCustomer :one
+const OwnUseCustomer = `-- name: OwnUseCustomer :one
 SELECT id FROM customers.customers WHERE reseller_id = $1 AND kind = 'reseller_self'
 `
 
 func (q *Queries) OwnUseCustomer(ctx context.Context, resellerID int32) (int32, error) {
-	row := q.db.QueryRow(ctx, ownUseCustomer, resellerID)
+	row := q.db.QueryRow(ctx, OwnUseCustomer, resellerID)
 	var id int32
 	err := row.Scan(&id)
 	return id, err
 }
 
-const ration = `-- name: Ration :exec
+const Ration = `-- name: Ration :exec
 UPDATE customers.subscriptions SET trial_minutes = $3 WHERE reseller_id = $1 AND id = $2
 `
 
 func (q *Queries) Ration(ctx context.Context, resellerID int32, iD int32, trialMinutes *int32) error {
-	_, err := q.db.Exec(ctx, ration, resellerID, iD, trialMinutes)
+	_, err := q.db.Exec(ctx, Ration, resellerID, iD, trialMinutes)
 	return err
 }
 
-const removeCharge = `-- name: RemoveCharge :exec
+const RemoveCharge = `-- name: RemoveCharge :exec
 DELETE FROM customers.charges WHERE reseller_id = $1 AND subscription_id = $2 AND public_id = $3
 `
 
 func (q *Queries) RemoveCharge(ctx context.Context, resellerID int32, subscriptionID int32, publicID string) error {
-	_, err := q.db.Exec(ctx, removeCharge, resellerID, subscriptionID, publicID)
+	_, err := q.db.Exec(ctx, RemoveCharge, resellerID, subscriptionID, publicID)
 	return err
 }
 
-const removeDiscount = `-- name: RemoveDiscount :exec
+const RemoveDiscount = `-- name: RemoveDiscount :exec
 DELETE FROM customers.discounts WHERE reseller_id = $1 AND subscription_id = $2 AND public_id = $3
 `
 
 func (q *Queries) RemoveDiscount(ctx context.Context, resellerID int32, subscriptionID int32, publicID string) error {
-	_, err := q.db.Exec(ctx, removeDiscount, resellerID, subscriptionID, publicID)
+	_, err := q.db.Exec(ctx, RemoveDiscount, resellerID, subscriptionID, publicID)
 	return err
 }
 
-const saveAddress = `-- name: SaveAddress :exec
+const SaveAddress = `-- name: SaveAddress :exec
 INSERT INTO customers.addresses (reseller_id, customer_id, kind, street, number, complement, district, city, state, postal_code, ibge_code)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 ON CONFLICT (reseller_id, customer_id, kind) DO UPDATE SET street = excluded.street, number = excluded.number,
@@ -452,7 +452,7 @@ type SaveAddressParams struct {
 }
 
 func (q *Queries) SaveAddress(ctx context.Context, arg SaveAddressParams) error {
-	_, err := q.db.Exec(ctx, saveAddress,
+	_, err := q.db.Exec(ctx, SaveAddress,
 		arg.ResellerID,
 		arg.CustomerID,
 		arg.Kind,
@@ -468,7 +468,7 @@ func (q *Queries) SaveAddress(ctx context.Context, arg SaveAddressParams) error 
 	return err
 }
 
-const saveContact = `-- name: SaveContact :exec
+const SaveContact = `-- name: SaveContact :exec
 INSERT INTO customers.contacts (reseller_id, customer_id, role, name, email, phone) VALUES ($1, $2, $3, $4, $5, $6)
 ON CONFLICT (reseller_id, customer_id, role) DO UPDATE SET name = excluded.name, email = excluded.email, phone = excluded.phone
 `
@@ -483,7 +483,7 @@ type SaveContactParams struct {
 }
 
 func (q *Queries) SaveContact(ctx context.Context, arg SaveContactParams) error {
-	_, err := q.db.Exec(ctx, saveContact,
+	_, err := q.db.Exec(ctx, SaveContact,
 		arg.ResellerID,
 		arg.CustomerID,
 		arg.Role,
@@ -494,7 +494,7 @@ func (q *Queries) SaveContact(ctx context.Context, arg SaveContactParams) error 
 	return err
 }
 
-const saveCustomer = `-- name: SaveCustomer :one
+const SaveCustomer = `-- name: SaveCustomer :one
 INSERT INTO customers.customers (reseller_id, document, legal_name, trade_name, email, state_registration) VALUES ($1, $2, $3, $4, $5, $6)
 ON CONFLICT (reseller_id, document) WHERE deleted_at IS NULL AND kind = 'end_customer'
 DO UPDATE SET legal_name = excluded.legal_name, trade_name = excluded.trade_name, email = excluded.email, state_registration = excluded.state_registration
@@ -511,7 +511,7 @@ type SaveCustomerParams struct {
 }
 
 func (q *Queries) SaveCustomer(ctx context.Context, arg SaveCustomerParams) (int32, error) {
-	row := q.db.QueryRow(ctx, saveCustomer,
+	row := q.db.QueryRow(ctx, SaveCustomer,
 		arg.ResellerID,
 		arg.Document,
 		arg.LegalName,
@@ -524,7 +524,7 @@ func (q *Queries) SaveCustomer(ctx context.Context, arg SaveCustomerParams) (int
 	return id, err
 }
 
-const saveSubscription = `-- name: SaveSubscription :one
+const SaveSubscription = `-- name: SaveSubscription :one
 INSERT INTO customers.subscriptions (reseller_id, customer_id, code, payment, credit_limit_cents, valid_from, valid_until)
 VALUES ($1, $2, $3, $4, $5, $6, $7)
 ON CONFLICT (reseller_id, code) WHERE deleted_at IS NULL
@@ -544,7 +544,7 @@ type SaveSubscriptionParams struct {
 }
 
 func (q *Queries) SaveSubscription(ctx context.Context, arg SaveSubscriptionParams) (int32, error) {
-	row := q.db.QueryRow(ctx, saveSubscription,
+	row := q.db.QueryRow(ctx, SaveSubscription,
 		arg.ResellerID,
 		arg.CustomerID,
 		arg.Code,
@@ -558,7 +558,7 @@ func (q *Queries) SaveSubscription(ctx context.Context, arg SaveSubscriptionPara
 	return id, err
 }
 
-const subscriptions = `-- name: Subscriptions :many
+const Subscriptions = `-- name: Subscriptions :many
 SELECT reseller_id, id, customer_id, code, payment, credit_limit_cents, valid_from, valid_until
 FROM customers.subscriptions WHERE deleted_at IS NULL
 `
@@ -575,7 +575,7 @@ type SubscriptionsRow struct {
 }
 
 func (q *Queries) Subscriptions(ctx context.Context) ([]SubscriptionsRow, error) {
-	rows, err := q.db.Query(ctx, subscriptions)
+	rows, err := q.db.Query(ctx, Subscriptions)
 	if err != nil {
 		return nil, err
 	}
@@ -603,12 +603,12 @@ func (q *Queries) Subscriptions(ctx context.Context) ([]SubscriptionsRow, error)
 	return items, nil
 }
 
-const takeChanged = `-- name: TakeChanged :many
+const TakeChanged = `-- name: TakeChanged :many
 DELETE FROM customers.changed_accounts RETURNING reseller_id, subscription_ids
 `
 
 func (q *Queries) TakeChanged(ctx context.Context) ([]CustomersChangedAccount, error) {
-	rows, err := q.db.Query(ctx, takeChanged)
+	rows, err := q.db.Query(ctx, TakeChanged)
 	if err != nil {
 		return nil, err
 	}

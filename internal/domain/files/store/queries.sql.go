@@ -7,7 +7,7 @@ import (
 	"context"
 )
 
-const add = `-- name: Add :one
+const Add = `-- name: Add :one
 INSERT INTO files.objects (reseller_id, purpose, name, content_type, size) VALUES ($1, $2, $3, $4, $5) RETURNING public_id
 `
 
@@ -20,7 +20,7 @@ type AddParams struct {
 }
 
 func (q *Queries) Add(ctx context.Context, arg AddParams) (string, error) {
-	row := q.db.QueryRow(ctx, add,
+	row := q.db.QueryRow(ctx, Add,
 		arg.ResellerID,
 		arg.Purpose,
 		arg.Name,
@@ -32,7 +32,7 @@ func (q *Queries) Add(ctx context.Context, arg AddParams) (string, error) {
 	return public_id, err
 }
 
-const file = `-- name: File :one
+const File = `-- name: File :one
 SELECT purpose, name, content_type, size FROM files.objects WHERE public_id = $1
 `
 
@@ -44,7 +44,7 @@ type FileRow struct {
 }
 
 func (q *Queries) File(ctx context.Context, publicID string) (FileRow, error) {
-	row := q.db.QueryRow(ctx, file, publicID)
+	row := q.db.QueryRow(ctx, File, publicID)
 	var i FileRow
 	err := row.Scan(
 		&i.Purpose,
@@ -55,42 +55,42 @@ func (q *Queries) File(ctx context.Context, publicID string) (FileRow, error) {
 	return i, err
 }
 
-const forget = `-- name: Forget :exec
+const Forget = `-- name: Forget :exec
 DELETE FROM files.objects WHERE public_id = $1
 `
 
 func (q *Queries) Forget(ctx context.Context, publicID string) error {
-	_, err := q.db.Exec(ctx, forget, publicID)
+	_, err := q.db.Exec(ctx, Forget, publicID)
 	return err
 }
 
-const remove = `-- name: Remove :exec
+const Remove = `-- name: Remove :exec
 UPDATE files.objects SET removed = true WHERE public_id = $1
 `
 
 func (q *Queries) Remove(ctx context.Context, publicID string) error {
-	_, err := q.db.Exec(ctx, remove, publicID)
+	_, err := q.db.Exec(ctx, Remove, publicID)
 	return err
 }
 
-const removeOfReseller = `-- name: RemoveOfReseller :execrows
+const RemoveOfReseller = `-- name: RemoveOfReseller :execrows
 UPDATE files.objects SET removed = true WHERE reseller_id = $1 AND purpose = $2 AND NOT removed
 `
 
 func (q *Queries) RemoveOfReseller(ctx context.Context, resellerID int32, purpose string) (int64, error) {
-	result, err := q.db.Exec(ctx, removeOfReseller, resellerID, purpose)
+	result, err := q.db.Exec(ctx, RemoveOfReseller, resellerID, purpose)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
 }
 
-const removed = `-- name: Removed :many
+const Removed = `-- name: Removed :many
 SELECT public_id FROM files.objects WHERE removed LIMIT 1000
 `
 
 func (q *Queries) Removed(ctx context.Context) ([]string, error) {
-	rows, err := q.db.Query(ctx, removed)
+	rows, err := q.db.Query(ctx, Removed)
 	if err != nil {
 		return nil, err
 	}

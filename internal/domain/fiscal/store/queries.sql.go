@@ -12,12 +12,12 @@ import (
 	"tronco/internal/value/taxid"
 )
 
-const addAttempt = `-- name: AddAttempt :exec
+const AddAttempt = `-- name: AddAttempt :exec
 INSERT INTO fiscal.attempts (reseller_id, note_id, action, outcome) VALUES ($1, $2, $3, $4)
 `
 
 func (q *Queries) AddAttempt(ctx context.Context, resellerID int32, noteID int64, action string, outcome string) error {
-	_, err := q.db.Exec(ctx, addAttempt,
+	_, err := q.db.Exec(ctx, AddAttempt,
 		resellerID,
 		noteID,
 		action,
@@ -26,13 +26,13 @@ func (q *Queries) AddAttempt(ctx context.Context, resellerID int32, noteID int64
 	return err
 }
 
-const addNote = `-- name: AddNote :many
+const AddNote = `-- name: AddNote :many
 INSERT INTO fiscal.notes (reseller_id, subscription_id, number, deposit) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING RETURNING reference
 `
 
 // A sale has at most one under way.
 func (q *Queries) AddNote(ctx context.Context, resellerID int32, subscriptionID *int32, number *string, deposit *string) ([]string, error) {
-	rows, err := q.db.Query(ctx, addNote,
+	rows, err := q.db.Query(ctx, AddNote,
 		resellerID,
 		subscriptionID,
 		number,
@@ -56,24 +56,24 @@ func (q *Queries) AddNote(ctx context.Context, resellerID int32, subscriptionID 
 	return items, nil
 }
 
-const depositedAt = `-- name: DepositedAt :one
+const DepositedAt = `-- name: DepositedAt :one
 SELECT dated_at FROM billing.receipts WHERE reseller_id = $1 AND reference = $2
 `
 
 func (q *Queries) DepositedAt(ctx context.Context, resellerID int32, reference string) (time.Time, error) {
-	row := q.db.QueryRow(ctx, depositedAt, resellerID, reference)
+	row := q.db.QueryRow(ctx, DepositedAt, resellerID, reference)
 	var dated_at time.Time
 	err := row.Scan(&dated_at)
 	return dated_at, err
 }
 
-const dueNotes = `-- name: DueNotes :many
+const DueNotes = `-- name: DueNotes :many
 SELECT reference FROM fiscal.notes WHERE next_try_at <= $1::timestamptz AND (status = 'waiting' OR $2::boolean)
 ORDER BY status = 'waiting', tries = 0, next_try_at, id LIMIT $3
 `
 
 func (q *Queries) DueNotes(ctx context.Context, now time.Time, withProvider bool, most int32) ([]string, error) {
-	rows, err := q.db.Query(ctx, dueNotes, now, withProvider, most)
+	rows, err := q.db.Query(ctx, DueNotes, now, withProvider, most)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func (q *Queries) DueNotes(ctx context.Context, now time.Time, withProvider bool
 	return items, nil
 }
 
-const earlier = `-- name: Earlier :many
+const Earlier = `-- name: Earlier :many
 SELECT e.id, e.status, e.access_key, (e.number IS NOT DISTINCT FROM n.number OR e.cancel_reason <> '')::boolean AS replaceable
 FROM fiscal.notes n JOIN fiscal.notes e ON e.reseller_id = n.reseller_id AND e.id <> n.id AND e.id IN (
     SELECT k.id FROM fiscal.notes k WHERE k.reseller_id = n.reseller_id AND k.deposit = n.deposit
@@ -111,7 +111,7 @@ type EarlierRow struct {
 
 // The notes that stand, or may come to, for the same sale.
 func (q *Queries) Earlier(ctx context.Context, id int64) ([]EarlierRow, error) {
-	rows, err := q.db.Query(ctx, earlier, id)
+	rows, err := q.db.Query(ctx, Earlier, id)
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +135,7 @@ func (q *Queries) Earlier(ctx context.Context, id int64) ([]EarlierRow, error) {
 	return items, nil
 }
 
-const gaps = `-- name: Gaps :many
+const Gaps = `-- name: Gaps :many
 SELECT r.slug, c.document, c.legal_name, c.is_reseller::boolean AS is_reseller
 FROM (SELECT o.id, o.slug, k.billing_mode, g.address FROM tenancy.resellers o JOIN tenancy.reseller_settings g ON g.reseller_id = o.id
       JOIN pricing.reseller_contracts k ON k.reseller_id = o.id AND daterange(k.valid_from, k.valid_until) @> ($1::date - 1) ORDER BY o.id) r
@@ -160,7 +160,7 @@ type GapsRow struct {
 
 // A reseller at a time, so that it stops once it has enough.
 func (q *Queries) Gaps(ctx context.Context, until calendar.Day, first calendar.Day, most int32) ([]GapsRow, error) {
-	rows, err := q.db.Query(ctx, gaps, until, first, most)
+	rows, err := q.db.Query(ctx, Gaps, until, first, most)
 	if err != nil {
 		return nil, err
 	}
@@ -184,16 +184,16 @@ func (q *Queries) Gaps(ctx context.Context, until calendar.Day, first calendar.D
 	return items, nil
 }
 
-const hurry = `-- name: Hurry :exec
+const Hurry = `-- name: Hurry :exec
 UPDATE fiscal.notes SET next_try_at = 'epoch' WHERE reference = $1 AND status = 'requested'
 `
 
 func (q *Queries) Hurry(ctx context.Context, reference string) error {
-	_, err := q.db.Exec(ctx, hurry, reference)
+	_, err := q.db.Exec(ctx, Hurry, reference)
 	return err
 }
 
-const invoice = `-- name: Invoice :one
+const Invoice = `-- name: Invoice :one
 SELECT d.first_number, d.month, d.issued_on, d.due_date, d.due_cents, d.tax_cents, d.paid_cents, d.tax_settled_cents, d.payable_cents, d.payer_name, d.payer_document,
        (SELECT coalesce(sum(r.amount_cents), 0) FROM billing.receipts r
         WHERE r.kind = 'credit_note' AND r.reseller_id = d.reseller_id AND r.account = d.account AND r.number = d.first_number)::bigint AS credited,
@@ -220,7 +220,7 @@ type InvoiceRow struct {
 }
 
 func (q *Queries) Invoice(ctx context.Context, number string) (InvoiceRow, error) {
-	row := q.db.QueryRow(ctx, invoice, number)
+	row := q.db.QueryRow(ctx, Invoice, number)
 	var i InvoiceRow
 	err := row.Scan(
 		&i.FirstNumber,
@@ -241,12 +241,12 @@ func (q *Queries) Invoice(ctx context.Context, number string) (InvoiceRow, error
 	return i, err
 }
 
-const lockNote = `-- name: LockNote :many
+const LockNote = `-- name: LockNote :many
 SELECT reseller_id, id, reference, rejections, subscription_id, number, deposit, replaces_id, status, problem, content, value_cents, tax_cents, access_key, xml_path, pdf_path, xml_file, pdf_file, cancel_reason, tries, next_try_at, created_at FROM fiscal.notes WHERE reference = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockNote(ctx context.Context, reference string) ([]FiscalNote, error) {
-	rows, err := q.db.Query(ctx, lockNote, reference)
+	rows, err := q.db.Query(ctx, LockNote, reference)
 	if err != nil {
 		return nil, err
 	}
@@ -288,16 +288,16 @@ func (q *Queries) LockNote(ctx context.Context, reference string) ([]FiscalNote,
 	return items, nil
 }
 
-const markReplaced = `-- name: MarkReplaced :exec
+const MarkReplaced = `-- name: MarkReplaced :exec
 UPDATE fiscal.notes SET status = 'replaced', problem = '' WHERE id = $1
 `
 
 func (q *Queries) MarkReplaced(ctx context.Context, id int64) error {
-	_, err := q.db.Exec(ctx, markReplaced, id)
+	_, err := q.db.Exec(ctx, MarkReplaced, id)
 	return err
 }
 
-const notesOfAccount = `-- name: NotesOfAccount :many
+const NotesOfAccount = `-- name: NotesOfAccount :many
 SELECT id, number, deposit, status, cancel_reason, (value_cents + tax_cents)::bigint AS total FROM fiscal.notes
 WHERE reseller_id = $1 AND (subscription_id = $2::integer OR $2::integer = 0 AND subscription_id IS NULL) ORDER BY id
 `
@@ -312,7 +312,7 @@ type NotesOfAccountRow struct {
 }
 
 func (q *Queries) NotesOfAccount(ctx context.Context, resellerID int32, account int32) ([]NotesOfAccountRow, error) {
-	rows, err := q.db.Query(ctx, notesOfAccount, resellerID, account)
+	rows, err := q.db.Query(ctx, NotesOfAccount, resellerID, account)
 	if err != nil {
 		return nil, err
 	}
@@ -338,7 +338,7 @@ func (q *Queries) NotesOfAccount(ctx context.Context, resellerID int32, account 
 	return items, nil
 }
 
-const sales = `-- name: Sales :many
+const Sales = `-- name: Sales :many
 WITH rates AS (SELECT coalesce(min(t.valid_from), 'infinity') AS since FROM pricing.taxes t),
 receipts AS (
     SELECT min(r.id) AS id, coalesce(r.reverses, r.reference) AS reference, min(r.kind) FILTER (WHERE r.reverses IS NULL) AS kind, r.number,
@@ -371,7 +371,7 @@ type SalesRow struct {
 
 // The carrier's documents of an account and then, if it has a wallet, the money that it paid the carrier, each oldest first. One statement sees one moment.
 func (q *Queries) Sales(ctx context.Context, resellerID int32, account int32) ([]SalesRow, error) {
-	rows, err := q.db.Query(ctx, sales, resellerID, account)
+	rows, err := q.db.Query(ctx, Sales, resellerID, account)
 	if err != nil {
 		return nil, err
 	}
@@ -398,7 +398,7 @@ func (q *Queries) Sales(ctx context.Context, resellerID int32, account int32) ([
 	return items, nil
 }
 
-const saveNote = `-- name: SaveNote :exec
+const SaveNote = `-- name: SaveNote :exec
 UPDATE fiscal.notes SET status = $2, problem = $3, content = $4, value_cents = $5, tax_cents = $6, access_key = $7, xml_path = $8, pdf_path = $9,
     xml_file = $10, pdf_file = $11, cancel_reason = $12, tries = $13, next_try_at = $14, replaces_id = $15, rejections = $16
 WHERE id = $1
@@ -424,7 +424,7 @@ type SaveNoteParams struct {
 }
 
 func (q *Queries) SaveNote(ctx context.Context, arg SaveNoteParams) error {
-	_, err := q.db.Exec(ctx, saveNote,
+	_, err := q.db.Exec(ctx, SaveNote,
 		arg.ID,
 		arg.Status,
 		arg.Problem,
@@ -445,7 +445,7 @@ func (q *Queries) SaveNote(ctx context.Context, arg SaveNoteParams) error {
 	return err
 }
 
-const takeUnseen = `-- name: TakeUnseen :many
+const TakeUnseen = `-- name: TakeUnseen :many
 WITH taken AS (DELETE FROM fiscal.unseen WHERE id IN (SELECT u.id FROM fiscal.unseen u ORDER BY u.id LIMIT $1) RETURNING id, reseller, account)
 SELECT reseller AS reseller_id, account AS subscription_id FROM taken GROUP BY 1, 2 ORDER BY min(id)
 `
@@ -456,7 +456,7 @@ type TakeUnseenRow struct {
 }
 
 func (q *Queries) TakeUnseen(ctx context.Context, most int32) ([]TakeUnseenRow, error) {
-	rows, err := q.db.Query(ctx, takeUnseen, most)
+	rows, err := q.db.Query(ctx, TakeUnseen, most)
 	if err != nil {
 		return nil, err
 	}
@@ -475,7 +475,7 @@ func (q *Queries) TakeUnseen(ctx context.Context, most int32) ([]TakeUnseenRow, 
 	return items, nil
 }
 
-const withdrawNotes = `-- name: WithdrawNotes :exec
+const WithdrawNotes = `-- name: WithdrawNotes :exec
 UPDATE fiscal.notes n SET cancel_reason = $1, next_try_at = CASE WHEN n.status = 'issued' THEN 'epoch'::timestamptz END, problem = '',
     status = CASE WHEN n.status = 'issued' THEN 'cancelling' ELSE 'cancelled' END
 WHERE n.id = ANY ($2::bigint[]) AND n.cancel_reason = '' AND (n.status IN ('waiting', 'failed', 'issued') OR n.status = 'requested' AND n.tries = 0)
@@ -483,6 +483,6 @@ WHERE n.id = ANY ($2::bigint[]) AND n.cancel_reason = '' AND (n.status IN ('wait
 
 // One that is with the provider must first have its answer.
 func (q *Queries) WithdrawNotes(ctx context.Context, reason string, ids []int64) error {
-	_, err := q.db.Exec(ctx, withdrawNotes, reason, ids)
+	_, err := q.db.Exec(ctx, WithdrawNotes, reason, ids)
 	return err
 }

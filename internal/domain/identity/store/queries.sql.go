@@ -10,16 +10,16 @@ import (
 	"tronco/internal/value/calendar"
 )
 
-const addCredentials = `-- name: AddCredentials :exec
+const AddCredentials = `-- name: AddCredentials :exec
 INSERT INTO identity.credentials (reseller_id, user_id, link_wanted) VALUES ($1, $2, true)
 `
 
 func (q *Queries) AddCredentials(ctx context.Context, resellerID int32, userID int32) error {
-	_, err := q.db.Exec(ctx, addCredentials, resellerID, userID)
+	_, err := q.db.Exec(ctx, AddCredentials, resellerID, userID)
 	return err
 }
 
-const addToken = `-- name: AddToken :one
+const AddToken = `-- name: AddToken :one
 
 INSERT INTO identity.tokens (reseller_id, kind, user_id, source_id, staff_token_id, name, secret_hash, hint, scope, expires_at, last_used_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) RETURNING public_id
@@ -41,7 +41,7 @@ type AddTokenParams struct {
 
 // Tokens ----------------------------------------------------------------------------------------
 func (q *Queries) AddToken(ctx context.Context, arg AddTokenParams) (string, error) {
-	row := q.db.QueryRow(ctx, addToken,
+	row := q.db.QueryRow(ctx, AddToken,
 		arg.ResellerID,
 		arg.Kind,
 		arg.UserID,
@@ -59,7 +59,7 @@ func (q *Queries) AddToken(ctx context.Context, arg AddTokenParams) (string, err
 	return public_id, err
 }
 
-const addUser = `-- name: AddUser :many
+const AddUser = `-- name: AddUser :many
 INSERT INTO identity.users (reseller_id, customer_id, email, name) VALUES ($1, $2, $3, $4)
 ON CONFLICT DO NOTHING RETURNING id, public_id, scope
 `
@@ -71,7 +71,7 @@ type AddUserRow struct {
 }
 
 func (q *Queries) AddUser(ctx context.Context, resellerID int32, customerID *int32, email string, name string) ([]AddUserRow, error) {
-	rows, err := q.db.Query(ctx, addUser,
+	rows, err := q.db.Query(ctx, AddUser,
 		resellerID,
 		customerID,
 		email,
@@ -95,7 +95,7 @@ func (q *Queries) AddUser(ctx context.Context, resellerID int32, customerID *int
 	return items, nil
 }
 
-const bearer = `-- name: Bearer :many
+const Bearer = `-- name: Bearer :many
 SELECT t.id, t.kind, t.name, t.scope, t.last_used_at, t.reseller_id,
        coalesce(t.user_id, 0)::integer AS user_id, coalesce(t.source_id, 0)::integer AS source_id, coalesce(u.customer_id, 0)::integer AS customer_id,
        coalesce(u.email, 'source ' || s.name)::text AS holder, coalesce(u.scope, 'carrier')::text AS role,
@@ -134,7 +134,7 @@ type BearerRow struct {
 }
 
 func (q *Queries) Bearer(ctx context.Context, today calendar.Day, now time.Time, secretHash []byte) ([]BearerRow, error) {
-	rows, err := q.db.Query(ctx, bearer, today, now, secretHash)
+	rows, err := q.db.Query(ctx, Bearer, today, now, secretHash)
 	if err != nil {
 		return nil, err
 	}
@@ -170,7 +170,7 @@ func (q *Queries) Bearer(ctx context.Context, today calendar.Day, now time.Time,
 	return items, nil
 }
 
-const changeUser = `-- name: ChangeUser :exec
+const ChangeUser = `-- name: ChangeUser :exec
 UPDATE identity.users SET name = $3, disabled = $4, sees_costs = $5 WHERE reseller_id = $1 AND id = $2
 `
 
@@ -183,7 +183,7 @@ type ChangeUserParams struct {
 }
 
 func (q *Queries) ChangeUser(ctx context.Context, arg ChangeUserParams) error {
-	_, err := q.db.Exec(ctx, changeUser,
+	_, err := q.db.Exec(ctx, ChangeUser,
 		arg.ResellerID,
 		arg.ID,
 		arg.Name,
@@ -193,7 +193,7 @@ func (q *Queries) ChangeUser(ctx context.Context, arg ChangeUserParams) error {
 	return err
 }
 
-const claim = `-- name: Claim :many
+const Claim = `-- name: Claim :many
 UPDATE identity.tokens SET claim_by = NULL, secret_hash = $1, hint = $2
 WHERE secret_hash = $3 AND reseller_id = $4 AND claim_by > $5::timestamptz RETURNING public_id, expires_at
 `
@@ -212,7 +212,7 @@ type ClaimRow struct {
 }
 
 func (q *Queries) Claim(ctx context.Context, arg ClaimParams) ([]ClaimRow, error) {
-	rows, err := q.db.Query(ctx, claim,
+	rows, err := q.db.Query(ctx, Claim,
 		arg.NewHash,
 		arg.Hint,
 		arg.CodeHash,
@@ -237,7 +237,7 @@ func (q *Queries) Claim(ctx context.Context, arg ClaimParams) ([]ClaimRow, error
 	return items, nil
 }
 
-const countAttempt = `-- name: CountAttempt :one
+const CountAttempt = `-- name: CountAttempt :one
 INSERT INTO identity.attempts AS a (key, since, count) VALUES ($1, $2, 1)
 ON CONFLICT (key) DO UPDATE SET
     count = CASE WHEN a.since > $3 THEN a.count + 1 ELSE 1 END,
@@ -246,13 +246,13 @@ RETURNING count
 `
 
 func (q *Queries) CountAttempt(ctx context.Context, key []byte, now time.Time, forgottenBefore time.Time) (int32, error) {
-	row := q.db.QueryRow(ctx, countAttempt, key, now, forgottenBefore)
+	row := q.db.QueryRow(ctx, CountAttempt, key, now, forgottenBefore)
 	var count int32
 	err := row.Scan(&count)
 	return count, err
 }
 
-const credentials = `-- name: Credentials :many
+const Credentials = `-- name: Credentials :many
 
 SELECT u.id, u.email, u.has_totp, k.password_hash, k.sealed_totp
 FROM identity.users u JOIN identity.credentials k ON k.reseller_id = u.reseller_id AND k.user_id = u.id
@@ -269,7 +269,7 @@ type CredentialsRow struct {
 
 // Passwords and second factors --------------------------------------------------------------------
 func (q *Queries) Credentials(ctx context.Context, resellerID int32, email string, iD int32) ([]CredentialsRow, error) {
-	rows, err := q.db.Query(ctx, credentials, resellerID, email, iD)
+	rows, err := q.db.Query(ctx, Credentials, resellerID, email, iD)
 	if err != nil {
 		return nil, err
 	}
@@ -294,7 +294,7 @@ func (q *Queries) Credentials(ctx context.Context, resellerID int32, email strin
 	return items, nil
 }
 
-const customersCredentials = `-- name: CustomersCredentials :many
+const CustomersCredentials = `-- name: CustomersCredentials :many
 SELECT u.reseller_id, r.slug, coalesce(s.brand ->> 'name', r.legal_name)::text AS reseller_name, u.id, u.email, u.has_totp, k.password_hash, k.sealed_totp
 FROM identity.users u JOIN identity.credentials k ON k.reseller_id = u.reseller_id AND k.user_id = u.id
 JOIN tenancy.resellers r ON r.id = u.reseller_id AND r.deleted_at IS NULL JOIN tenancy.reseller_settings s ON s.reseller_id = r.id
@@ -313,7 +313,7 @@ type CustomersCredentialsRow struct {
 }
 
 func (q *Queries) CustomersCredentials(ctx context.Context, email string) ([]CustomersCredentialsRow, error) {
-	rows, err := q.db.Query(ctx, customersCredentials, email)
+	rows, err := q.db.Query(ctx, CustomersCredentials, email)
 	if err != nil {
 		return nil, err
 	}
@@ -341,7 +341,7 @@ func (q *Queries) CustomersCredentials(ctx context.Context, email string) ([]Cus
 	return items, nil
 }
 
-const endRoles = `-- name: EndRoles :exec
+const EndRoles = `-- name: EndRoles :exec
 WITH never_held AS (
     DELETE FROM identity.user_roles d
     WHERE d.reseller_id = $2 AND d.user_id = $3 AND d.valid_from = $1 AND d.role <> ALL ($4::text[])
@@ -352,7 +352,7 @@ WHERE r.reseller_id = $2 AND r.user_id = $3 AND coalesce(r.valid_until, 'infinit
 
 // A role that is taken on the day it was given has no period left.
 func (q *Queries) EndRoles(ctx context.Context, today calendar.Day, resellerID int32, userID int32, kept []string) error {
-	_, err := q.db.Exec(ctx, endRoles,
+	_, err := q.db.Exec(ctx, EndRoles,
 		today,
 		resellerID,
 		userID,
@@ -361,7 +361,7 @@ func (q *Queries) EndRoles(ctx context.Context, today calendar.Day, resellerID i
 	return err
 }
 
-const findTenant = `-- name: FindTenant :many
+const FindTenant = `-- name: FindTenant :many
 
 SELECT r.id AS reseller_id, coalesce(c.id, 0)::integer AS customer_id
 FROM tenancy.resellers r
@@ -376,7 +376,7 @@ type FindTenantRow struct {
 
 // Users -----------------------------------------------------------------------------------------
 func (q *Queries) FindTenant(ctx context.Context, document string, slug string, ownID int32) ([]FindTenantRow, error) {
-	rows, err := q.db.Query(ctx, findTenant, document, slug, ownID)
+	rows, err := q.db.Query(ctx, FindTenant, document, slug, ownID)
 	if err != nil {
 		return nil, err
 	}
@@ -395,34 +395,34 @@ func (q *Queries) FindTenant(ctx context.Context, document string, slug string, 
 	return items, nil
 }
 
-const forgetAttempts = `-- name: ForgetAttempts :exec
+const ForgetAttempts = `-- name: ForgetAttempts :exec
 DELETE FROM identity.attempts WHERE since < $1
 `
 
 func (q *Queries) ForgetAttempts(ctx context.Context, since time.Time) error {
-	_, err := q.db.Exec(ctx, forgetAttempts, since)
+	_, err := q.db.Exec(ctx, ForgetAttempts, since)
 	return err
 }
 
-const forgetSessions = `-- name: ForgetSessions :exec
+const ForgetSessions = `-- name: ForgetSessions :exec
 DELETE FROM identity.tokens WHERE kind = 'session' AND expires_at < $1
 `
 
 func (q *Queries) ForgetSessions(ctx context.Context, expiresAt time.Time) error {
-	_, err := q.db.Exec(ctx, forgetSessions, expiresAt)
+	_, err := q.db.Exec(ctx, ForgetSessions, expiresAt)
 	return err
 }
 
-const forgiveAttempt = `-- name: ForgiveAttempt :exec
+const ForgiveAttempt = `-- name: ForgiveAttempt :exec
 UPDATE identity.attempts SET count = count - 1 WHERE key = $1 AND count > 0
 `
 
 func (q *Queries) ForgiveAttempt(ctx context.Context, key []byte) error {
-	_, err := q.db.Exec(ctx, forgiveAttempt, key)
+	_, err := q.db.Exec(ctx, ForgiveAttempt, key)
 	return err
 }
 
-const grantRoles = `-- name: GrantRoles :exec
+const GrantRoles = `-- name: GrantRoles :exec
 INSERT INTO identity.user_roles (reseller_id, user_id, scope, role, valid_from, valid_until)
 SELECT DISTINCT $1::integer, $2::integer, $3::text, wanted.role, $4::date,
     (SELECT min(f.valid_from) FROM identity.user_roles f WHERE f.reseller_id = $1 AND f.user_id = $2 AND f.role = wanted.role AND f.valid_from > $4)
@@ -441,7 +441,7 @@ type GrantRolesParams struct {
 
 // A role that is scheduled to start is held from today until then.
 func (q *Queries) GrantRoles(ctx context.Context, arg GrantRolesParams) error {
-	_, err := q.db.Exec(ctx, grantRoles,
+	_, err := q.db.Exec(ctx, GrantRoles,
 		arg.ResellerID,
 		arg.UserID,
 		arg.Scope,
@@ -451,16 +451,16 @@ func (q *Queries) GrantRoles(ctx context.Context, arg GrantRolesParams) error {
 	return err
 }
 
-const handOver = `-- name: HandOver :exec
+const HandOver = `-- name: HandOver :exec
 UPDATE identity.tokens SET claim_by = $2 WHERE public_id = $1
 `
 
 func (q *Queries) HandOver(ctx context.Context, publicID string, claimBy *time.Time) error {
-	_, err := q.db.Exec(ctx, handOver, publicID, claimBy)
+	_, err := q.db.Exec(ctx, HandOver, publicID, claimBy)
 	return err
 }
 
-const linkHolder = `-- name: LinkHolder :many
+const LinkHolder = `-- name: LinkHolder :many
 SELECT u.reseller_id, u.id, u.email FROM identity.credentials k JOIN identity.users u ON u.reseller_id = k.reseller_id AND u.id = k.user_id
 WHERE k.link_hash = $1 AND k.link_expires_at > $2::timestamptz AND NOT u.disabled FOR NO KEY UPDATE OF k
 `
@@ -472,7 +472,7 @@ type LinkHolderRow struct {
 }
 
 func (q *Queries) LinkHolder(ctx context.Context, linkHash []byte, now time.Time) ([]LinkHolderRow, error) {
-	rows, err := q.db.Query(ctx, linkHolder, linkHash, now)
+	rows, err := q.db.Query(ctx, LinkHolder, linkHash, now)
 	if err != nil {
 		return nil, err
 	}
@@ -491,7 +491,7 @@ func (q *Queries) LinkHolder(ctx context.Context, linkHash []byte, now time.Time
 	return items, nil
 }
 
-const linkRecipient = `-- name: LinkRecipient :one
+const LinkRecipient = `-- name: LinkRecipient :one
 SELECT u.has_password, coalesce(r.slug, '')::text AS slug,
        coalesce((SELECT s.brand ->> 'name' FROM tenancy.reseller_settings s WHERE s.reseller_id = r.id), r.legal_name, (SELECT c.legal_name FROM tenancy.carrier c), 'tronco')::text AS sender
 FROM identity.users u LEFT JOIN tenancy.resellers r ON r.id = u.reseller_id WHERE u.public_id = $1
@@ -504,13 +504,13 @@ type LinkRecipientRow struct {
 }
 
 func (q *Queries) LinkRecipient(ctx context.Context, publicID string) (LinkRecipientRow, error) {
-	row := q.db.QueryRow(ctx, linkRecipient, publicID)
+	row := q.db.QueryRow(ctx, LinkRecipient, publicID)
 	var i LinkRecipientRow
 	err := row.Scan(&i.HasPassword, &i.Slug, &i.Sender)
 	return i, err
 }
 
-const lockUser = `-- name: LockUser :many
+const LockUser = `-- name: LockUser :many
 SELECT u.reseller_id, u.id, u.public_id, u.scope, u.email, u.name, u.disabled, u.sees_costs,
        identity.permissions_of(u.reseller_id, u.id, daterange(coalesce($1::date, current_date), NULL))::text[] AS permissions
 FROM identity.users u WHERE u.public_id = $2 FOR NO KEY UPDATE
@@ -530,7 +530,7 @@ type LockUserRow struct {
 
 // With all that they hold now or are to hold.
 func (q *Queries) LockUser(ctx context.Context, today calendar.Day, publicID string) ([]LockUserRow, error) {
-	rows, err := q.db.Query(ctx, lockUser, today, publicID)
+	rows, err := q.db.Query(ctx, LockUser, today, publicID)
 	if err != nil {
 		return nil, err
 	}
@@ -559,51 +559,51 @@ func (q *Queries) LockUser(ctx context.Context, today calendar.Day, publicID str
 	return items, nil
 }
 
-const markDemo = `-- name: MarkDemo :exec
+const MarkDemo = `-- name: MarkDemo :exec
 UPDATE identity.users SET demo = true WHERE public_id = $1
 `
 
 func (q *Queries) MarkDemo(ctx context.Context, publicID string) error {
-	_, err := q.db.Exec(ctx, markDemo, publicID)
+	_, err := q.db.Exec(ctx, MarkDemo, publicID)
 	return err
 }
 
-const noteUse = `-- name: NoteUse :exec
+const NoteUse = `-- name: NoteUse :exec
 UPDATE identity.tokens SET last_used_at = $2 WHERE id = (SELECT t.id FROM identity.tokens t WHERE t.id = $1 FOR NO KEY UPDATE SKIP LOCKED)
 `
 
 func (q *Queries) NoteUse(ctx context.Context, iD int64, lastUsedAt time.Time) error {
-	_, err := q.db.Exec(ctx, noteUse, iD, lastUsedAt)
+	_, err := q.db.Exec(ctx, NoteUse, iD, lastUsedAt)
 	return err
 }
 
-const publicID = `-- name: PublicID :one
+const PublicID = `-- name: PublicID :one
 SELECT public_id FROM identity.users WHERE reseller_id = $1 AND id = $2
 `
 
 func (q *Queries) PublicID(ctx context.Context, resellerID int32, iD int32) (string, error) {
-	row := q.db.QueryRow(ctx, publicID, resellerID, iD)
+	row := q.db.QueryRow(ctx, PublicID, resellerID, iD)
 	var public_id string
 	err := row.Scan(&public_id)
 	return public_id, err
 }
 
-const revoke = `-- name: Revoke :exec
+const Revoke = `-- name: Revoke :exec
 UPDATE identity.tokens SET revoked = true WHERE id = $1
 `
 
 func (q *Queries) Revoke(ctx context.Context, id int64) error {
-	_, err := q.db.Exec(ctx, revoke, id)
+	_, err := q.db.Exec(ctx, Revoke, id)
 	return err
 }
 
-const revokeOfUser = `-- name: RevokeOfUser :exec
+const RevokeOfUser = `-- name: RevokeOfUser :exec
 UPDATE identity.tokens SET revoked = true
 WHERE reseller_id = $1 AND user_id = $2::integer AND NOT revoked AND id <> $3 AND (kind = 'session' OR $4::boolean)
 `
 
 func (q *Queries) RevokeOfUser(ctx context.Context, resellerID int32, userID int32, exceptID int64, tokensToo bool) error {
-	_, err := q.db.Exec(ctx, revokeOfUser,
+	_, err := q.db.Exec(ctx, RevokeOfUser,
 		resellerID,
 		userID,
 		exceptID,
@@ -612,7 +612,7 @@ func (q *Queries) RevokeOfUser(ctx context.Context, resellerID int32, userID int
 	return err
 }
 
-const rolesOfScope = `-- name: RolesOfScope :many
+const RolesOfScope = `-- name: RolesOfScope :many
 SELECT r.slug, array_agg(p.permission)::text[] AS permissions
 FROM identity.roles r JOIN identity.role_permissions p ON p.role = r.slug WHERE r.scope = $1 GROUP BY 1 ORDER BY 1
 `
@@ -623,7 +623,7 @@ type RolesOfScopeRow struct {
 }
 
 func (q *Queries) RolesOfScope(ctx context.Context, scope string) ([]RolesOfScopeRow, error) {
-	rows, err := q.db.Query(ctx, rolesOfScope, scope)
+	rows, err := q.db.Query(ctx, RolesOfScope, scope)
 	if err != nil {
 		return nil, err
 	}
@@ -642,12 +642,12 @@ func (q *Queries) RolesOfScope(ctx context.Context, scope string) ([]RolesOfScop
 	return items, nil
 }
 
-const saveLink = `-- name: SaveLink :exec
+const SaveLink = `-- name: SaveLink :exec
 UPDATE identity.credentials SET link_wanted = false, link_hash = $3, link_expires_at = $4 WHERE reseller_id = $1 AND user_id = $2
 `
 
 func (q *Queries) SaveLink(ctx context.Context, resellerID int32, userID int32, linkHash []byte, linkExpiresAt *time.Time) error {
-	_, err := q.db.Exec(ctx, saveLink,
+	_, err := q.db.Exec(ctx, SaveLink,
 		resellerID,
 		userID,
 		linkHash,
@@ -656,24 +656,24 @@ func (q *Queries) SaveLink(ctx context.Context, resellerID int32, userID int32, 
 	return err
 }
 
-const savePassword = `-- name: SavePassword :exec
+const SavePassword = `-- name: SavePassword :exec
 WITH marked AS (UPDATE identity.users u SET has_password = true WHERE u.reseller_id = $1 AND u.id = $2)
 UPDATE identity.credentials k SET password_hash = $3, link_wanted = false, link_hash = NULL, link_expires_at = NULL
 WHERE k.reseller_id = $1 AND k.user_id = $2
 `
 
 func (q *Queries) SavePassword(ctx context.Context, resellerID int32, userID int32, passwordHash string) error {
-	_, err := q.db.Exec(ctx, savePassword, resellerID, userID, passwordHash)
+	_, err := q.db.Exec(ctx, SavePassword, resellerID, userID, passwordHash)
 	return err
 }
 
-const saveTOTP = `-- name: SaveTOTP :exec
+const SaveTOTP = `-- name: SaveTOTP :exec
 WITH marked AS (UPDATE identity.users u SET has_totp = $4 WHERE u.reseller_id = $2 AND u.id = $3)
 UPDATE identity.credentials k SET sealed_totp = $1 WHERE k.reseller_id = $2 AND k.user_id = $3
 `
 
 func (q *Queries) SaveTOTP(ctx context.Context, sealedTotp []byte, resellerID int32, userID int32, confirmed bool) error {
-	_, err := q.db.Exec(ctx, saveTOTP,
+	_, err := q.db.Exec(ctx, SaveTOTP,
 		sealedTotp,
 		resellerID,
 		userID,
@@ -682,12 +682,12 @@ func (q *Queries) SaveTOTP(ctx context.Context, sealedTotp []byte, resellerID in
 	return err
 }
 
-const sourceNamed = `-- name: SourceNamed :many
+const SourceNamed = `-- name: SourceNamed :many
 SELECT id FROM rating.sources WHERE name = $1
 `
 
 func (q *Queries) SourceNamed(ctx context.Context, name string) ([]int32, error) {
-	rows, err := q.db.Query(ctx, sourceNamed, name)
+	rows, err := q.db.Query(ctx, SourceNamed, name)
 	if err != nil {
 		return nil, err
 	}
@@ -706,7 +706,7 @@ func (q *Queries) SourceNamed(ctx context.Context, name string) ([]int32, error)
 	return items, nil
 }
 
-const tokenByPublicID = `-- name: TokenByPublicID :many
+const TokenByPublicID = `-- name: TokenByPublicID :many
 SELECT t.id, t.reseller_id, coalesce(t.user_id, 0)::integer AS user_id, coalesce(u.public_id::text, '')::text AS user_public_id
 FROM identity.tokens t LEFT JOIN identity.users u ON u.reseller_id = t.reseller_id AND u.id = t.user_id WHERE t.public_id = $1
 `
@@ -719,7 +719,7 @@ type TokenByPublicIDRow struct {
 }
 
 func (q *Queries) TokenByPublicID(ctx context.Context, publicID string) ([]TokenByPublicIDRow, error) {
-	rows, err := q.db.Query(ctx, tokenByPublicID, publicID)
+	rows, err := q.db.Query(ctx, TokenByPublicID, publicID)
 	if err != nil {
 		return nil, err
 	}
@@ -743,24 +743,24 @@ func (q *Queries) TokenByPublicID(ctx context.Context, publicID string) ([]Token
 	return items, nil
 }
 
-const useTOTPStep = `-- name: UseTOTPStep :execrows
+const UseTOTPStep = `-- name: UseTOTPStep :execrows
 UPDATE identity.credentials SET totp_step = $3 WHERE reseller_id = $1 AND user_id = $2 AND totp_step < $3
 `
 
 func (q *Queries) UseTOTPStep(ctx context.Context, resellerID int32, userID int32, totpStep int64) (int64, error) {
-	result, err := q.db.Exec(ctx, useTOTPStep, resellerID, userID, totpStep)
+	result, err := q.db.Exec(ctx, UseTOTPStep, resellerID, userID, totpStep)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
 }
 
-const userByEmail = `-- name: UserByEmail :many
+const UserByEmail = `-- name: UserByEmail :many
 SELECT public_id FROM identity.users WHERE reseller_id = $1 AND email = $2
 `
 
 func (q *Queries) UserByEmail(ctx context.Context, resellerID int32, email string) ([]string, error) {
-	rows, err := q.db.Query(ctx, userByEmail, resellerID, email)
+	rows, err := q.db.Query(ctx, UserByEmail, resellerID, email)
 	if err != nil {
 		return nil, err
 	}
@@ -779,23 +779,23 @@ func (q *Queries) UserByEmail(ctx context.Context, resellerID int32, email strin
 	return items, nil
 }
 
-const wantLink = `-- name: WantLink :exec
+const WantLink = `-- name: WantLink :exec
 UPDATE identity.credentials k SET link_wanted = true FROM identity.users u
 WHERE u.reseller_id = $1 AND u.email = $2 AND NOT u.disabled AND k.reseller_id = u.reseller_id AND k.user_id = u.id
 `
 
 func (q *Queries) WantLink(ctx context.Context, resellerID int32, email string) error {
-	_, err := q.db.Exec(ctx, wantLink, resellerID, email)
+	_, err := q.db.Exec(ctx, WantLink, resellerID, email)
 	return err
 }
 
-const wantedLinks = `-- name: WantedLinks :many
+const WantedLinks = `-- name: WantedLinks :many
 SELECT u.public_id FROM identity.credentials k JOIN identity.users u ON u.reseller_id = k.reseller_id AND u.id = k.user_id
 WHERE k.link_wanted AND NOT u.disabled LIMIT 1000
 `
 
 func (q *Queries) WantedLinks(ctx context.Context) ([]string, error) {
-	rows, err := q.db.Query(ctx, wantedLinks)
+	rows, err := q.db.Query(ctx, WantedLinks)
 	if err != nil {
 		return nil, err
 	}

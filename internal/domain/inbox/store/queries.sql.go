@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-const due = `-- name: Due :many
+const Due = `-- name: Due :many
 SELECT id, subject, body FROM integration.inbox WHERE source = $1 AND status = 'pending' AND next_try_at <= $2 ORDER BY id LIMIT 100
 `
 
@@ -19,7 +19,7 @@ type DueRow struct {
 }
 
 func (q *Queries) Due(ctx context.Context, source string, nextTryAt time.Time) ([]DueRow, error) {
-	rows, err := q.db.Query(ctx, due, source, nextTryAt)
+	rows, err := q.db.Query(ctx, Due, source, nextTryAt)
 	if err != nil {
 		return nil, err
 	}
@@ -38,12 +38,12 @@ func (q *Queries) Due(ctx context.Context, source string, nextTryAt time.Time) (
 	return items, nil
 }
 
-const finish = `-- name: Finish :exec
+const Finish = `-- name: Finish :exec
 UPDATE integration.inbox SET status = $2, problem = $3, next_try_at = $4 WHERE id = $1
 `
 
 func (q *Queries) Finish(ctx context.Context, iD int64, status string, problem string, nextTryAt time.Time) error {
-	_, err := q.db.Exec(ctx, finish,
+	_, err := q.db.Exec(ctx, Finish,
 		iD,
 		status,
 		problem,
@@ -52,7 +52,7 @@ func (q *Queries) Finish(ctx context.Context, iD int64, status string, problem s
 	return err
 }
 
-const noteCall = `-- name: NoteCall :exec
+const NoteCall = `-- name: NoteCall :exec
 INSERT INTO integration.connector_calls (provider, method, path, status, millis) VALUES ($1, $2, $3, $4, $5)
 `
 
@@ -65,7 +65,7 @@ type NoteCallParams struct {
 }
 
 func (q *Queries) NoteCall(ctx context.Context, arg NoteCallParams) error {
-	_, err := q.db.Exec(ctx, noteCall,
+	_, err := q.db.Exec(ctx, NoteCall,
 		arg.Provider,
 		arg.Method,
 		arg.Path,
@@ -75,14 +75,14 @@ func (q *Queries) NoteCall(ctx context.Context, arg NoteCallParams) error {
 	return err
 }
 
-const put = `-- name: Put :one
+const Put = `-- name: Put :one
 INSERT INTO integration.inbox AS i (source, key, subject, body) VALUES ($1, $2, $3, $4)
 ON CONFLICT (source, key) DO UPDATE SET status = i.status RETURNING (i.body = $4)::boolean AS agrees
 `
 
 // The empty update lets it see a row that another request is storing at the same time.
 func (q *Queries) Put(ctx context.Context, source string, key string, subject string, body []byte) (bool, error) {
-	row := q.db.QueryRow(ctx, put,
+	row := q.db.QueryRow(ctx, Put,
 		source,
 		key,
 		subject,
@@ -93,12 +93,12 @@ func (q *Queries) Put(ctx context.Context, source string, key string, subject st
 	return agrees, err
 }
 
-const retry = `-- name: Retry :execrows
+const Retry = `-- name: Retry :execrows
 UPDATE integration.inbox SET status = 'pending', next_try_at = 'epoch' WHERE id = $1 AND status <> 'done'
 `
 
 func (q *Queries) Retry(ctx context.Context, id int64) (int64, error) {
-	result, err := q.db.Exec(ctx, retry, id)
+	result, err := q.db.Exec(ctx, Retry, id)
 	if err != nil {
 		return 0, err
 	}

@@ -12,7 +12,7 @@ import (
 	"tronco/internal/value/money"
 )
 
-const attention = `-- name: Attention :one
+const Attention = `-- name: Attention :one
 SELECT EXISTS (SELECT FROM tenancy.carrier) AS has_carrier, EXISTS (SELECT FROM pricing.price_versions WHERE published) AS has_prices,
        EXISTS (SELECT FROM tenancy.resellers) AS has_resellers, EXISTS (SELECT FROM rating.sources) AS has_sources,
        (SELECT count(*) FROM rating.held_calls WHERE cause NOT IN ('discarded', 'not_billable')) AS held_calls,
@@ -51,7 +51,7 @@ type AttentionRow struct {
 }
 
 func (q *Queries) Attention(ctx context.Context, since time.Time) (AttentionRow, error) {
-	row := q.db.QueryRow(ctx, attention, since)
+	row := q.db.QueryRow(ctx, Attention, since)
 	var i AttentionRow
 	err := row.Scan(
 		&i.HasCarrier,
@@ -76,7 +76,7 @@ func (q *Queries) Attention(ctx context.Context, since time.Time) (AttentionRow,
 	return i, err
 }
 
-const bills = `-- name: Bills :many
+const Bills = `-- name: Bills :many
 SELECT s.id, s.code, c.legal_name, (c.kind = 'reseller_self')::boolean AS own_use,
        b.documents::integer AS documents, b.sell::bigint AS sell, b.cost::bigint AS cost, b.documents_before::integer AS documents_before, b.sell_before::bigint AS sell_before
 FROM customers.subscriptions s
@@ -107,7 +107,7 @@ type BillsRow struct {
 
 // Each of a reseller's subscriptions, with what the closes of a month and of the one before billed it.
 func (q *Queries) Bills(ctx context.Context, firstDay calendar.Day, resellerID int32) ([]BillsRow, error) {
-	rows, err := q.db.Query(ctx, bills, firstDay, resellerID)
+	rows, err := q.db.Query(ctx, Bills, firstDay, resellerID)
 	if err != nil {
 		return nil, err
 	}
@@ -136,7 +136,7 @@ func (q *Queries) Bills(ctx context.Context, firstDay calendar.Day, resellerID i
 	return items, nil
 }
 
-const largestRevenues = `-- name: LargestRevenues :many
+const LargestRevenues = `-- name: LargestRevenues :many
 WITH largest AS (
     SELECT v.reseller_id, CASE WHEN $1::integer <> 0 THEN v.plan_id END AS plan_id, sum(v.sell_cents)::bigint AS sell, sum(v.cost_cents)::bigint AS cost
     FROM billing.revenue v WHERE $1::integer IN (0, v.reseller_id) AND v.month >= $2::date AND v.month < $3::date
@@ -153,7 +153,7 @@ type LargestRevenuesRow struct {
 }
 
 func (q *Queries) LargestRevenues(ctx context.Context, resellerID int32, first calendar.Day, until calendar.Day) ([]LargestRevenuesRow, error) {
-	rows, err := q.db.Query(ctx, largestRevenues, resellerID, first, until)
+	rows, err := q.db.Query(ctx, LargestRevenues, resellerID, first, until)
 	if err != nil {
 		return nil, err
 	}
@@ -172,7 +172,7 @@ func (q *Queries) LargestRevenues(ctx context.Context, resellerID int32, first c
 	return items, nil
 }
 
-const receivables = `-- name: Receivables :many
+const Receivables = `-- name: Receivables :many
 WITH owed AS (
     SELECT o.reseller_id, o.payee, ($1::date - o.due_date)::integer AS days, sum(o.payable_cents) AS payable FROM billing.documents o
     WHERE o.payable_cents > 0 AND $2::integer IN (0, o.reseller_id) GROUP BY o.reseller_id, o.payee, o.due_date)
@@ -194,7 +194,7 @@ type ReceivablesRow struct {
 }
 
 func (q *Queries) Receivables(ctx context.Context, today calendar.Day, resellerID int32) ([]ReceivablesRow, error) {
-	rows, err := q.db.Query(ctx, receivables, today, resellerID)
+	rows, err := q.db.Query(ctx, Receivables, today, resellerID)
 	if err != nil {
 		return nil, err
 	}
@@ -221,7 +221,7 @@ func (q *Queries) Receivables(ctx context.Context, today calendar.Day, resellerI
 	return items, nil
 }
 
-const revenueByMonth = `-- name: RevenueByMonth :many
+const RevenueByMonth = `-- name: RevenueByMonth :many
 SELECT v.month, sum(v.sell_cents)::bigint AS sell, sum(v.cost_cents)::bigint AS cost FROM billing.revenue v
 WHERE $1::integer IN (0, v.reseller_id) AND v.month >= $2::date GROUP BY 1 ORDER BY 1
 `
@@ -233,7 +233,7 @@ type RevenueByMonthRow struct {
 }
 
 func (q *Queries) RevenueByMonth(ctx context.Context, resellerID int32, since calendar.Day) ([]RevenueByMonthRow, error) {
-	rows, err := q.db.Query(ctx, revenueByMonth, resellerID, since)
+	rows, err := q.db.Query(ctx, RevenueByMonth, resellerID, since)
 	if err != nil {
 		return nil, err
 	}
@@ -252,7 +252,7 @@ func (q *Queries) RevenueByMonth(ctx context.Context, resellerID int32, since ca
 	return items, nil
 }
 
-const saveMonth = `-- name: SaveMonth :exec
+const SaveMonth = `-- name: SaveMonth :exec
 INSERT INTO insight.months (reseller_id, month, closed, documents, sell_cents, cost_cents, own_cost_cents, minimum_cents,
     calls, landline_seconds, mobile_seconds, leaked_calls, leaked_seconds, large_changes, stamp, as_of)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
@@ -282,7 +282,7 @@ type SaveMonthParams struct {
 }
 
 func (q *Queries) SaveMonth(ctx context.Context, arg SaveMonthParams) error {
-	_, err := q.db.Exec(ctx, saveMonth,
+	_, err := q.db.Exec(ctx, SaveMonth,
 		arg.ResellerID,
 		arg.Month,
 		arg.Closed,
@@ -303,7 +303,7 @@ func (q *Queries) SaveMonth(ctx context.Context, arg SaveMonthParams) error {
 	return err
 }
 
-const search = `-- name: Search :many
+const Search = `-- name: Search :many
 (SELECT 'reseller'::text AS kind, r.slug, r.slug::text AS key, r.legal_name::text AS name, r.document::text AS detail
  FROM tenancy.resellers r
  WHERE $1::boolean AND r.deleted_at IS NULL
@@ -336,7 +336,7 @@ type SearchRow struct {
 
 // Row-level security picks the rows. Text is already folded, and digits is empty unless it could be part of a number.
 func (q *Queries) Search(ctx context.Context, resellers bool, text string, document string, digits string) ([]SearchRow, error) {
-	rows, err := q.db.Query(ctx, search,
+	rows, err := q.db.Query(ctx, Search,
 		resellers,
 		text,
 		document,
@@ -366,7 +366,7 @@ func (q *Queries) Search(ctx context.Context, resellers bool, text string, docum
 	return items, nil
 }
 
-const staleMonths = `-- name: StaleMonths :many
+const StaleMonths = `-- name: StaleMonths :many
 WITH totals AS (
     SELECT reseller_id, month, concat_ws(' ', sum(landline_seconds), sum(mobile_seconds), sum(sell_micros), sum(owed_micros)) AS stamp
     FROM rating.month_totals WHERE $2::integer IN (0, reseller_id) GROUP BY 1, 2
@@ -398,7 +398,7 @@ type StaleMonthsRow struct {
 // Every change of a reseller's terms, charges or discounts is audited, and every priced call moves its totals.
 // A call that costs nothing moves neither, so an open month is also worked out again once it is old.
 func (q *Queries) StaleMonths(ctx context.Context, oldBefore time.Time, resellerID int32, through calendar.Day) ([]StaleMonthsRow, error) {
-	rows, err := q.db.Query(ctx, staleMonths, oldBefore, resellerID, through)
+	rows, err := q.db.Query(ctx, StaleMonths, oldBefore, resellerID, through)
 	if err != nil {
 		return nil, err
 	}
@@ -422,7 +422,7 @@ func (q *Queries) StaleMonths(ctx context.Context, oldBefore time.Time, reseller
 	return items, nil
 }
 
-const subscriptions = `-- name: Subscriptions :many
+const Subscriptions = `-- name: Subscriptions :many
 SELECT s.reseller_id, s.id, s.code, (c.kind = 'reseller_self')::boolean AS own_use
 FROM tenancy.resellers r
 JOIN customers.subscriptions s ON s.reseller_id = r.id AND s.deleted_at IS NULL
@@ -438,7 +438,7 @@ type SubscriptionsRow struct {
 }
 
 func (q *Queries) Subscriptions(ctx context.Context, slug string, codes []string) ([]SubscriptionsRow, error) {
-	rows, err := q.db.Query(ctx, subscriptions, slug, codes)
+	rows, err := q.db.Query(ctx, Subscriptions, slug, codes)
 	if err != nil {
 		return nil, err
 	}
@@ -462,7 +462,7 @@ func (q *Queries) Subscriptions(ctx context.Context, slug string, codes []string
 	return items, nil
 }
 
-const totals = `-- name: Totals :many
+const Totals = `-- name: Totals :many
 SELECT month, bool_and(closed)::boolean AS closed, sum(documents)::bigint AS documents, sum(sell_cents)::bigint AS sell, sum(cost_cents)::bigint AS cost,
        sum(own_cost_cents)::bigint AS own_cost, sum(minimum_cents)::bigint AS minimum,
        sum(greatest(cost_cents + own_cost_cents, minimum_cents))::bigint AS revenue, max(as_of)::timestamptz AS as_of
@@ -482,7 +482,7 @@ type TotalsRow struct {
 }
 
 func (q *Queries) Totals(ctx context.Context, resellerID int32, first calendar.Month, last calendar.Month) ([]TotalsRow, error) {
-	rows, err := q.db.Query(ctx, totals, resellerID, first, last)
+	rows, err := q.db.Query(ctx, Totals, resellerID, first, last)
 	if err != nil {
 		return nil, err
 	}
@@ -511,7 +511,7 @@ func (q *Queries) Totals(ctx context.Context, resellerID int32, first calendar.M
 	return items, nil
 }
 
-const traffic = `-- name: Traffic :many
+const Traffic = `-- name: Traffic :many
 SELECT u.day, sum(u.calls)::bigint AS calls, sum(u.landline_seconds)::bigint AS landline, sum(u.mobile_seconds)::bigint AS mobile,
        sum(u.leaked_calls)::bigint AS leaked_calls, sum(u.leaked_seconds)::bigint AS leaked_seconds
 FROM rating.usage_records u
@@ -528,7 +528,7 @@ type TrafficRow struct {
 }
 
 func (q *Queries) Traffic(ctx context.Context, resellerID int32, subscriptions []int32, firstDay calendar.Day, until calendar.Day) ([]TrafficRow, error) {
-	rows, err := q.db.Query(ctx, traffic,
+	rows, err := q.db.Query(ctx, Traffic,
 		resellerID,
 		subscriptions,
 		firstDay,
@@ -559,7 +559,7 @@ func (q *Queries) Traffic(ctx context.Context, resellerID int32, subscriptions [
 	return items, nil
 }
 
-const trafficOfResellers = `-- name: TrafficOfResellers :many
+const TrafficOfResellers = `-- name: TrafficOfResellers :many
 SELECT calls, landline_seconds, mobile_seconds FROM insight.months WHERE $1::integer IN (0, reseller_id) AND month = $2
 `
 
@@ -570,7 +570,7 @@ type TrafficOfResellersRow struct {
 }
 
 func (q *Queries) TrafficOfResellers(ctx context.Context, resellerID int32, month calendar.Month) ([]TrafficOfResellersRow, error) {
-	rows, err := q.db.Query(ctx, trafficOfResellers, resellerID, month)
+	rows, err := q.db.Query(ctx, TrafficOfResellers, resellerID, month)
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,7 @@ import (
 	"tronco/internal/value/money"
 )
 
-const dropStale = `-- name: DropStale :many
+const DropStale = `-- name: DropStale :many
 UPDATE messages.outbox m SET status = 'dropped' WHERE m.id = ANY ($1::bigint[]) AND m.status = 'waiting' AND (
     m.kind IN ('reminder', 'overdue', 'notice') AND (SELECT d.payable_cents = 0 FROM billing.documents d WHERE d.number = m.number)
     OR m.kind IN ('reminder', 'overdue', 'notice') AND EXISTS (
@@ -29,7 +29,7 @@ RETURNING m.id
 
 // What is no longer true or wanted is not sent. A formal notice is dropped only once its document is paid, or has a later one.
 func (q *Queries) DropStale(ctx context.Context, ids []int64, tooOld time.Time) ([]int64, error) {
-	rows, err := q.db.Query(ctx, dropStale, ids, tooOld)
+	rows, err := q.db.Query(ctx, DropStale, ids, tooOld)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func (q *Queries) DropStale(ctx context.Context, ids []int64, tooOld time.Time) 
 	return items, nil
 }
 
-const dueMessages = `-- name: DueMessages :many
+const DueMessages = `-- name: DueMessages :many
 SELECT m.reseller_id, m.id, m.public_id, m.subscription_id, m.kind, m.to_lead, m.occasion, m.number, m.channel, m.recipient, m.subject, m.body, m.status, m.problem, m.written_at, m.tried_at, m.next_try_at, m.sent_at, m.sent_by FROM messages.outbox m
 WHERE m.status = 'waiting' AND m.channel = $1 AND m.recipient <> '' AND m.next_try_at <= $2::timestamptz
   AND NOT ($3::boolean AND m.kind = 'invoice' AND m.written_at > $2::timestamptz - interval '1 day'
@@ -59,7 +59,7 @@ ORDER BY m.next_try_at, m.id LIMIT 100
 
 // An invoice waits for the boleto that is being made for it. What has failed goes behind what has not been tried.
 func (q *Queries) DueMessages(ctx context.Context, channel string, now time.Time, withCharges bool, least int64) ([]MessagesOutbox, error) {
-	rows, err := q.db.Query(ctx, dueMessages,
+	rows, err := q.db.Query(ctx, DueMessages,
 		channel,
 		now,
 		withCharges,
@@ -103,7 +103,7 @@ func (q *Queries) DueMessages(ctx context.Context, channel string, now time.Time
 	return items, nil
 }
 
-const dunningDue = `-- name: DunningDue :many
+const DunningDue = `-- name: DunningDue :many
 SELECT d.reseller_id, d.account, d.number, d.payable_cents, d.due_date, step.kind::text, o.occasion::text
 FROM billing.documents d JOIN tenancy.reseller_settings g USING (reseller_id)
 CROSS JOIN LATERAL (SELECT CASE
@@ -129,7 +129,7 @@ type DunningDueRow struct {
 // Each open document's latest step, if it has not been taken. They start again whenever what is payable goes up.
 // A reseller with no Pix key collects its statements elsewhere, so nothing is known of which are paid.
 func (q *Queries) DunningDue(ctx context.Context, today calendar.Day) ([]DunningDueRow, error) {
-	rows, err := q.db.Query(ctx, dunningDue, today)
+	rows, err := q.db.Query(ctx, DunningDue, today)
 	if err != nil {
 		return nil, err
 	}
@@ -156,18 +156,18 @@ func (q *Queries) DunningDue(ctx context.Context, today calendar.Day) ([]Dunning
 	return items, nil
 }
 
-const isBlocked = `-- name: IsBlocked :one
+const IsBlocked = `-- name: IsBlocked :one
 SELECT EXISTS (SELECT FROM control.blocks WHERE reseller_id = $1 AND account = $2 AND lifted_at IS NULL)
 `
 
 func (q *Queries) IsBlocked(ctx context.Context, resellerID int32, account int32) (bool, error) {
-	row := q.db.QueryRow(ctx, isBlocked, resellerID, account)
+	row := q.db.QueryRow(ctx, IsBlocked, resellerID, account)
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err
 }
 
-const lowWallets = `-- name: LowWallets :many
+const LowWallets = `-- name: LowWallets :many
 SELECT w.reseller_id, w.subscription_id, w.balance_micros, o.occasion::text
 FROM billing.credit_wallets w JOIN tenancy.reseller_settings g USING (reseller_id)
 JOIN customers.subscriptions s ON s.reseller_id = w.reseller_id AND s.id = w.subscription_id AND daterange(s.valid_from, s.valid_until) @> $1::date
@@ -188,7 +188,7 @@ type LowWalletsRow struct {
 // Here and below, a count or a limit keeps a subquery a look-up by key. As a join it can read the whole outbox for each row.
 // Once for each time that money was put in. An empty wallet is told of its block.
 func (q *Queries) LowWallets(ctx context.Context, today calendar.Day) ([]LowWalletsRow, error) {
-	rows, err := q.db.Query(ctx, lowWallets, today)
+	rows, err := q.db.Query(ctx, LowWallets, today)
 	if err != nil {
 		return nil, err
 	}
@@ -212,19 +212,19 @@ func (q *Queries) LowWallets(ctx context.Context, today calendar.Day) ([]LowWall
 	return items, nil
 }
 
-const markSent = `-- name: MarkSent :execrows
+const MarkSent = `-- name: MarkSent :execrows
 UPDATE messages.outbox SET status = 'sent', problem = '', sent_at = $1::timestamptz, sent_by = platform.actor() WHERE id = $2 AND status IN ('waiting', 'failed')
 `
 
 func (q *Queries) MarkSent(ctx context.Context, now time.Time, iD int64) (int64, error) {
-	result, err := q.db.Exec(ctx, markSent, now, iD)
+	result, err := q.db.Exec(ctx, MarkSent, now, iD)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
 }
 
-const noteTry = `-- name: NoteTry :exec
+const NoteTry = `-- name: NoteTry :exec
 UPDATE messages.outbox SET tried_at = coalesce(tried_at, $1::timestamptz), next_try_at = $2, problem = $3, status = $4,
     sent_at = CASE WHEN $4 = 'sent' THEN $1::timestamptz END
 WHERE id = $5 AND status = 'waiting'
@@ -239,7 +239,7 @@ type NoteTryParams struct {
 }
 
 func (q *Queries) NoteTry(ctx context.Context, arg NoteTryParams) error {
-	_, err := q.db.Exec(ctx, noteTry,
+	_, err := q.db.Exec(ctx, NoteTry,
 		arg.Now,
 		arg.NextTryAt,
 		arg.Problem,
@@ -249,7 +249,7 @@ func (q *Queries) NoteTry(ctx context.Context, arg NoteTryParams) error {
 	return err
 }
 
-const noticesRunOut = `-- name: NoticesRunOut :many
+const NoticesRunOut = `-- name: NoticesRunOut :many
 SELECT d.reseller_id, d.account, d.number, m.id AS notice_id
 FROM billing.documents d JOIN tenancy.reseller_settings g USING (reseller_id)
 CROSS JOIN LATERAL (SELECT d.number || ':' || d.rises AS occasion) o
@@ -269,7 +269,7 @@ type NoticesRunOutRow struct {
 
 // The days count from the day after the notice was sent.
 func (q *Queries) NoticesRunOut(ctx context.Context, today calendar.Day) ([]NoticesRunOutRow, error) {
-	rows, err := q.db.Query(ctx, noticesRunOut, today)
+	rows, err := q.db.Query(ctx, NoticesRunOut, today)
 	if err != nil {
 		return nil, err
 	}
@@ -293,25 +293,25 @@ func (q *Queries) NoticesRunOut(ctx context.Context, today calendar.Day) ([]Noti
 	return items, nil
 }
 
-const optIn = `-- name: OptIn :exec
+const OptIn = `-- name: OptIn :exec
 DELETE FROM messages.opt_outs WHERE reseller_id = $1 AND recipient = lower($2::text)
 `
 
 func (q *Queries) OptIn(ctx context.Context, resellerID int32, recipient string) error {
-	_, err := q.db.Exec(ctx, optIn, resellerID, recipient)
+	_, err := q.db.Exec(ctx, OptIn, resellerID, recipient)
 	return err
 }
 
-const optOut = `-- name: OptOut :exec
+const OptOut = `-- name: OptOut :exec
 INSERT INTO messages.opt_outs (reseller_id, recipient) VALUES ($1, lower($2::text)) ON CONFLICT DO NOTHING
 `
 
 func (q *Queries) OptOut(ctx context.Context, resellerID int32, recipient string) error {
-	_, err := q.db.Exec(ctx, optOut, resellerID, recipient)
+	_, err := q.db.Exec(ctx, OptOut, resellerID, recipient)
 	return err
 }
 
-const recipient = `-- name: Recipient :many
+const Recipient = `-- name: Recipient :many
 SELECT reseller_id, recipient FROM messages.outbox WHERE public_id = $1 AND recipient <> ''
 `
 
@@ -321,7 +321,7 @@ type RecipientRow struct {
 }
 
 func (q *Queries) Recipient(ctx context.Context, publicID string) ([]RecipientRow, error) {
-	rows, err := q.db.Query(ctx, recipient, publicID)
+	rows, err := q.db.Query(ctx, Recipient, publicID)
 	if err != nil {
 		return nil, err
 	}
@@ -340,28 +340,28 @@ func (q *Queries) Recipient(ctx context.Context, publicID string) ([]RecipientRo
 	return items, nil
 }
 
-const requeue = `-- name: Requeue :execrows
+const Requeue = `-- name: Requeue :execrows
 UPDATE messages.outbox SET status = 'waiting', next_try_at = 'epoch' WHERE id = $1 AND status = 'failed'
 `
 
 func (q *Queries) Requeue(ctx context.Context, id int64) (int64, error) {
-	result, err := q.db.Exec(ctx, requeue, id)
+	result, err := q.db.Exec(ctx, Requeue, id)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
 }
 
-const resetTemplate = `-- name: ResetTemplate :exec
+const ResetTemplate = `-- name: ResetTemplate :exec
 DELETE FROM messages.templates WHERE reseller_id = $1 AND kind = $2
 `
 
 func (q *Queries) ResetTemplate(ctx context.Context, resellerID int32, kind string) error {
-	_, err := q.db.Exec(ctx, resetTemplate, resellerID, kind)
+	_, err := q.db.Exec(ctx, ResetTemplate, resellerID, kind)
 	return err
 }
 
-const saveTemplate = `-- name: SaveTemplate :exec
+const SaveTemplate = `-- name: SaveTemplate :exec
 INSERT INTO messages.templates (reseller_id, kind, subject, body, sms) VALUES ($1, $2, $3, $4, $5)
 ON CONFLICT (reseller_id, kind) DO UPDATE SET subject = excluded.subject, body = excluded.body, sms = excluded.sms
 `
@@ -375,7 +375,7 @@ type SaveTemplateParams struct {
 }
 
 func (q *Queries) SaveTemplate(ctx context.Context, arg SaveTemplateParams) error {
-	_, err := q.db.Exec(ctx, saveTemplate,
+	_, err := q.db.Exec(ctx, SaveTemplate,
 		arg.ResellerID,
 		arg.Kind,
 		arg.Subject,
@@ -385,7 +385,7 @@ func (q *Queries) SaveTemplate(ctx context.Context, arg SaveTemplateParams) erro
 	return err
 }
 
-const takeEvents = `-- name: TakeEvents :many
+const TakeEvents = `-- name: TakeEvents :many
 UPDATE integration.events SET told = true
 WHERE id IN (SELECT e.id FROM integration.events e WHERE NOT e.told ORDER BY e.id LIMIT 500 FOR NO KEY UPDATE SKIP LOCKED)
 RETURNING id, reseller_id, subscription_id, type, data
@@ -400,7 +400,7 @@ type TakeEventsRow struct {
 }
 
 func (q *Queries) TakeEvents(ctx context.Context) ([]TakeEventsRow, error) {
-	rows, err := q.db.Query(ctx, takeEvents)
+	rows, err := q.db.Query(ctx, TakeEvents)
 	if err != nil {
 		return nil, err
 	}
@@ -425,7 +425,7 @@ func (q *Queries) TakeEvents(ctx context.Context) ([]TakeEventsRow, error) {
 	return items, nil
 }
 
-const templates = `-- name: Templates :many
+const Templates = `-- name: Templates :many
 SELECT kind, subject, body, sms FROM messages.templates WHERE reseller_id = $1
 `
 
@@ -437,7 +437,7 @@ type TemplatesRow struct {
 }
 
 func (q *Queries) Templates(ctx context.Context, resellerID int32) ([]TemplatesRow, error) {
-	rows, err := q.db.Query(ctx, templates, resellerID)
+	rows, err := q.db.Query(ctx, Templates, resellerID)
 	if err != nil {
 		return nil, err
 	}
@@ -461,12 +461,12 @@ func (q *Queries) Templates(ctx context.Context, resellerID int32) ([]TemplatesR
 	return items, nil
 }
 
-const waitingDunning = `-- name: WaitingDunning :many
+const WaitingDunning = `-- name: WaitingDunning :many
 SELECT id FROM messages.outbox WHERE status = 'waiting' AND kind IN ('reminder', 'overdue', 'notice')
 `
 
 func (q *Queries) WaitingDunning(ctx context.Context) ([]int64, error) {
-	rows, err := q.db.Query(ctx, waitingDunning)
+	rows, err := q.db.Query(ctx, WaitingDunning)
 	if err != nil {
 		return nil, err
 	}
@@ -485,7 +485,7 @@ func (q *Queries) WaitingDunning(ctx context.Context) ([]int64, error) {
 	return items, nil
 }
 
-const write = `-- name: Write :exec
+const Write = `-- name: Write :exec
 INSERT INTO messages.outbox (reseller_id, subscription_id, kind, occasion, number, channel, recipient, subject, body, written_at, status, to_lead)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) ON CONFLICT DO NOTHING
 `
@@ -506,7 +506,7 @@ type WriteParams struct {
 }
 
 func (q *Queries) Write(ctx context.Context, arg WriteParams) error {
-	_, err := q.db.Exec(ctx, write,
+	_, err := q.db.Exec(ctx, Write,
 		arg.ResellerID,
 		arg.SubscriptionID,
 		arg.Kind,

@@ -9,7 +9,7 @@ import (
 	"tronco/internal/value/calendar"
 )
 
-const above = `-- name: Above :many
+const Above = `-- name: Above :many
 SELECT u.email, coalesce(nullif(u.name, ''), u.email)::text AS name
 FROM identity.users u, network.above($1::integer, $2::integer, $3::date) AS superiors
 WHERE u.reseller_id = $1 AND u.id = ANY (superiors) ORDER BY array_position(superiors, u.id)
@@ -21,7 +21,7 @@ type AboveRow struct {
 }
 
 func (q *Queries) Above(ctx context.Context, resellerID int32, memberID int32, day calendar.Day) ([]AboveRow, error) {
-	rows, err := q.db.Query(ctx, above, resellerID, memberID, day)
+	rows, err := q.db.Query(ctx, Above, resellerID, memberID, day)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +40,7 @@ func (q *Queries) Above(ctx context.Context, resellerID int32, memberID int32, d
 	return items, nil
 }
 
-const cycle = `-- name: Cycle :many
+const Cycle = `-- name: Cycle :many
 SELECT edge::integer AS id, c.closing_id::integer AS closing_id, lower(c.days)::date AS cycle_from, upper(c.days)::date AS cycle_until
 FROM unnest($1::integer[]) edge, LATERAL (SELECT closing_id, days FROM network.cycle_through($2::integer, edge) AS found (closing_id, days)) c LIMIT 1
 `
@@ -53,7 +53,7 @@ type CycleRow struct {
 }
 
 func (q *Queries) Cycle(ctx context.Context, edges []int32, resellerID int32) ([]CycleRow, error) {
-	rows, err := q.db.Query(ctx, cycle, edges, resellerID)
+	rows, err := q.db.Query(ctx, Cycle, edges, resellerID)
 	if err != nil {
 		return nil, err
 	}
@@ -77,12 +77,12 @@ func (q *Queries) Cycle(ctx context.Context, edges []int32, resellerID int32) ([
 	return items, nil
 }
 
-const entryID = `-- name: EntryID :many
+const EntryID = `-- name: EntryID :many
 SELECT id FROM network.entries WHERE reseller_id = $1 AND kind = $2 AND code = $3
 `
 
 func (q *Queries) EntryID(ctx context.Context, resellerID int32, kind string, code string) ([]int32, error) {
-	rows, err := q.db.Query(ctx, entryID, resellerID, kind, code)
+	rows, err := q.db.Query(ctx, EntryID, resellerID, kind, code)
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +101,7 @@ func (q *Queries) EntryID(ctx context.Context, resellerID int32, kind string, co
 	return items, nil
 }
 
-const oversold = `-- name: Oversold :many
+const Oversold = `-- name: Oversold :many
 SELECT o.id, network.oversold_on(o.reseller_id, o.company_id)::date AS day FROM network.company_ownerships o
 WHERE o.reseller_id = $1 AND o.id = ANY ($2::integer[]) AND network.oversold_on(o.reseller_id, o.company_id) IS NOT NULL LIMIT 1
 `
@@ -112,7 +112,7 @@ type OversoldRow struct {
 }
 
 func (q *Queries) Oversold(ctx context.Context, resellerID int32, ids []int32) ([]OversoldRow, error) {
-	rows, err := q.db.Query(ctx, oversold, resellerID, ids)
+	rows, err := q.db.Query(ctx, Oversold, resellerID, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -131,7 +131,7 @@ func (q *Queries) Oversold(ctx context.Context, resellerID int32, ids []int32) (
 	return items, nil
 }
 
-const positions = `-- name: Positions :many
+const Positions = `-- name: Positions :many
 SELECT u.id, u.email, coalesce(nullif(u.name, ''), u.email)::text AS name,
     ARRAY(SELECT t.name FROM network.membership_teams m JOIN network.teams t ON t.reseller_id = m.reseller_id AND t.id = m.team_id
           WHERE m.reseller_id = u.reseller_id AND m.member_id = u.id AND m.valid_from <= $1::date AND coalesce(m.valid_until, 'infinity') > $1::date ORDER BY 1)::text[] AS teams,
@@ -152,7 +152,7 @@ type PositionsRow struct {
 }
 
 func (q *Queries) Positions(ctx context.Context, day calendar.Day, resellerID int32, members []int32) ([]PositionsRow, error) {
-	rows, err := q.db.Query(ctx, positions, day, resellerID, members)
+	rows, err := q.db.Query(ctx, Positions, day, resellerID, members)
 	if err != nil {
 		return nil, err
 	}
@@ -178,13 +178,13 @@ func (q *Queries) Positions(ctx context.Context, day calendar.Day, resellerID in
 	return items, nil
 }
 
-const saveDeparture = `-- name: SaveDeparture :exec
+const SaveDeparture = `-- name: SaveDeparture :exec
 INSERT INTO network.departures (reseller_id, member_id, successor_id, leaves_on) VALUES ($1, $2, $3, $4)
 ON CONFLICT (reseller_id, member_id) DO UPDATE SET successor_id = excluded.successor_id, leaves_on = excluded.leaves_on
 `
 
 func (q *Queries) SaveDeparture(ctx context.Context, resellerID int32, memberID int32, successorID int32, leavesOn calendar.Day) error {
-	_, err := q.db.Exec(ctx, saveDeparture,
+	_, err := q.db.Exec(ctx, SaveDeparture,
 		resellerID,
 		memberID,
 		successorID,
@@ -193,12 +193,12 @@ func (q *Queries) SaveDeparture(ctx context.Context, resellerID int32, memberID 
 	return err
 }
 
-const takeDepartures = `-- name: TakeDepartures :many
+const TakeDepartures = `-- name: TakeDepartures :many
 DELETE FROM network.departures WHERE leaves_on <= $1 RETURNING reseller_id, member_id, successor_id, leaves_on
 `
 
 func (q *Queries) TakeDepartures(ctx context.Context, leavesOn calendar.Day) ([]NetworkDeparture, error) {
-	rows, err := q.db.Query(ctx, takeDepartures, leavesOn)
+	rows, err := q.db.Query(ctx, TakeDepartures, leavesOn)
 	if err != nil {
 		return nil, err
 	}
@@ -222,21 +222,21 @@ func (q *Queries) TakeDepartures(ctx context.Context, leavesOn calendar.Day) ([]
 	return items, nil
 }
 
-const takeTurn = `-- name: TakeTurn :exec
+const TakeTurn = `-- name: TakeTurn :exec
 SELECT network.take_turn($1::integer)
 `
 
 func (q *Queries) TakeTurn(ctx context.Context, resellerID int32) error {
-	_, err := q.db.Exec(ctx, takeTurn, resellerID)
+	_, err := q.db.Exec(ctx, TakeTurn, resellerID)
 	return err
 }
 
-const teamOf = `-- name: TeamOf :many
+const TeamOf = `-- name: TeamOf :many
 SELECT code FROM network.teams WHERE reseller_id = $1 AND id = network.team_of($1, $2::integer, $3::date)
 `
 
 func (q *Queries) TeamOf(ctx context.Context, resellerID int32, memberID int32, day calendar.Day) ([]string, error) {
-	rows, err := q.db.Query(ctx, teamOf, resellerID, memberID, day)
+	rows, err := q.db.Query(ctx, TeamOf, resellerID, memberID, day)
 	if err != nil {
 		return nil, err
 	}
@@ -255,7 +255,7 @@ func (q *Queries) TeamOf(ctx context.Context, resellerID int32, memberID int32, 
 	return items, nil
 }
 
-const tops = `-- name: Tops :many
+const Tops = `-- name: Tops :many
 SELECT DISTINCT m.member_id FROM network.membership_teams m
 WHERE m.reseller_id = $1 AND m.valid_from <= $2::date AND coalesce(m.valid_until, 'infinity') > $2::date AND m.member_id > $3::integer AND NOT EXISTS (
     SELECT FROM network.team_hierarchies h WHERE h.reseller_id = m.reseller_id AND h.subordinate_id = m.member_id AND h.valid_from <= $2::date AND coalesce(h.valid_until, 'infinity') > $2::date)
@@ -263,7 +263,7 @@ ORDER BY 1 LIMIT $4
 `
 
 func (q *Queries) Tops(ctx context.Context, resellerID int32, day calendar.Day, after int32, most int32) ([]int32, error) {
-	rows, err := q.db.Query(ctx, tops,
+	rows, err := q.db.Query(ctx, Tops,
 		resellerID,
 		day,
 		after,
@@ -287,7 +287,7 @@ func (q *Queries) Tops(ctx context.Context, resellerID int32, day calendar.Day, 
 	return items, nil
 }
 
-const uncovered = `-- name: Uncovered :many
+const Uncovered = `-- name: Uncovered :many
 SELECT d.table_name, d.id, u.email, t.code AS team, lower(d.gap)::date AS gap_from, upper(d.gap)::date AS gap_until FROM (
     SELECT w.table_name, w.reseller_id, w.id, w.team_id, w.member_id, w.days, w.gap FROM network.dependants w WHERE w.reseller_id = $1 AND w.table_name = 'membership_portfolios' AND w.id = ANY ($2::integer[])
     UNION ALL SELECT w.table_name, w.reseller_id, w.id, w.team_id, w.member_id, w.days, w.gap FROM network.dependants w WHERE w.reseller_id = $1 AND w.table_name = 'team_hierarchies' AND w.id = ANY ($3::integer[])
@@ -306,7 +306,7 @@ type UncoveredRow struct {
 }
 
 func (q *Queries) Uncovered(ctx context.Context, resellerID int32, portfolios []int32, edges []int32, members []int32) ([]UncoveredRow, error) {
-	rows, err := q.db.Query(ctx, uncovered,
+	rows, err := q.db.Query(ctx, Uncovered,
 		resellerID,
 		portfolios,
 		edges,
@@ -337,12 +337,12 @@ func (q *Queries) Uncovered(ctx context.Context, resellerID int32, portfolios []
 	return items, nil
 }
 
-const userID = `-- name: UserID :one
+const UserID = `-- name: UserID :one
 SELECT public_id FROM identity.users WHERE reseller_id = $1 AND id = $2
 `
 
 func (q *Queries) UserID(ctx context.Context, resellerID int32, iD int32) (string, error) {
-	row := q.db.QueryRow(ctx, userID, resellerID, iD)
+	row := q.db.QueryRow(ctx, UserID, resellerID, iD)
 	var public_id string
 	err := row.Scan(&public_id)
 	return public_id, err

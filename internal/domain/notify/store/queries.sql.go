@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-const addDeliveries = `-- name: AddDeliveries :many
+const AddDeliveries = `-- name: AddDeliveries :many
 INSERT INTO integration.deliveries (reseller_id, webhook_id, event_id)
 SELECT w.reseller_id, w.id, e.id FROM integration.events e
 JOIN integration.webhooks w ON w.reseller_id IN (0, e.reseller_id) AND w.enabled AND w.created_at <= e.created_at
@@ -18,7 +18,7 @@ RETURNING id
 `
 
 func (q *Queries) AddDeliveries(ctx context.Context, events []int64) ([]int64, error) {
-	rows, err := q.db.Query(ctx, addDeliveries, events)
+	rows, err := q.db.Query(ctx, AddDeliveries, events)
 	if err != nil {
 		return nil, err
 	}
@@ -37,12 +37,12 @@ func (q *Queries) AddDeliveries(ctx context.Context, events []int64) ([]int64, e
 	return items, nil
 }
 
-const addWebhook = `-- name: AddWebhook :one
+const AddWebhook = `-- name: AddWebhook :one
 INSERT INTO integration.webhooks (reseller_id, url, event_types, sealed_secret) VALUES ($1, $2, $3, $4) RETURNING public_id
 `
 
 func (q *Queries) AddWebhook(ctx context.Context, resellerID int32, url string, eventTypes []string, sealedSecret []byte) (string, error) {
-	row := q.db.QueryRow(ctx, addWebhook,
+	row := q.db.QueryRow(ctx, AddWebhook,
 		resellerID,
 		url,
 		eventTypes,
@@ -53,12 +53,12 @@ func (q *Queries) AddWebhook(ctx context.Context, resellerID int32, url string, 
 	return public_id, err
 }
 
-const changeWebhook = `-- name: ChangeWebhook :exec
+const ChangeWebhook = `-- name: ChangeWebhook :exec
 UPDATE integration.webhooks SET url = $2, event_types = $3, enabled = $4 WHERE public_id = $1
 `
 
 func (q *Queries) ChangeWebhook(ctx context.Context, publicID string, url string, eventTypes []string, enabled bool) error {
-	_, err := q.db.Exec(ctx, changeWebhook,
+	_, err := q.db.Exec(ctx, ChangeWebhook,
 		publicID,
 		url,
 		eventTypes,
@@ -67,32 +67,32 @@ func (q *Queries) ChangeWebhook(ctx context.Context, publicID string, url string
 	return err
 }
 
-const countWebhooks = `-- name: CountWebhooks :one
+const CountWebhooks = `-- name: CountWebhooks :one
 SELECT count(*) FROM integration.webhooks WHERE reseller_id = $1 AND deleted_at IS NULL
 `
 
 func (q *Queries) CountWebhooks(ctx context.Context, resellerID int32) (int64, error) {
-	row := q.db.QueryRow(ctx, countWebhooks, resellerID)
+	row := q.db.QueryRow(ctx, CountWebhooks, resellerID)
 	var count int64
 	err := row.Scan(&count)
 	return count, err
 }
 
-const disableWebhook = `-- name: DisableWebhook :exec
+const DisableWebhook = `-- name: DisableWebhook :exec
 UPDATE integration.webhooks SET enabled = false WHERE public_id = $1
 `
 
 func (q *Queries) DisableWebhook(ctx context.Context, publicID string) error {
-	_, err := q.db.Exec(ctx, disableWebhook, publicID)
+	_, err := q.db.Exec(ctx, DisableWebhook, publicID)
 	return err
 }
 
-const eventTypes = `-- name: EventTypes :many
+const EventTypes = `-- name: EventTypes :many
 SELECT type FROM integration.event_types ORDER BY type
 `
 
 func (q *Queries) EventTypes(ctx context.Context) ([]string, error) {
-	rows, err := q.db.Query(ctx, eventTypes)
+	rows, err := q.db.Query(ctx, EventTypes)
 	if err != nil {
 		return nil, err
 	}
@@ -111,16 +111,16 @@ func (q *Queries) EventTypes(ctx context.Context) ([]string, error) {
 	return items, nil
 }
 
-const noteAttempt = `-- name: NoteAttempt :exec
+const NoteAttempt = `-- name: NoteAttempt :exec
 UPDATE integration.deliveries SET status = $2, attempts = attempts || $3::jsonb WHERE id = $1
 `
 
 func (q *Queries) NoteAttempt(ctx context.Context, iD int64, status string, attempt []byte) error {
-	_, err := q.db.Exec(ctx, noteAttempt, iD, status, attempt)
+	_, err := q.db.Exec(ctx, NoteAttempt, iD, status, attempt)
 	return err
 }
 
-const pendingDelivery = `-- name: PendingDelivery :many
+const PendingDelivery = `-- name: PendingDelivery :many
 SELECT w.public_id AS webhook, w.url, w.enabled, w.sealed_secret, e.public_id AS event, e.type, e.created_at,
        (e.data || jsonb_strip_nulls(jsonb_build_object('reseller', r.slug, 'subscription', s.code)))::jsonb AS data
 FROM integration.deliveries d
@@ -143,7 +143,7 @@ type PendingDeliveryRow struct {
 }
 
 func (q *Queries) PendingDelivery(ctx context.Context, id int64) ([]PendingDeliveryRow, error) {
-	rows, err := q.db.Query(ctx, pendingDelivery, id)
+	rows, err := q.db.Query(ctx, PendingDelivery, id)
 	if err != nil {
 		return nil, err
 	}
@@ -171,23 +171,23 @@ func (q *Queries) PendingDelivery(ctx context.Context, id int64) ([]PendingDeliv
 	return items, nil
 }
 
-const removeWebhook = `-- name: RemoveWebhook :exec
+const RemoveWebhook = `-- name: RemoveWebhook :exec
 UPDATE integration.webhooks SET deleted_at = clock_timestamp(), enabled = false WHERE public_id = $1
 `
 
 func (q *Queries) RemoveWebhook(ctx context.Context, publicID string) error {
-	_, err := q.db.Exec(ctx, removeWebhook, publicID)
+	_, err := q.db.Exec(ctx, RemoveWebhook, publicID)
 	return err
 }
 
-const replay = `-- name: Replay :many
+const Replay = `-- name: Replay :many
 INSERT INTO integration.deliveries (reseller_id, webhook_id, event_id)
 SELECT d.reseller_id, d.webhook_id, d.event_id FROM integration.deliveries d WHERE d.id = $1 AND d.reseller_id = $2
 RETURNING id
 `
 
 func (q *Queries) Replay(ctx context.Context, iD int64, resellerID int32) ([]int64, error) {
-	rows, err := q.db.Query(ctx, replay, iD, resellerID)
+	rows, err := q.db.Query(ctx, Replay, iD, resellerID)
 	if err != nil {
 		return nil, err
 	}
@@ -206,14 +206,14 @@ func (q *Queries) Replay(ctx context.Context, iD int64, resellerID int32) ([]int
 	return items, nil
 }
 
-const takeEvents = `-- name: TakeEvents :many
+const TakeEvents = `-- name: TakeEvents :many
 UPDATE integration.events SET published = true WHERE id = ANY (ARRAY(
     SELECT e.id FROM integration.events e WHERE NOT e.published ORDER BY e.id LIMIT $1 FOR NO KEY UPDATE SKIP LOCKED))
 RETURNING id
 `
 
 func (q *Queries) TakeEvents(ctx context.Context, most int32) ([]int64, error) {
-	rows, err := q.db.Query(ctx, takeEvents, most)
+	rows, err := q.db.Query(ctx, TakeEvents, most)
 	if err != nil {
 		return nil, err
 	}

@@ -11,16 +11,16 @@ import (
 	"tronco/internal/value/money"
 )
 
-const addDraft = `-- name: AddDraft :exec
+const AddDraft = `-- name: AddDraft :exec
 INSERT INTO pricing.price_versions (effective_from) VALUES ($1) ON CONFLICT DO NOTHING
 `
 
 func (q *Queries) AddDraft(ctx context.Context, effectiveFrom calendar.Day) error {
-	_, err := q.db.Exec(ctx, addDraft, effectiveFrom)
+	_, err := q.db.Exec(ctx, AddDraft, effectiveFrom)
 	return err
 }
 
-const addTier = `-- name: AddTier :exec
+const AddTier = `-- name: AddTier :exec
 INSERT INTO pricing.price_tiers (price_version, code, min_commitment_cents, did_cents, channel_cents, landline_cents_per_min, mobile_cents_per_min)
 VALUES ($1, $2, $3, $4, $5, $6, $7)
 `
@@ -36,7 +36,7 @@ type AddTierParams struct {
 }
 
 func (q *Queries) AddTier(ctx context.Context, arg AddTierParams) error {
-	_, err := q.db.Exec(ctx, addTier,
+	_, err := q.db.Exec(ctx, AddTier,
 		arg.PriceVersion,
 		arg.Code,
 		arg.MinCommitmentCents,
@@ -48,16 +48,16 @@ func (q *Queries) AddTier(ctx context.Context, arg AddTierParams) error {
 	return err
 }
 
-const clearTiers = `-- name: ClearTiers :exec
+const ClearTiers = `-- name: ClearTiers :exec
 DELETE FROM pricing.price_tiers WHERE price_version = $1
 `
 
 func (q *Queries) ClearTiers(ctx context.Context, priceVersion calendar.Day) error {
-	_, err := q.db.Exec(ctx, clearTiers, priceVersion)
+	_, err := q.db.Exec(ctx, ClearTiers, priceVersion)
 	return err
 }
 
-const closedModes = `-- name: ClosedModes :many
+const ClosedModes = `-- name: ClosedModes :many
 SELECT DISTINCT reseller_id, month, billing_mode FROM billing.standings
 `
 
@@ -68,7 +68,7 @@ type ClosedModesRow struct {
 }
 
 func (q *Queries) ClosedModes(ctx context.Context) ([]ClosedModesRow, error) {
-	rows, err := q.db.Query(ctx, closedModes)
+	rows, err := q.db.Query(ctx, ClosedModes)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func (q *Queries) ClosedModes(ctx context.Context) ([]ClosedModesRow, error) {
 	return items, nil
 }
 
-const latestContract = `-- name: LatestContract :many
+const LatestContract = `-- name: LatestContract :many
 SELECT price_version, tier FROM pricing.reseller_contracts WHERE reseller_id = $1 ORDER BY valid_from DESC LIMIT 1
 `
 
@@ -97,7 +97,7 @@ type LatestContractRow struct {
 }
 
 func (q *Queries) LatestContract(ctx context.Context, resellerID int32) ([]LatestContractRow, error) {
-	rows, err := q.db.Query(ctx, latestContract, resellerID)
+	rows, err := q.db.Query(ctx, LatestContract, resellerID)
 	if err != nil {
 		return nil, err
 	}
@@ -116,12 +116,12 @@ func (q *Queries) LatestContract(ctx context.Context, resellerID int32) ([]Lates
 	return items, nil
 }
 
-const lockDraft = `-- name: LockDraft :many
+const LockDraft = `-- name: LockDraft :many
 SELECT id FROM pricing.price_versions WHERE effective_from = $1 AND NOT published FOR UPDATE
 `
 
 func (q *Queries) LockDraft(ctx context.Context, effectiveFrom calendar.Day) ([]int32, error) {
-	rows, err := q.db.Query(ctx, lockDraft, effectiveFrom)
+	rows, err := q.db.Query(ctx, LockDraft, effectiveFrom)
 	if err != nil {
 		return nil, err
 	}
@@ -140,16 +140,16 @@ func (q *Queries) LockDraft(ctx context.Context, effectiveFrom calendar.Day) ([]
 	return items, nil
 }
 
-const publish = `-- name: Publish :exec
+const Publish = `-- name: Publish :exec
 UPDATE pricing.price_versions SET published = true WHERE effective_from = $1
 `
 
 func (q *Queries) Publish(ctx context.Context, effectiveFrom calendar.Day) error {
-	_, err := q.db.Exec(ctx, publish, effectiveFrom)
+	_, err := q.db.Exec(ctx, Publish, effectiveFrom)
 	return err
 }
 
-const publishedTiers = `-- name: PublishedTiers :many
+const PublishedTiers = `-- name: PublishedTiers :many
 SELECT t.price_version, t.code, t.min_commitment_cents, t.did_cents, t.channel_cents, t.landline_cents_per_min, t.mobile_cents_per_min
 FROM pricing.price_tiers t JOIN pricing.price_versions v ON v.effective_from = t.price_version
 WHERE v.published ORDER BY t.price_version, t.id
@@ -166,7 +166,7 @@ type PublishedTiersRow struct {
 }
 
 func (q *Queries) PublishedTiers(ctx context.Context) ([]PublishedTiersRow, error) {
-	rows, err := q.db.Query(ctx, publishedTiers)
+	rows, err := q.db.Query(ctx, PublishedTiers)
 	if err != nil {
 		return nil, err
 	}
@@ -193,16 +193,16 @@ func (q *Queries) PublishedTiers(ctx context.Context) ([]PublishedTiersRow, erro
 	return items, nil
 }
 
-const removeDraft = `-- name: RemoveDraft :exec
+const RemoveDraft = `-- name: RemoveDraft :exec
 DELETE FROM pricing.price_versions WHERE effective_from = $1
 `
 
 func (q *Queries) RemoveDraft(ctx context.Context, effectiveFrom calendar.Day) error {
-	_, err := q.db.Exec(ctx, removeDraft, effectiveFrom)
+	_, err := q.db.Exec(ctx, RemoveDraft, effectiveFrom)
 	return err
 }
 
-const saveOverride = `-- name: SaveOverride :exec
+const SaveOverride = `-- name: SaveOverride :exec
 INSERT INTO pricing.tier_overrides (reseller_id, tier, did_cents, channel_cents, landline_cents_per_min, mobile_cents_per_min)
 VALUES ($1, $2, $3, $4, $5, $6)
 ON CONFLICT (reseller_id, tier) DO UPDATE SET did_cents = excluded.did_cents, channel_cents = excluded.channel_cents,
@@ -219,7 +219,7 @@ type SaveOverrideParams struct {
 }
 
 func (q *Queries) SaveOverride(ctx context.Context, arg SaveOverrideParams) error {
-	_, err := q.db.Exec(ctx, saveOverride,
+	_, err := q.db.Exec(ctx, SaveOverride,
 		arg.ResellerID,
 		arg.Tier,
 		arg.DidCents,
@@ -230,17 +230,17 @@ func (q *Queries) SaveOverride(ctx context.Context, arg SaveOverrideParams) erro
 	return err
 }
 
-const saveTierTable = `-- name: SaveTierTable :exec
+const SaveTierTable = `-- name: SaveTierTable :exec
 INSERT INTO pricing.tier_tables (reseller_id, price_version, markup_pct) VALUES ($1, $2, $3)
 ON CONFLICT (reseller_id) DO UPDATE SET price_version = excluded.price_version, markup_pct = excluded.markup_pct
 `
 
 func (q *Queries) SaveTierTable(ctx context.Context, resellerID int32, priceVersion calendar.Day, markupPct money.Percent) error {
-	_, err := q.db.Exec(ctx, saveTierTable, resellerID, priceVersion, markupPct)
+	_, err := q.db.Exec(ctx, SaveTierTable, resellerID, priceVersion, markupPct)
 	return err
 }
 
-const tierTable = `-- name: TierTable :many
+const TierTable = `-- name: TierTable :many
 SELECT t.price_version, t.markup_pct, o.tier, o.did_cents, o.channel_cents, o.landline_cents_per_min, o.mobile_cents_per_min
 FROM pricing.tier_tables t LEFT JOIN pricing.tier_overrides o USING (reseller_id)
 WHERE t.reseller_id = $1
@@ -257,7 +257,7 @@ type TierTableRow struct {
 }
 
 func (q *Queries) TierTable(ctx context.Context, resellerID int32) ([]TierTableRow, error) {
-	rows, err := q.db.Query(ctx, tierTable, resellerID)
+	rows, err := q.db.Query(ctx, TierTable, resellerID)
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 	"tronco/internal/value/calendar"
 )
 
-const accountsInForce = `-- name: AccountsInForce :many
+const AccountsInForce = `-- name: AccountsInForce :many
 SELECT a.accountcode, a.reseller_id, a.subscription_id,
     coalesce(
         (SELECT quantity FROM telco.channels k WHERE k.reseller_id = a.reseller_id AND k.subscription_id = a.subscription_id AND daterange(k.valid_from, k.valid_until) @> $1::date),
@@ -40,7 +40,7 @@ type AccountsInForceRow struct {
 
 // Channels are -1 where nothing limits them. Until a default domain is set, every account code counts.
 func (q *Queries) AccountsInForce(ctx context.Context, today calendar.Day, everyone bool, resellers []int32) ([]AccountsInForceRow, error) {
-	rows, err := q.db.Query(ctx, accountsInForce, today, everyone, resellers)
+	rows, err := q.db.Query(ctx, AccountsInForce, today, everyone, resellers)
 	if err != nil {
 		return nil, err
 	}
@@ -67,24 +67,24 @@ func (q *Queries) AccountsInForce(ctx context.Context, today calendar.Day, every
 	return items, nil
 }
 
-const adopt = `-- name: Adopt :execrows
+const Adopt = `-- name: Adopt :execrows
 UPDATE provisioning.subscribers SET origin = 'adopted', obstacle = '' WHERE accountcode = ANY ($1::text[]) AND status = 'found'
 `
 
 func (q *Queries) Adopt(ctx context.Context, codes []string) (int64, error) {
-	result, err := q.db.Exec(ctx, adopt, codes)
+	result, err := q.db.Exec(ctx, Adopt, codes)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
 }
 
-const allowlist = `-- name: Allowlist :many
+const Allowlist = `-- name: Allowlist :many
 SELECT name FROM provisioning.lab_allowlist ORDER BY name
 `
 
 func (q *Queries) Allowlist(ctx context.Context) ([]string, error) {
-	rows, err := q.db.Query(ctx, allowlist)
+	rows, err := q.db.Query(ctx, Allowlist)
 	if err != nil {
 		return nil, err
 	}
@@ -103,41 +103,41 @@ func (q *Queries) Allowlist(ctx context.Context) ([]string, error) {
 	return items, nil
 }
 
-const askCheck = `-- name: AskCheck :execrows
+const AskCheck = `-- name: AskCheck :execrows
 UPDATE provisioning.subscribers SET to_check = true, next_try_at = 'epoch' WHERE accountcode = ANY ($1::text[]) AND status = 'done'
 `
 
 func (q *Queries) AskCheck(ctx context.Context, codes []string) (int64, error) {
-	result, err := q.db.Exec(ctx, askCheck, codes)
+	result, err := q.db.Exec(ctx, AskCheck, codes)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
 }
 
-const askCheckOfAll = `-- name: AskCheckOfAll :exec
+const AskCheckOfAll = `-- name: AskCheckOfAll :exec
 UPDATE provisioning.subscribers SET to_check = true WHERE status = 'done'
 `
 
 func (q *Queries) AskCheckOfAll(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, askCheckOfAll)
+	_, err := q.db.Exec(ctx, AskCheckOfAll)
 	return err
 }
 
-const askPassword = `-- name: AskPassword :execrows
+const AskPassword = `-- name: AskPassword :execrows
 UPDATE provisioning.subscribers SET password_asked_at = clock_timestamp()
 WHERE accountcode = $1 AND reseller_id = $2 AND subscription_id = $3 AND origin IN ('created', 'adopted')
 `
 
 func (q *Queries) AskPassword(ctx context.Context, accountcode string, resellerID int32, subscriptionID int32) (int64, error) {
-	result, err := q.db.Exec(ctx, askPassword, accountcode, resellerID, subscriptionID)
+	result, err := q.db.Exec(ctx, AskPassword, accountcode, resellerID, subscriptionID)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
 }
 
-const claimants = `-- name: Claimants :many
+const Claimants = `-- name: Claimants :many
 SELECT accountcode, origin FROM provisioning.subscribers WHERE claimed @> ARRAY[$1::text] AND accountcode <> $2
 `
 
@@ -147,7 +147,7 @@ type ClaimantsRow struct {
 }
 
 func (q *Queries) Claimants(ctx context.Context, number string, accountcode string) ([]ClaimantsRow, error) {
-	rows, err := q.db.Query(ctx, claimants, number, accountcode)
+	rows, err := q.db.Query(ctx, Claimants, number, accountcode)
 	if err != nil {
 		return nil, err
 	}
@@ -166,7 +166,7 @@ func (q *Queries) Claimants(ctx context.Context, number string, accountcode stri
 	return items, nil
 }
 
-const confirm = `-- name: Confirm :exec
+const Confirm = `-- name: Confirm :exec
 UPDATE provisioning.subscribers SET confirmed = $1, in_doubt = revision <> $2, obstacle = '', problem = '', tries = 0, next_try_at = 'epoch',
     claimed = CASE WHEN revision = $2 THEN $3::text[] ELSE claimed END, differences = $4, checked_at = $5::timestamptz, to_check = false
 WHERE accountcode = $6
@@ -182,7 +182,7 @@ type ConfirmParams struct {
 }
 
 func (q *Queries) Confirm(ctx context.Context, arg ConfirmParams) error {
-	_, err := q.db.Exec(ctx, confirm,
+	_, err := q.db.Exec(ctx, Confirm,
 		arg.Confirmed,
 		arg.Revision,
 		arg.Claimed,
@@ -193,12 +193,12 @@ func (q *Queries) Confirm(ctx context.Context, arg ConfirmParams) error {
 	return err
 }
 
-const connection = `-- name: Connection :one
+const Connection = `-- name: Connection :one
 SELECT id, address, connected, live, mark, domain, profile, area_code, rate_plan, blocked_rate_plan, confirmed_by FROM provisioning.connection
 `
 
 func (q *Queries) Connection(ctx context.Context) (ProvisioningConnection, error) {
-	row := q.db.QueryRow(ctx, connection)
+	row := q.db.QueryRow(ctx, Connection)
 	var i ProvisioningConnection
 	err := row.Scan(
 		&i.ID,
@@ -216,7 +216,7 @@ func (q *Queries) Connection(ctx context.Context) (ProvisioningConnection, error
 	return i, err
 }
 
-const counts = `-- name: Counts :one
+const Counts = `-- name: Counts :one
 SELECT count(*) AS subscribers, count(*) FILTER (WHERE status = 'pending') AS pending, count(*) FILTER (WHERE status IN ('failed', 'taken')) AS failed,
     count(*) FILTER (WHERE status = 'lab') AS lab, count(*) FILTER (WHERE status = 'found') AS found,
     count(*) FILTER (WHERE status = 'done' AND differences <> '[]') AS differing, count(*) FILTER (WHERE status = 'done' AND to_check) AS to_check,
@@ -238,7 +238,7 @@ type CountsRow struct {
 }
 
 func (q *Queries) Counts(ctx context.Context, resellerID int32) (CountsRow, error) {
-	row := q.db.QueryRow(ctx, counts, resellerID)
+	row := q.db.QueryRow(ctx, Counts, resellerID)
 	var i CountsRow
 	err := row.Scan(
 		&i.Subscribers,
@@ -254,7 +254,7 @@ func (q *Queries) Counts(ctx context.Context, resellerID int32) (CountsRow, erro
 	return i, err
 }
 
-const domainOf = `-- name: DomainOf :many
+const DomainOf = `-- name: DomainOf :many
 SELECT coalesce(
     (SELECT host FROM provisioning.domains WHERE reseller_id = r.id), (SELECT nullif(domain, '') FROM provisioning.connection),
     (SELECT split_part(accountcode, '@', 2) FROM telco.sip_accounts WHERE reseller_id = r.id AND accountcode ~ '^[^@]+@[a-z0-9.-]+$' GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1),
@@ -263,7 +263,7 @@ FROM tenancy.resellers r WHERE r.id = $1
 `
 
 func (q *Queries) DomainOf(ctx context.Context, id int32) ([]string, error) {
-	rows, err := q.db.Query(ctx, domainOf, id)
+	rows, err := q.db.Query(ctx, DomainOf, id)
 	if err != nil {
 		return nil, err
 	}
@@ -282,7 +282,7 @@ func (q *Queries) DomainOf(ctx context.Context, id int32) ([]string, error) {
 	return items, nil
 }
 
-const domains = `-- name: Domains :many
+const Domains = `-- name: Domains :many
 SELECT r.slug AS reseller, d.host AS domain FROM provisioning.domains d JOIN tenancy.resellers r ON r.id = d.reseller_id ORDER BY r.slug
 `
 
@@ -292,7 +292,7 @@ type DomainsRow struct {
 }
 
 func (q *Queries) Domains(ctx context.Context) ([]DomainsRow, error) {
-	rows, err := q.db.Query(ctx, domains)
+	rows, err := q.db.Query(ctx, Domains)
 	if err != nil {
 		return nil, err
 	}
@@ -311,22 +311,22 @@ func (q *Queries) Domains(ctx context.Context) ([]DomainsRow, error) {
 	return items, nil
 }
 
-const doubtAll = `-- name: DoubtAll :exec
+const DoubtAll = `-- name: DoubtAll :exec
 UPDATE provisioning.subscribers SET in_doubt = true, obstacle = '', problem = '', next_try_at = 'epoch', revision = nextval('provisioning.revisions')
 `
 
 func (q *Queries) DoubtAll(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, doubtAll)
+	_, err := q.db.Exec(ctx, DoubtAll)
 	return err
 }
 
-const due = `-- name: Due :many
+const Due = `-- name: Due :many
 SELECT id, accountcode, reseller_id, subscription_id, origin, wanted, confirmed, in_doubt, claimed, ended_on, revision, obstacle, status, problem, tries, next_try_at, to_check, checked_at, differences, done_by_hand_at, password_asked_at FROM provisioning.subscribers WHERE status IN ('pending', 'failed') AND next_try_at <= $1 ORDER BY revision DESC LIMIT $2
 `
 
 // The latest first, so that a block does not wait behind a whole carrier's first pass.
 func (q *Queries) Due(ctx context.Context, nextTryAt time.Time, limit int32) ([]ProvisioningSubscriber, error) {
-	rows, err := q.db.Query(ctx, due, nextTryAt, limit)
+	rows, err := q.db.Query(ctx, Due, nextTryAt, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -367,7 +367,7 @@ func (q *Queries) Due(ctx context.Context, nextTryAt time.Time, limit int32) ([]
 	return items, nil
 }
 
-const fail = `-- name: Fail :exec
+const Fail = `-- name: Fail :exec
 UPDATE provisioning.subscribers SET obstacle = $1, problem = $2, next_try_at = $3 WHERE accountcode = $4 AND revision = $5
 `
 
@@ -380,7 +380,7 @@ type FailParams struct {
 }
 
 func (q *Queries) Fail(ctx context.Context, arg FailParams) error {
-	_, err := q.db.Exec(ctx, fail,
+	_, err := q.db.Exec(ctx, Fail,
 		arg.Obstacle,
 		arg.Problem,
 		arg.NextTryAt,
@@ -390,34 +390,34 @@ func (q *Queries) Fail(ctx context.Context, arg FailParams) error {
 	return err
 }
 
-const forget = `-- name: Forget :exec
+const Forget = `-- name: Forget :exec
 DELETE FROM provisioning.subscribers WHERE accountcode = ANY ($1::text[])
 `
 
 func (q *Queries) Forget(ctx context.Context, codes []string) error {
-	_, err := q.db.Exec(ctx, forget, codes)
+	_, err := q.db.Exec(ctx, Forget, codes)
 	return err
 }
 
-const forgetRemoved = `-- name: ForgetRemoved :exec
+const ForgetRemoved = `-- name: ForgetRemoved :exec
 DELETE FROM provisioning.subscribers WHERE status = 'done' AND wanted ->> 'phase' = 'gone'
 `
 
 func (q *Queries) ForgetRemoved(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, forgetRemoved)
+	_, err := q.db.Exec(ctx, ForgetRemoved)
 	return err
 }
 
-const forgetSwitch = `-- name: ForgetSwitch :exec
+const ForgetSwitch = `-- name: ForgetSwitch :exec
 UPDATE provisioning.subscribers SET origin = CASE origin WHEN 'new' THEN 'new' ELSE 'unknown' END, confirmed = NULL, differences = '[]', to_check = false, checked_at = NULL
 `
 
 func (q *Queries) ForgetSwitch(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, forgetSwitch)
+	_, err := q.db.Exec(ctx, ForgetSwitch)
 	return err
 }
 
-const holderToday = `-- name: HolderToday :many
+const HolderToday = `-- name: HolderToday :many
 SELECT reseller_id, subscription_id FROM telco.sip_accounts WHERE accountcode = $1 AND (valid_until IS NULL OR valid_until > $2::date) AND valid_from <= $2::date
 `
 
@@ -427,7 +427,7 @@ type HolderTodayRow struct {
 }
 
 func (q *Queries) HolderToday(ctx context.Context, accountcode string, today calendar.Day) ([]HolderTodayRow, error) {
-	rows, err := q.db.Query(ctx, holderToday, accountcode, today)
+	rows, err := q.db.Query(ctx, HolderToday, accountcode, today)
 	if err != nil {
 		return nil, err
 	}
@@ -446,32 +446,32 @@ func (q *Queries) HolderToday(ctx context.Context, accountcode string, today cal
 	return items, nil
 }
 
-const holdsLater = `-- name: HoldsLater :one
+const HoldsLater = `-- name: HoldsLater :one
 SELECT EXISTS (SELECT FROM telco.sip_accounts WHERE accountcode = $1 AND valid_from > $2::date)
 `
 
 func (q *Queries) HoldsLater(ctx context.Context, accountcode string, today calendar.Day) (bool, error) {
-	row := q.db.QueryRow(ctx, holdsLater, accountcode, today)
+	row := q.db.QueryRow(ctx, HoldsLater, accountcode, today)
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err
 }
 
-const lockAccount = `-- name: LockAccount :exec
+const LockAccount = `-- name: LockAccount :exec
 SELECT pg_advisory_xact_lock(7518, hashtext($1::text))
 `
 
 func (q *Queries) LockAccount(ctx context.Context, accountcode string) error {
-	_, err := q.db.Exec(ctx, lockAccount, accountcode)
+	_, err := q.db.Exec(ctx, LockAccount, accountcode)
 	return err
 }
 
-const lockConnection = `-- name: LockConnection :one
+const LockConnection = `-- name: LockConnection :one
 SELECT id, address, connected, live, mark, domain, profile, area_code, rate_plan, blocked_rate_plan, confirmed_by FROM provisioning.connection FOR UPDATE
 `
 
 func (q *Queries) LockConnection(ctx context.Context) (ProvisioningConnection, error) {
-	row := q.db.QueryRow(ctx, lockConnection)
+	row := q.db.QueryRow(ctx, LockConnection)
 	var i ProvisioningConnection
 	err := row.Scan(
 		&i.ID,
@@ -489,68 +489,68 @@ func (q *Queries) LockConnection(ctx context.Context) (ProvisioningConnection, e
 	return i, err
 }
 
-const markDone = `-- name: MarkDone :execrows
+const MarkDone = `-- name: MarkDone :execrows
 UPDATE provisioning.subscribers SET confirmed = wanted, in_doubt = false, obstacle = '', problem = '', done_by_hand_at = clock_timestamp(),
     origin = CASE WHEN origin = 'new' AND obstacle <> 'taken' THEN 'unknown' ELSE origin END
 WHERE accountcode = ANY ($1::text[]) AND status <> 'done'
 `
 
 func (q *Queries) MarkDone(ctx context.Context, codes []string) (int64, error) {
-	result, err := q.db.Exec(ctx, markDone, codes)
+	result, err := q.db.Exec(ctx, MarkDone, codes)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
 }
 
-const mayWrite = `-- name: MayWrite :one
+const MayWrite = `-- name: MayWrite :one
 SELECT (c.address = $1 AND (c.live OR NOT EXISTS (
     SELECT FROM unnest($2::text[]) AS asked (name) WHERE NOT EXISTS (SELECT FROM provisioning.lab_allowlist l WHERE l.name = asked.name))))::boolean
 FROM provisioning.connection c
 `
 
 func (q *Queries) MayWrite(ctx context.Context, address string, names []string) (bool, error) {
-	row := q.db.QueryRow(ctx, mayWrite, address, names)
+	row := q.db.QueryRow(ctx, MayWrite, address, names)
 	var column_1 bool
 	err := row.Scan(&column_1)
 	return column_1, err
 }
 
-const noteChanges = `-- name: NoteChanges :exec
+const NoteChanges = `-- name: NoteChanges :exec
 INSERT INTO provisioning.changes SELECT DISTINCT unnest($1::integer[])
 `
 
 func (q *Queries) NoteChanges(ctx context.Context, resellers []int32) error {
-	_, err := q.db.Exec(ctx, noteChanges, resellers)
+	_, err := q.db.Exec(ctx, NoteChanges, resellers)
 	return err
 }
 
-const noteChecked = `-- name: NoteChecked :exec
+const NoteChecked = `-- name: NoteChecked :exec
 UPDATE provisioning.subscribers SET to_check = false, problem = '', checked_at = $1::timestamptz, differences = $2,
     revision = CASE WHEN differences = $2 THEN revision ELSE nextval('provisioning.revisions') END
 WHERE accountcode = $3 AND status = 'done'
 `
 
 func (q *Queries) NoteChecked(ctx context.Context, at time.Time, differences []byte, accountcode string) error {
-	_, err := q.db.Exec(ctx, noteChecked, at, differences, accountcode)
+	_, err := q.db.Exec(ctx, NoteChecked, at, differences, accountcode)
 	return err
 }
 
-const noteCreated = `-- name: NoteCreated :exec
+const NoteCreated = `-- name: NoteCreated :exec
 UPDATE provisioning.subscribers SET origin = 'created' WHERE accountcode = $1
 `
 
 func (q *Queries) NoteCreated(ctx context.Context, accountcode string) error {
-	_, err := q.db.Exec(ctx, noteCreated, accountcode)
+	_, err := q.db.Exec(ctx, NoteCreated, accountcode)
 	return err
 }
 
-const noteRefusal = `-- name: NoteRefusal :exec
+const NoteRefusal = `-- name: NoteRefusal :exec
 INSERT INTO provisioning.lab_refusals (action, accountcode, number, asked_by) VALUES ($1, $2, $3, $4)
 `
 
 func (q *Queries) NoteRefusal(ctx context.Context, action string, accountcode string, number string, askedBy string) error {
-	_, err := q.db.Exec(ctx, noteRefusal,
+	_, err := q.db.Exec(ctx, NoteRefusal,
 		action,
 		accountcode,
 		number,
@@ -559,13 +559,13 @@ func (q *Queries) NoteRefusal(ctx context.Context, action string, accountcode st
 	return err
 }
 
-const noteStranger = `-- name: NoteStranger :exec
+const NoteStranger = `-- name: NoteStranger :exec
 UPDATE provisioning.subscribers SET obstacle = $1, problem = '', tries = 0, next_try_at = 'epoch', differences = $2, checked_at = $3::timestamptz
 WHERE accountcode = $4 AND origin IN ('unknown', 'new')
 `
 
 func (q *Queries) NoteStranger(ctx context.Context, obstacle string, differences []byte, at time.Time, accountcode string) error {
-	_, err := q.db.Exec(ctx, noteStranger,
+	_, err := q.db.Exec(ctx, NoteStranger,
 		obstacle,
 		differences,
 		at,
@@ -574,16 +574,16 @@ func (q *Queries) NoteStranger(ctx context.Context, obstacle string, differences
 	return err
 }
 
-const noteUsed = `-- name: NoteUsed :exec
+const NoteUsed = `-- name: NoteUsed :exec
 INSERT INTO provisioning.used_codes (reseller_id, accountcode, issued) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
 `
 
 func (q *Queries) NoteUsed(ctx context.Context, resellerID int32, accountcode string, issued bool) error {
-	_, err := q.db.Exec(ctx, noteUsed, resellerID, accountcode, issued)
+	_, err := q.db.Exec(ctx, NoteUsed, resellerID, accountcode, issued)
 	return err
 }
 
-const openWithEmptyWallet = `-- name: OpenWithEmptyWallet :many
+const OpenWithEmptyWallet = `-- name: OpenWithEmptyWallet :many
 SELECT s.reseller_id, s.subscription_id FROM control.blocks b JOIN provisioning.subscribers s ON s.reseller_id = b.reseller_id AND s.subscription_id = b.account
 WHERE b.lifted_at IS NULL AND b.reason = 'empty_wallet' AND NOT (s.wanted -> 'blocked')::boolean
 `
@@ -594,7 +594,7 @@ type OpenWithEmptyWalletRow struct {
 }
 
 func (q *Queries) OpenWithEmptyWallet(ctx context.Context) ([]OpenWithEmptyWalletRow, error) {
-	rows, err := q.db.Query(ctx, openWithEmptyWallet)
+	rows, err := q.db.Query(ctx, OpenWithEmptyWallet)
 	if err != nil {
 		return nil, err
 	}
@@ -613,72 +613,72 @@ func (q *Queries) OpenWithEmptyWallet(ctx context.Context) ([]OpenWithEmptyWalle
 	return items, nil
 }
 
-const putOffCheck = `-- name: PutOffCheck :exec
+const PutOffCheck = `-- name: PutOffCheck :exec
 UPDATE provisioning.subscribers SET next_try_at = $2, problem = $3 WHERE accountcode = $1 AND status = 'done'
 `
 
 func (q *Queries) PutOffCheck(ctx context.Context, accountcode string, nextTryAt time.Time, problem string) error {
-	_, err := q.db.Exec(ctx, putOffCheck, accountcode, nextTryAt, problem)
+	_, err := q.db.Exec(ctx, PutOffCheck, accountcode, nextTryAt, problem)
 	return err
 }
 
-const putRight = `-- name: PutRight :execrows
+const PutRight = `-- name: PutRight :execrows
 UPDATE provisioning.subscribers SET in_doubt = true, next_try_at = 'epoch', revision = nextval('provisioning.revisions'),
     claimed = claimed || ARRAY(SELECT d ->> 'number' FROM jsonb_array_elements(differences) d WHERE d ->> 'kind' = 'extra_did')
 WHERE accountcode = ANY ($1::text[]) AND status = 'done' AND differences <> '[]'
 `
 
 func (q *Queries) PutRight(ctx context.Context, codes []string) (int64, error) {
-	result, err := q.db.Exec(ctx, putRight, codes)
+	result, err := q.db.Exec(ctx, PutRight, codes)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
 }
 
-const releaseFromLab = `-- name: ReleaseFromLab :exec
+const ReleaseFromLab = `-- name: ReleaseFromLab :exec
 UPDATE provisioning.subscribers SET obstacle = '', problem = '', next_try_at = 'epoch', revision = nextval('provisioning.revisions')
 WHERE status <> 'done' AND (obstacle = 'lab' OR obstacle = '' AND tries > 0)
 `
 
 func (q *Queries) ReleaseFromLab(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, releaseFromLab)
+	_, err := q.db.Exec(ctx, ReleaseFromLab)
 	return err
 }
 
-const removeDomain = `-- name: RemoveDomain :exec
+const RemoveDomain = `-- name: RemoveDomain :exec
 DELETE FROM provisioning.domains WHERE reseller_id = $1
 `
 
 func (q *Queries) RemoveDomain(ctx context.Context, resellerID int32) error {
-	_, err := q.db.Exec(ctx, removeDomain, resellerID)
+	_, err := q.db.Exec(ctx, RemoveDomain, resellerID)
 	return err
 }
 
-const retry = `-- name: Retry :execrows
+const Retry = `-- name: Retry :execrows
 UPDATE provisioning.subscribers SET obstacle = '', problem = '', next_try_at = 'epoch'
 WHERE accountcode = ANY ($1::text[]) AND status NOT IN ('done', 'pending')
 `
 
 func (q *Queries) Retry(ctx context.Context, codes []string) (int64, error) {
-	result, err := q.db.Exec(ctx, retry, codes)
+	result, err := q.db.Exec(ctx, Retry, codes)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
 }
 
-const saveAllowlist = `-- name: SaveAllowlist :exec
+const SaveAllowlist = `-- name: SaveAllowlist :exec
 WITH removed AS (DELETE FROM provisioning.lab_allowlist WHERE name <> ALL ($1::text[]))
 INSERT INTO provisioning.lab_allowlist (name) SELECT unnest($1::text[]) ON CONFLICT DO NOTHING
 `
 
 func (q *Queries) SaveAllowlist(ctx context.Context, names []string) error {
-	_, err := q.db.Exec(ctx, saveAllowlist, names)
+	_, err := q.db.Exec(ctx, SaveAllowlist, names)
 	return err
 }
 
-const saveConnection = `-- name: SaveConnection :exec
+const SaveConnection = `-- name: SaveConnection :exec
 UPDATE provisioning.connection SET address = $1, connected = $2, live = $3, domain = $4, profile = $5, area_code = $6,
     rate_plan = $7, blocked_rate_plan = $8, confirmed_by = $9
 `
@@ -696,7 +696,7 @@ type SaveConnectionParams struct {
 }
 
 func (q *Queries) SaveConnection(ctx context.Context, arg SaveConnectionParams) error {
-	_, err := q.db.Exec(ctx, saveConnection,
+	_, err := q.db.Exec(ctx, SaveConnection,
 		arg.Address,
 		arg.Connected,
 		arg.Live,
@@ -710,22 +710,22 @@ func (q *Queries) SaveConnection(ctx context.Context, arg SaveConnectionParams) 
 	return err
 }
 
-const saveDomain = `-- name: SaveDomain :exec
+const SaveDomain = `-- name: SaveDomain :exec
 INSERT INTO provisioning.domains (reseller_id, host) VALUES ($1, $2) ON CONFLICT (reseller_id) DO UPDATE SET host = excluded.host
 `
 
 func (q *Queries) SaveDomain(ctx context.Context, resellerID int32, host string) error {
-	_, err := q.db.Exec(ctx, saveDomain, resellerID, host)
+	_, err := q.db.Exec(ctx, SaveDomain, resellerID, host)
 	return err
 }
 
-const selected = `-- name: Selected :many
+const Selected = `-- name: Selected :many
 SELECT accountcode FROM provisioning.subscribers
 WHERE ($1::boolean OR accountcode = ANY ($2::text[])) AND $3::integer IN (0, reseller_id)
 `
 
 func (q *Queries) Selected(ctx context.Context, everything bool, codes []string, resellerID int32) ([]string, error) {
-	rows, err := q.db.Query(ctx, selected, everything, codes, resellerID)
+	rows, err := q.db.Query(ctx, Selected, everything, codes, resellerID)
 	if err != nil {
 		return nil, err
 	}
@@ -744,7 +744,7 @@ func (q *Queries) Selected(ctx context.Context, everything bool, codes []string,
 	return items, nil
 }
 
-const standing = `-- name: Standing :many
+const Standing = `-- name: Standing :many
 SELECT s.accountcode, s.reseller_id, s.subscription_id, s.origin, s.wanted, s.ended_on, (s.confirmed IS NOT NULL)::boolean AS was_confirmed, s.tries,
     EXISTS (SELECT FROM customers.subscriptions t WHERE t.reseller_id = s.reseller_id AND t.id = s.subscription_id AND t.trial_minutes IS NOT NULL) AS trial,
     EXISTS (SELECT FROM telco.sip_accounts a WHERE a.accountcode = s.accountcode AND a.valid_from <= $1::date AND (a.valid_until IS NULL OR a.valid_until > $1::date)) AS in_force,
@@ -767,7 +767,7 @@ type StandingRow struct {
 }
 
 func (q *Queries) Standing(ctx context.Context, today calendar.Day, everyone bool, resellers []int32) ([]StandingRow, error) {
-	rows, err := q.db.Query(ctx, standing, today, everyone, resellers)
+	rows, err := q.db.Query(ctx, Standing, today, everyone, resellers)
 	if err != nil {
 		return nil, err
 	}
@@ -798,29 +798,29 @@ func (q *Queries) Standing(ctx context.Context, today calendar.Day, everyone boo
 	return items, nil
 }
 
-const startRound = `-- name: StartRound :execrows
+const StartRound = `-- name: StartRound :execrows
 INSERT INTO provisioning.rounds (name, day) SELECT $1::text, $2::date WHERE NOT EXISTS (SELECT FROM provisioning.rounds WHERE name = $1::text AND day = $2::date)
 ON CONFLICT (name) DO UPDATE SET day = excluded.day
 `
 
 func (q *Queries) StartRound(ctx context.Context, name string, day calendar.Day) (int64, error) {
-	result, err := q.db.Exec(ctx, startRound, name, day)
+	result, err := q.db.Exec(ctx, StartRound, name, day)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
 }
 
-const startTry = `-- name: StartTry :exec
+const StartTry = `-- name: StartTry :exec
 UPDATE provisioning.subscribers SET in_doubt = true, tries = tries + 1, next_try_at = $2 WHERE accountcode = $1
 `
 
 func (q *Queries) StartTry(ctx context.Context, accountcode string, nextTryAt time.Time) error {
-	_, err := q.db.Exec(ctx, startTry, accountcode, nextTryAt)
+	_, err := q.db.Exec(ctx, StartTry, accountcode, nextTryAt)
 	return err
 }
 
-const subscriptionPeriod = `-- name: SubscriptionPeriod :one
+const SubscriptionPeriod = `-- name: SubscriptionPeriod :one
 SELECT valid_from, valid_until FROM customers.subscriptions WHERE reseller_id = $1 AND id = $2
 `
 
@@ -830,19 +830,19 @@ type SubscriptionPeriodRow struct {
 }
 
 func (q *Queries) SubscriptionPeriod(ctx context.Context, resellerID int32, iD int32) (SubscriptionPeriodRow, error) {
-	row := q.db.QueryRow(ctx, subscriptionPeriod, resellerID, iD)
+	row := q.db.QueryRow(ctx, SubscriptionPeriod, resellerID, iD)
 	var i SubscriptionPeriodRow
 	err := row.Scan(&i.ValidFrom, &i.ValidUntil)
 	return i, err
 }
 
-const takeChanges = `-- name: TakeChanges :many
+const TakeChanges = `-- name: TakeChanges :many
 WITH taken AS (DELETE FROM provisioning.changes RETURNING reseller_id)
 SELECT DISTINCT coalesce(reseller_id, 0)::integer FROM taken
 `
 
 func (q *Queries) TakeChanges(ctx context.Context) ([]int32, error) {
-	rows, err := q.db.Query(ctx, takeChanges)
+	rows, err := q.db.Query(ctx, TakeChanges)
 	if err != nil {
 		return nil, err
 	}
@@ -861,12 +861,12 @@ func (q *Queries) TakeChanges(ctx context.Context) ([]int32, error) {
 	return items, nil
 }
 
-const toCheck = `-- name: ToCheck :many
+const ToCheck = `-- name: ToCheck :many
 SELECT id, accountcode, reseller_id, subscription_id, origin, wanted, confirmed, in_doubt, claimed, ended_on, revision, obstacle, status, problem, tries, next_try_at, to_check, checked_at, differences, done_by_hand_at, password_asked_at FROM provisioning.subscribers WHERE to_check AND status = 'done' AND next_try_at <= $1 ORDER BY checked_at NULLS FIRST LIMIT $2
 `
 
 func (q *Queries) ToCheck(ctx context.Context, nextTryAt time.Time, limit int32) ([]ProvisioningSubscriber, error) {
-	rows, err := q.db.Query(ctx, toCheck, nextTryAt, limit)
+	rows, err := q.db.Query(ctx, ToCheck, nextTryAt, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -907,12 +907,12 @@ func (q *Queries) ToCheck(ctx context.Context, nextTryAt time.Time, limit int32)
 	return items, nil
 }
 
-const unchanged = `-- name: Unchanged :many
+const Unchanged = `-- name: Unchanged :many
 SELECT accountcode FROM provisioning.subscribers WHERE accountcode = ANY ($1::text[]) AND revision <= $2 ORDER BY accountcode FOR UPDATE
 `
 
 func (q *Queries) Unchanged(ctx context.Context, codes []string, seen int64) ([]string, error) {
-	rows, err := q.db.Query(ctx, unchanged, codes, seen)
+	rows, err := q.db.Query(ctx, Unchanged, codes, seen)
 	if err != nil {
 		return nil, err
 	}
@@ -931,7 +931,7 @@ func (q *Queries) Unchanged(ctx context.Context, codes []string, seen int64) ([]
 	return items, nil
 }
 
-const usedUsernames = `-- name: UsedUsernames :many
+const UsedUsernames = `-- name: UsedUsernames :many
 SELECT left(accountcode, 7)::integer FROM (
     SELECT accountcode FROM telco.sip_accounts UNION ALL SELECT accountcode FROM provisioning.used_codes UNION ALL SELECT accountcode FROM provisioning.subscribers
     UNION ALL SELECT DISTINCT accountcode FROM rating.held_calls WHERE cause = 'unknown_account'
@@ -939,7 +939,7 @@ SELECT left(accountcode, 7)::integer FROM (
 `
 
 func (q *Queries) UsedUsernames(ctx context.Context) ([]int32, error) {
-	rows, err := q.db.Query(ctx, usedUsernames)
+	rows, err := q.db.Query(ctx, UsedUsernames)
 	if err != nil {
 		return nil, err
 	}
@@ -958,7 +958,7 @@ func (q *Queries) UsedUsernames(ctx context.Context) ([]int32, error) {
 	return items, nil
 }
 
-const want = `-- name: Want :exec
+const Want = `-- name: Want :exec
 INSERT INTO provisioning.subscribers AS s (accountcode, reseller_id, subscription_id, wanted, ended_on, claimed, origin)
 SELECT w ->> 'accountcode', (w ->> 'reseller_id')::integer, (w ->> 'subscription_id')::integer, w -> 'wanted', (w ->> 'ended_on')::date,
     ARRAY(SELECT jsonb_array_elements_text(w -> 'wanted' -> 'dids')),
@@ -972,6 +972,6 @@ ON CONFLICT (accountcode) DO UPDATE SET reseller_id = excluded.reseller_id, subs
 
 // One that failed still waits, though not for long, since a request that timed out may yet take effect.
 func (q *Queries) Want(ctx context.Context, rows []byte, soon time.Time) error {
-	_, err := q.db.Exec(ctx, want, rows, soon)
+	_, err := q.db.Exec(ctx, Want, rows, soon)
 	return err
 }

@@ -18,12 +18,12 @@ type AddAccountsParams struct {
 	Totals      []byte
 }
 
-const addDay = `-- name: AddDay :exec
+const AddDay = `-- name: AddDay :exec
 INSERT INTO rating.reconciled_days (run_id, day, totals) VALUES ($1, $2, $3)
 `
 
 func (q *Queries) AddDay(ctx context.Context, runID int32, day calendar.Day, totals []byte) error {
-	_, err := q.db.Exec(ctx, addDay, runID, day, totals)
+	_, err := q.db.Exec(ctx, AddDay, runID, day, totals)
 	return err
 }
 
@@ -40,7 +40,7 @@ type AddDifferencesParams struct {
 	Ours        []byte
 }
 
-const addRun = `-- name: AddRun :many
+const AddRun = `-- name: AddRun :many
 INSERT INTO rating.reconciliation_runs (source_id, first_day, until_day, nightly, from_table) VALUES ($1, $2, $3, $4, $5)
 ON CONFLICT DO NOTHING RETURNING id
 `
@@ -54,7 +54,7 @@ type AddRunParams struct {
 }
 
 func (q *Queries) AddRun(ctx context.Context, arg AddRunParams) ([]int32, error) {
-	rows, err := q.db.Query(ctx, addRun,
+	rows, err := q.db.Query(ctx, AddRun,
 		arg.SourceID,
 		arg.FirstDay,
 		arg.UntilDay,
@@ -79,12 +79,12 @@ func (q *Queries) AddRun(ctx context.Context, arg AddRunParams) ([]int32, error)
 	return items, nil
 }
 
-const endRun = `-- name: EndRun :exec
+const EndRun = `-- name: EndRun :exec
 UPDATE rating.reconciliation_runs SET status = $2, failure = $3, totals = $4 WHERE id = $1
 `
 
 func (q *Queries) EndRun(ctx context.Context, iD int32, status string, failure string, totals []byte) error {
-	_, err := q.db.Exec(ctx, endRun,
+	_, err := q.db.Exec(ctx, EndRun,
 		iD,
 		status,
 		failure,
@@ -93,25 +93,25 @@ func (q *Queries) EndRun(ctx context.Context, iD int32, status string, failure s
 	return err
 }
 
-const forgetDay = `-- name: ForgetDay :exec
+const ForgetDay = `-- name: ForgetDay :exec
 DELETE FROM rating.reconciled_days WHERE run_id = $1 AND day = $2
 `
 
 func (q *Queries) ForgetDay(ctx context.Context, runID int32, day calendar.Day) error {
-	_, err := q.db.Exec(ctx, forgetDay, runID, day)
+	_, err := q.db.Exec(ctx, ForgetDay, runID, day)
 	return err
 }
 
-const forgetRuns = `-- name: ForgetRuns :exec
+const ForgetRuns = `-- name: ForgetRuns :exec
 DELETE FROM rating.reconciliation_runs WHERE created_at < clock_timestamp() - make_interval(days => $1::integer)
 `
 
 func (q *Queries) ForgetRuns(ctx context.Context, days int32) error {
-	_, err := q.db.Exec(ctx, forgetRuns, days)
+	_, err := q.db.Exec(ctx, ForgetRuns, days)
 	return err
 }
 
-const sourcesWithNoNightlyRun = `-- name: SourcesWithNoNightlyRun :many
+const SourcesWithNoNightlyRun = `-- name: SourcesWithNoNightlyRun :many
 SELECT s.id, (s.table_name <> '')::boolean AS from_table FROM rating.sources s
 WHERE NOT EXISTS (SELECT FROM rating.reconciliation_runs r WHERE r.source_id = s.id AND r.first_day = $1 AND r.nightly)
 `
@@ -122,7 +122,7 @@ type SourcesWithNoNightlyRunRow struct {
 }
 
 func (q *Queries) SourcesWithNoNightlyRun(ctx context.Context, firstDay calendar.Day) ([]SourcesWithNoNightlyRunRow, error) {
-	rows, err := q.db.Query(ctx, sourcesWithNoNightlyRun, firstDay)
+	rows, err := q.db.Query(ctx, SourcesWithNoNightlyRun, firstDay)
 	if err != nil {
 		return nil, err
 	}

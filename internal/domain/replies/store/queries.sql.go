@@ -8,25 +8,25 @@ import (
 	"time"
 )
 
-const forget = `-- name: Forget :exec
+const Forget = `-- name: Forget :exec
 DELETE FROM integration.replies WHERE expires_at <= $1
 `
 
 func (q *Queries) Forget(ctx context.Context, expiresAt time.Time) error {
-	_, err := q.db.Exec(ctx, forget, expiresAt)
+	_, err := q.db.Exec(ctx, Forget, expiresAt)
 	return err
 }
 
-const lockKey = `-- name: LockKey :exec
+const LockKey = `-- name: LockKey :exec
 SELECT pg_advisory_xact_lock(7502, hashtext(encode($1::bytea, 'hex')))
 `
 
 func (q *Queries) LockKey(ctx context.Context, keyHash []byte) error {
-	_, err := q.db.Exec(ctx, lockKey, keyHash)
+	_, err := q.db.Exec(ctx, LockKey, keyHash)
 	return err
 }
 
-const reply = `-- name: Reply :many
+const Reply = `-- name: Reply :many
 SELECT request_hash, sealed_reply FROM integration.replies WHERE key_hash = $1 AND expires_at > $2
 `
 
@@ -36,7 +36,7 @@ type ReplyRow struct {
 }
 
 func (q *Queries) Reply(ctx context.Context, keyHash []byte, expiresAt time.Time) ([]ReplyRow, error) {
-	rows, err := q.db.Query(ctx, reply, keyHash, expiresAt)
+	rows, err := q.db.Query(ctx, Reply, keyHash, expiresAt)
 	if err != nil {
 		return nil, err
 	}
@@ -55,13 +55,13 @@ func (q *Queries) Reply(ctx context.Context, keyHash []byte, expiresAt time.Time
 	return items, nil
 }
 
-const saveReply = `-- name: SaveReply :exec
+const SaveReply = `-- name: SaveReply :exec
 INSERT INTO integration.replies (key_hash, request_hash, sealed_reply, expires_at) VALUES ($1, $2, $3, $4)
 ON CONFLICT (key_hash) DO UPDATE SET request_hash = excluded.request_hash, sealed_reply = excluded.sealed_reply, expires_at = excluded.expires_at
 `
 
 func (q *Queries) SaveReply(ctx context.Context, keyHash []byte, requestHash []byte, sealedReply []byte, expiresAt time.Time) error {
-	_, err := q.db.Exec(ctx, saveReply,
+	_, err := q.db.Exec(ctx, SaveReply,
 		keyHash,
 		requestHash,
 		sealedReply,

@@ -13,7 +13,7 @@ import (
 	"tronco/internal/value/taxid"
 )
 
-const addContract = `-- name: AddContract :exec
+const AddContract = `-- name: AddContract :exec
 INSERT INTO sales.contracts (reseller_id, proposal_id, revision, number, wholesale, issuer, method, registration, file, sha256, drawn_at, next_try_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, CASE WHEN $7 = 'docuseal' THEN 'epoch'::timestamptz END)
 `
@@ -33,7 +33,7 @@ type AddContractParams struct {
 }
 
 func (q *Queries) AddContract(ctx context.Context, arg AddContractParams) error {
-	_, err := q.db.Exec(ctx, addContract,
+	_, err := q.db.Exec(ctx, AddContract,
 		arg.ResellerID,
 		arg.ProposalID,
 		arg.Revision,
@@ -49,7 +49,7 @@ func (q *Queries) AddContract(ctx context.Context, arg AddContractParams) error 
 	return err
 }
 
-const addEvent = `-- name: AddEvent :exec
+const AddEvent = `-- name: AddEvent :exec
 INSERT INTO sales.proposal_events (reseller_id, proposal_id, type, detail, happened_at) VALUES ($1, $2, $3, $4, $5)
 `
 
@@ -62,7 +62,7 @@ type AddEventParams struct {
 }
 
 func (q *Queries) AddEvent(ctx context.Context, arg AddEventParams) error {
-	_, err := q.db.Exec(ctx, addEvent,
+	_, err := q.db.Exec(ctx, AddEvent,
 		arg.ResellerID,
 		arg.ProposalID,
 		arg.Type,
@@ -72,7 +72,7 @@ func (q *Queries) AddEvent(ctx context.Context, arg AddEventParams) error {
 	return err
 }
 
-const addProposal = `-- name: AddProposal :exec
+const AddProposal = `-- name: AddProposal :exec
 INSERT INTO sales.proposals (reseller_id, code, wholesale, seller_id, lead, offer, monthly_cents, opened_on) VALUES ($1, $2, $3, $4, '{}', '{}', 0, $5)
 `
 
@@ -85,7 +85,7 @@ type AddProposalParams struct {
 }
 
 func (q *Queries) AddProposal(ctx context.Context, arg AddProposalParams) error {
-	_, err := q.db.Exec(ctx, addProposal,
+	_, err := q.db.Exec(ctx, AddProposal,
 		arg.ResellerID,
 		arg.Code,
 		arg.Wholesale,
@@ -95,7 +95,7 @@ func (q *Queries) AddProposal(ctx context.Context, arg AddProposalParams) error 
 	return err
 }
 
-const addRevision = `-- name: AddRevision :one
+const AddRevision = `-- name: AddRevision :one
 WITH next AS (
     UPDATE sales.proposals p SET revision = p.revision + 1, last_day = $5, monthly_cents = $6 WHERE p.id = $7 RETURNING p.reseller_id, p.id, p.revision
 )
@@ -115,7 +115,7 @@ type AddRevisionParams struct {
 }
 
 func (q *Queries) AddRevision(ctx context.Context, arg AddRevisionParams) (int32, error) {
-	row := q.db.QueryRow(ctx, addRevision,
+	row := q.db.QueryRow(ctx, AddRevision,
 		arg.PlanVersionID,
 		arg.Snapshot,
 		arg.CostCents,
@@ -129,7 +129,7 @@ func (q *Queries) AddRevision(ctx context.Context, arg AddRevisionParams) (int32
 	return revision, err
 }
 
-const addTrial = `-- name: AddTrial :execrows
+const AddTrial = `-- name: AddTrial :execrows
 INSERT INTO sales.trials (reseller_id, proposal_id, document, plan_id, subscription_id, accountcode)
 SELECT v.reseller_id, $1, $2, v.plan_id, $3, $4 FROM catalog.plan_versions v WHERE v.reseller_id = $5 AND v.id = $6
 ON CONFLICT DO NOTHING
@@ -145,7 +145,7 @@ type AddTrialParams struct {
 }
 
 func (q *Queries) AddTrial(ctx context.Context, arg AddTrialParams) (int64, error) {
-	result, err := q.db.Exec(ctx, addTrial,
+	result, err := q.db.Exec(ctx, AddTrial,
 		arg.ProposalID,
 		arg.Document,
 		arg.SubscriptionID,
@@ -159,24 +159,24 @@ func (q *Queries) AddTrial(ctx context.Context, arg AddTrialParams) (int64, erro
 	return result.RowsAffected(), nil
 }
 
-const askCode = `-- name: AskCode :one
+const AskCode = `-- name: AskCode :one
 UPDATE sales.secrets SET codes_asked = codes_asked + 1, code_due_at = $3 WHERE reseller_id = $1 AND proposal_id = $2 RETURNING codes_asked
 `
 
 func (q *Queries) AskCode(ctx context.Context, resellerID int32, proposalID int32, codeDueAt *time.Time) (int32, error) {
-	row := q.db.QueryRow(ctx, askCode, resellerID, proposalID, codeDueAt)
+	row := q.db.QueryRow(ctx, AskCode, resellerID, proposalID, codeDueAt)
 	var codes_asked int32
 	err := row.Scan(&codes_asked)
 	return codes_asked, err
 }
 
-const codesDue = `-- name: CodesDue :many
+const CodesDue = `-- name: CodesDue :many
 SELECT p.code FROM sales.secrets s JOIN sales.proposals p ON p.reseller_id = s.reseller_id AND p.id = s.proposal_id
 WHERE s.code_due_at <= $1 ORDER BY s.code_due_at LIMIT 20
 `
 
 func (q *Queries) CodesDue(ctx context.Context, codeDueAt *time.Time) ([]string, error) {
-	rows, err := q.db.Query(ctx, codesDue, codeDueAt)
+	rows, err := q.db.Query(ctx, CodesDue, codeDueAt)
 	if err != nil {
 		return nil, err
 	}
@@ -195,12 +195,12 @@ func (q *Queries) CodesDue(ctx context.Context, codeDueAt *time.Time) ([]string,
 	return items, nil
 }
 
-const contractsDue = `-- name: ContractsDue :many
+const ContractsDue = `-- name: ContractsDue :many
 SELECT number FROM sales.contracts WHERE next_try_at <= $1 ORDER BY next_try_at LIMIT 50
 `
 
 func (q *Queries) ContractsDue(ctx context.Context, nextTryAt *time.Time) ([]string, error) {
-	rows, err := q.db.Query(ctx, contractsDue, nextTryAt)
+	rows, err := q.db.Query(ctx, ContractsDue, nextTryAt)
 	if err != nil {
 		return nil, err
 	}
@@ -219,23 +219,23 @@ func (q *Queries) ContractsDue(ctx context.Context, nextTryAt *time.Time) ([]str
 	return items, nil
 }
 
-const countContracts = `-- name: CountContracts :one
+const CountContracts = `-- name: CountContracts :one
 SELECT count(*) FROM sales.contracts WHERE reseller_id = $1 AND proposal_id = $2
 `
 
 func (q *Queries) CountContracts(ctx context.Context, resellerID int32, proposalID int32) (int64, error) {
-	row := q.db.QueryRow(ctx, countContracts, resellerID, proposalID)
+	row := q.db.QueryRow(ctx, CountContracts, resellerID, proposalID)
 	var count int64
 	err := row.Scan(&count)
 	return count, err
 }
 
-const delayCode = `-- name: DelayCode :exec
+const DelayCode = `-- name: DelayCode :exec
 UPDATE sales.secrets SET code_due_at = $3 WHERE reseller_id = $1 AND proposal_id = $2 AND code_hash = $4
 `
 
 func (q *Queries) DelayCode(ctx context.Context, resellerID int32, proposalID int32, codeDueAt *time.Time, codeHash string) error {
-	_, err := q.db.Exec(ctx, delayCode,
+	_, err := q.db.Exec(ctx, DelayCode,
 		resellerID,
 		proposalID,
 		codeDueAt,
@@ -244,25 +244,25 @@ func (q *Queries) DelayCode(ctx context.Context, resellerID int32, proposalID in
 	return err
 }
 
-const extend = `-- name: Extend :exec
+const Extend = `-- name: Extend :exec
 UPDATE sales.proposals SET last_day = $2 WHERE id = $1
 `
 
 func (q *Queries) Extend(ctx context.Context, iD int32, lastDay calendar.Day) error {
-	_, err := q.db.Exec(ctx, extend, iD, lastDay)
+	_, err := q.db.Exec(ctx, Extend, iD, lastDay)
 	return err
 }
 
-const forgivePIN = `-- name: ForgivePIN :exec
+const ForgivePIN = `-- name: ForgivePIN :exec
 UPDATE sales.secrets SET pin_guesses = pin_guesses - 1 WHERE reseller_id = $1 AND proposal_id = $2 AND pin_serial = $3
 `
 
 func (q *Queries) ForgivePIN(ctx context.Context, resellerID int32, proposalID int32, pinSerial int32) error {
-	_, err := q.db.Exec(ctx, forgivePIN, resellerID, proposalID, pinSerial)
+	_, err := q.db.Exec(ctx, ForgivePIN, resellerID, proposalID, pinSerial)
 	return err
 }
 
-const guessPIN = `-- name: GuessPIN :many
+const GuessPIN = `-- name: GuessPIN :many
 UPDATE sales.secrets s SET pin_guesses = least(s.pin_guesses, $1::integer) + 1
 FROM sales.proposals p WHERE p.code = $2 AND s.reseller_id = p.reseller_id AND s.proposal_id = p.id
 RETURNING s.reseller_id, s.proposal_id, s.pin_hash, s.pin_serial, s.pin_guesses, p.wholesale
@@ -278,7 +278,7 @@ type GuessPINRow struct {
 }
 
 func (q *Queries) GuessPIN(ctx context.Context, most int32, code string) ([]GuessPINRow, error) {
-	rows, err := q.db.Query(ctx, guessPIN, most, code)
+	rows, err := q.db.Query(ctx, GuessPIN, most, code)
 	if err != nil {
 		return nil, err
 	}
@@ -304,44 +304,44 @@ func (q *Queries) GuessPIN(ctx context.Context, most int32, code string) ([]Gues
 	return items, nil
 }
 
-const hasTried = `-- name: HasTried :one
+const HasTried = `-- name: HasTried :one
 SELECT EXISTS (SELECT FROM sales.trials t JOIN catalog.plan_versions v ON v.reseller_id = t.reseller_id AND v.plan_id = t.plan_id
                WHERE t.reseller_id = $1 AND t.document = $2 AND v.id = $3)
 `
 
 func (q *Queries) HasTried(ctx context.Context, resellerID int32, document taxid.ID, iD int32) (bool, error) {
-	row := q.db.QueryRow(ctx, hasTried, resellerID, document, iD)
+	row := q.db.QueryRow(ctx, HasTried, resellerID, document, iD)
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err
 }
 
-const hurry = `-- name: Hurry :exec
+const Hurry = `-- name: Hurry :exec
 UPDATE sales.contracts SET next_try_at = 'epoch' WHERE outside_id = $1 AND outside_id <> '' AND next_try_at IS NOT NULL
 `
 
 func (q *Queries) Hurry(ctx context.Context, outsideID string) error {
-	_, err := q.db.Exec(ctx, hurry, outsideID)
+	_, err := q.db.Exec(ctx, Hurry, outsideID)
 	return err
 }
 
-const isCustomer = `-- name: IsCustomer :one
+const IsCustomer = `-- name: IsCustomer :one
 SELECT EXISTS (SELECT FROM customers.customers WHERE reseller_id = $1 AND document = $2 AND kind = 'end_customer' AND deleted_at IS NULL)
 `
 
 func (q *Queries) IsCustomer(ctx context.Context, resellerID int32, document taxid.ID) (bool, error) {
-	row := q.db.QueryRow(ctx, isCustomer, resellerID, document)
+	row := q.db.QueryRow(ctx, IsCustomer, resellerID, document)
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err
 }
 
-const lapsed = `-- name: Lapsed :many
+const Lapsed = `-- name: Lapsed :many
 SELECT code FROM sales.proposals WHERE kanban = 'negotiating' AND last_day < $1 LIMIT 200
 `
 
 func (q *Queries) Lapsed(ctx context.Context, lastDay calendar.Day) ([]string, error) {
-	rows, err := q.db.Query(ctx, lapsed, lastDay)
+	rows, err := q.db.Query(ctx, Lapsed, lastDay)
 	if err != nil {
 		return nil, err
 	}
@@ -360,30 +360,30 @@ func (q *Queries) Lapsed(ctx context.Context, lastDay calendar.Day) ([]string, e
 	return items, nil
 }
 
-const lockProposal = `-- name: LockProposal :exec
+const LockProposal = `-- name: LockProposal :exec
 SELECT FROM sales.proposals WHERE code = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockProposal(ctx context.Context, code string) error {
-	_, err := q.db.Exec(ctx, lockProposal, code)
+	_, err := q.db.Exec(ctx, LockProposal, code)
 	return err
 }
 
-const missCode = `-- name: MissCode :exec
+const MissCode = `-- name: MissCode :exec
 UPDATE sales.secrets SET code_guesses = code_guesses + 1 WHERE reseller_id = $1 AND proposal_id = $2
 `
 
 func (q *Queries) MissCode(ctx context.Context, resellerID int32, proposalID int32) error {
-	_, err := q.db.Exec(ctx, missCode, resellerID, proposalID)
+	_, err := q.db.Exec(ctx, MissCode, resellerID, proposalID)
 	return err
 }
 
-const move = `-- name: Move :exec
+const Move = `-- name: Move :exec
 UPDATE sales.proposals SET stage = $1, loss_reason = $2, reached = greatest(reached, $3) WHERE id = $4
 `
 
 func (q *Queries) Move(ctx context.Context, stage string, lossReason string, step int32, iD int32) error {
-	_, err := q.db.Exec(ctx, move,
+	_, err := q.db.Exec(ctx, Move,
 		stage,
 		lossReason,
 		step,
@@ -392,7 +392,7 @@ func (q *Queries) Move(ctx context.Context, stage string, lossReason string, ste
 	return err
 }
 
-const noteOutside = `-- name: NoteOutside :exec
+const NoteOutside = `-- name: NoteOutside :exec
 UPDATE sales.contracts SET outside_id = $1, problem = $2, next_try_at = CASE WHEN status = $3 THEN $4 ELSE next_try_at END WHERE number = $5
 `
 
@@ -406,7 +406,7 @@ type NoteOutsideParams struct {
 
 // A contract that was voided meanwhile stays due.
 func (q *Queries) NoteOutside(ctx context.Context, arg NoteOutsideParams) error {
-	_, err := q.db.Exec(ctx, noteOutside,
+	_, err := q.db.Exec(ctx, NoteOutside,
 		arg.OutsideID,
 		arg.Problem,
 		arg.Status,
@@ -416,7 +416,7 @@ func (q *Queries) NoteOutside(ctx context.Context, arg NoteOutsideParams) error 
 	return err
 }
 
-const pipeline = `-- name: Pipeline :many
+const Pipeline = `-- name: Pipeline :many
 SELECT kanban, reached, (CASE stage WHEN 'expired' THEN stage ELSE loss_reason END)::text AS reason, count(*) AS proposals, sum(monthly_cents)::bigint AS monthly
 FROM sales.proposals WHERE NOT wholesale AND $1::integer IN (0, reseller_id) AND opened_on >= coalesce($2::date, '-infinity')
 GROUP BY 1, 2, 3
@@ -431,7 +431,7 @@ type PipelineRow struct {
 }
 
 func (q *Queries) Pipeline(ctx context.Context, resellerID int32, since calendar.Day) ([]PipelineRow, error) {
-	rows, err := q.db.Query(ctx, pipeline, resellerID, since)
+	rows, err := q.db.Query(ctx, Pipeline, resellerID, since)
 	if err != nil {
 		return nil, err
 	}
@@ -456,21 +456,21 @@ func (q *Queries) Pipeline(ctx context.Context, resellerID int32, since calendar
 	return items, nil
 }
 
-const postpone = `-- name: Postpone :exec
+const Postpone = `-- name: Postpone :exec
 UPDATE sales.proposals SET problem = $2, next_try_at = $3 WHERE code = $1 AND stage = 'signed'
 `
 
 func (q *Queries) Postpone(ctx context.Context, code string, problem string, nextTryAt time.Time) error {
-	_, err := q.db.Exec(ctx, postpone, code, problem, nextTryAt)
+	_, err := q.db.Exec(ctx, Postpone, code, problem, nextTryAt)
 	return err
 }
 
-const saveDraft = `-- name: SaveDraft :exec
+const SaveDraft = `-- name: SaveDraft :exec
 UPDATE sales.proposals SET lead = $2, offer = $3, monthly_cents = $4 WHERE id = $1
 `
 
 func (q *Queries) SaveDraft(ctx context.Context, iD int32, lead []byte, offer []byte, monthlyCents money.Cents) error {
-	_, err := q.db.Exec(ctx, saveDraft,
+	_, err := q.db.Exec(ctx, SaveDraft,
 		iD,
 		lead,
 		offer,
@@ -479,12 +479,12 @@ func (q *Queries) SaveDraft(ctx context.Context, iD int32, lead []byte, offer []
 	return err
 }
 
-const secrets = `-- name: Secrets :one
+const Secrets = `-- name: Secrets :one
 SELECT reseller_id, proposal_id, pin_hash, pin_serial, pin_guesses, codes_asked, code_due_at, code_hash, code_guesses, code_expires_at, code_handed_by FROM sales.secrets WHERE reseller_id = $1 AND proposal_id = $2
 `
 
 func (q *Queries) Secrets(ctx context.Context, resellerID int32, proposalID int32) (SalesSecret, error) {
-	row := q.db.QueryRow(ctx, secrets, resellerID, proposalID)
+	row := q.db.QueryRow(ctx, Secrets, resellerID, proposalID)
 	var i SalesSecret
 	err := row.Scan(
 		&i.ResellerID,
@@ -502,7 +502,7 @@ func (q *Queries) Secrets(ctx context.Context, resellerID int32, proposalID int3
 	return i, err
 }
 
-const seller = `-- name: Seller :one
+const Seller = `-- name: Seller :one
 SELECT r.suspended, r.legal_name, r.document FROM tenancy.resellers r WHERE r.id = $1
 `
 
@@ -513,13 +513,13 @@ type SellerRow struct {
 }
 
 func (q *Queries) Seller(ctx context.Context, id int32) (SellerRow, error) {
-	row := q.db.QueryRow(ctx, seller, id)
+	row := q.db.QueryRow(ctx, Seller, id)
 	var i SellerRow
 	err := row.Scan(&i.Suspended, &i.LegalName, &i.Document)
 	return i, err
 }
 
-const setCode = `-- name: SetCode :exec
+const SetCode = `-- name: SetCode :exec
 UPDATE sales.secrets SET code_hash = $3, code_expires_at = $4, code_handed_by = $5, code_guesses = 0, code_due_at = NULL WHERE reseller_id = $1 AND proposal_id = $2
 `
 
@@ -532,7 +532,7 @@ type SetCodeParams struct {
 }
 
 func (q *Queries) SetCode(ctx context.Context, arg SetCodeParams) error {
-	_, err := q.db.Exec(ctx, setCode,
+	_, err := q.db.Exec(ctx, SetCode,
 		arg.ResellerID,
 		arg.ProposalID,
 		arg.CodeHash,
@@ -542,26 +542,26 @@ func (q *Queries) SetCode(ctx context.Context, arg SetCodeParams) error {
 	return err
 }
 
-const setPIN = `-- name: SetPIN :exec
+const SetPIN = `-- name: SetPIN :exec
 INSERT INTO sales.secrets (reseller_id, proposal_id, pin_hash) VALUES ($1, $2, $3)
 ON CONFLICT (reseller_id, proposal_id) DO UPDATE SET pin_hash = excluded.pin_hash, pin_serial = secrets.pin_serial + 1, pin_guesses = 0, codes_asked = 0
 `
 
 func (q *Queries) SetPIN(ctx context.Context, resellerID int32, proposalID int32, pinHash string) error {
-	_, err := q.db.Exec(ctx, setPIN, resellerID, proposalID, pinHash)
+	_, err := q.db.Exec(ctx, SetPIN, resellerID, proposalID, pinHash)
 	return err
 }
 
-const settleTrial = `-- name: SettleTrial :exec
+const SettleTrial = `-- name: SettleTrial :exec
 UPDATE sales.trials SET status = $3 WHERE reseller_id = $1 AND proposal_id = $2
 `
 
 func (q *Queries) SettleTrial(ctx context.Context, resellerID int32, proposalID int32, status string) error {
-	_, err := q.db.Exec(ctx, settleTrial, resellerID, proposalID, status)
+	_, err := q.db.Exec(ctx, SettleTrial, resellerID, proposalID, status)
 	return err
 }
 
-const signContract = `-- name: SignContract :exec
+const SignContract = `-- name: SignContract :exec
 UPDATE sales.contracts SET status = 'signed', signed_at = $2, signed_from = $3, code_handed_by = $4, signed_file = $5, audit_file = $6, problem = '', next_try_at = NULL
 WHERE number = $1
 `
@@ -576,7 +576,7 @@ type SignContractParams struct {
 }
 
 func (q *Queries) SignContract(ctx context.Context, arg SignContractParams) error {
-	_, err := q.db.Exec(ctx, signContract,
+	_, err := q.db.Exec(ctx, SignContract,
 		arg.Number,
 		arg.SignedAt,
 		arg.SignedFrom,
@@ -587,7 +587,7 @@ func (q *Queries) SignContract(ctx context.Context, arg SignContractParams) erro
 	return err
 }
 
-const trialsToEnd = `-- name: TrialsToEnd :many
+const TrialsToEnd = `-- name: TrialsToEnd :many
 SELECT p.code FROM sales.trials t
 JOIN sales.proposals p ON p.reseller_id = t.reseller_id AND p.id = t.proposal_id
 JOIN customers.subscriptions s ON s.reseller_id = t.reseller_id AND s.id = t.subscription_id
@@ -595,7 +595,7 @@ WHERE t.status = 'running' AND (s.valid_until <= $1 OR p.stage = 'lost') LIMIT 5
 `
 
 func (q *Queries) TrialsToEnd(ctx context.Context, validUntil calendar.Day) ([]string, error) {
-	rows, err := q.db.Query(ctx, trialsToEnd, validUntil)
+	rows, err := q.db.Query(ctx, TrialsToEnd, validUntil)
 	if err != nil {
 		return nil, err
 	}
@@ -614,12 +614,12 @@ func (q *Queries) TrialsToEnd(ctx context.Context, validUntil calendar.Day) ([]s
 	return items, nil
 }
 
-const unactivated = `-- name: Unactivated :many
+const Unactivated = `-- name: Unactivated :many
 SELECT code FROM sales.proposals WHERE stage = 'signed' AND next_try_at <= $1 ORDER BY next_try_at LIMIT 50
 `
 
 func (q *Queries) Unactivated(ctx context.Context, nextTryAt time.Time) ([]string, error) {
-	rows, err := q.db.Query(ctx, unactivated, nextTryAt)
+	rows, err := q.db.Query(ctx, Unactivated, nextTryAt)
 	if err != nil {
 		return nil, err
 	}
@@ -638,17 +638,17 @@ func (q *Queries) Unactivated(ctx context.Context, nextTryAt time.Time) ([]strin
 	return items, nil
 }
 
-const voidContract = `-- name: VoidContract :exec
+const VoidContract = `-- name: VoidContract :exec
 UPDATE sales.contracts SET status = 'void', next_try_at = CASE WHEN next_try_at IS NOT NULL THEN 'epoch'::timestamptz END
 WHERE reseller_id = $1 AND proposal_id = $2 AND status = 'pending'
 `
 
 func (q *Queries) VoidContract(ctx context.Context, resellerID int32, proposalID int32) error {
-	_, err := q.db.Exec(ctx, voidContract, resellerID, proposalID)
+	_, err := q.db.Exec(ctx, VoidContract, resellerID, proposalID)
 	return err
 }
 
-const wholesaleOn = `-- name: WholesaleOn :many
+const WholesaleOn = `-- name: WholesaleOn :many
 SELECT c.price_version, c.tier, c.billing_mode,
        greatest(r.billing_starts, (SELECT min(valid_from) FROM pricing.reseller_contracts f WHERE f.reseller_id = r.id))::date AS billed_from
 FROM pricing.reseller_contracts c JOIN tenancy.resellers r ON r.id = c.reseller_id
@@ -664,7 +664,7 @@ type WholesaleOnRow struct {
 
 // The contract on a day or, before the first, that one.
 func (q *Queries) WholesaleOn(ctx context.Context, resellerID int32, day calendar.Day) ([]WholesaleOnRow, error) {
-	rows, err := q.db.Query(ctx, wholesaleOn, resellerID, day)
+	rows, err := q.db.Query(ctx, WholesaleOn, resellerID, day)
 	if err != nil {
 		return nil, err
 	}
@@ -688,7 +688,7 @@ func (q *Queries) WholesaleOn(ctx context.Context, resellerID int32, day calenda
 	return items, nil
 }
 
-const win = `-- name: Win :exec
+const Win = `-- name: Win :exec
 WITH linked AS (
     UPDATE sales.contracts c SET subscription_id = $2 WHERE c.reseller_id = $4 AND c.proposal_id = $3 AND c.status = 'signed'
 )
@@ -696,7 +696,7 @@ UPDATE sales.proposals p SET stage = 'won', problem = '', starts_on = $1, subscr
 `
 
 func (q *Queries) Win(ctx context.Context, startsOn calendar.Day, subscriptionID *int32, iD int32, resellerID int32) error {
-	_, err := q.db.Exec(ctx, win,
+	_, err := q.db.Exec(ctx, Win,
 		startsOn,
 		subscriptionID,
 		iD,

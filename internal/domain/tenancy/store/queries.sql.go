@@ -15,16 +15,16 @@ import (
 	"tronco/internal/value/taxid"
 )
 
-const addDomain = `-- name: AddDomain :exec
+const AddDomain = `-- name: AddDomain :exec
 INSERT INTO tenancy.reseller_domains (reseller_id, host, challenge) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
 `
 
 func (q *Queries) AddDomain(ctx context.Context, resellerID int32, host string, challenge string) error {
-	_, err := q.db.Exec(ctx, addDomain, resellerID, host, challenge)
+	_, err := q.db.Exec(ctx, AddDomain, resellerID, host, challenge)
 	return err
 }
 
-const carrier = `-- name: Carrier :many
+const Carrier = `-- name: Carrier :many
 SELECT legal_name, document, auto_close, pix, address FROM tenancy.carrier
 `
 
@@ -37,7 +37,7 @@ type CarrierRow struct {
 }
 
 func (q *Queries) Carrier(ctx context.Context) ([]CarrierRow, error) {
-	rows, err := q.db.Query(ctx, carrier)
+	rows, err := q.db.Query(ctx, Carrier)
 	if err != nil {
 		return nil, err
 	}
@@ -62,35 +62,35 @@ func (q *Queries) Carrier(ctx context.Context) ([]CarrierRow, error) {
 	return items, nil
 }
 
-const countDomains = `-- name: CountDomains :one
+const CountDomains = `-- name: CountDomains :one
 SELECT count(*) FROM tenancy.reseller_domains WHERE reseller_id = $1
 `
 
 func (q *Queries) CountDomains(ctx context.Context, resellerID int32) (int64, error) {
-	row := q.db.QueryRow(ctx, countDomains, resellerID)
+	row := q.db.QueryRow(ctx, CountDomains, resellerID)
 	var count int64
 	err := row.Scan(&count)
 	return count, err
 }
 
-const removeDomain = `-- name: RemoveDomain :execrows
+const RemoveDomain = `-- name: RemoveDomain :execrows
 DELETE FROM tenancy.reseller_domains WHERE reseller_id = $1 AND host = $2
 `
 
 func (q *Queries) RemoveDomain(ctx context.Context, resellerID int32, host string) (int64, error) {
-	result, err := q.db.Exec(ctx, removeDomain, resellerID, host)
+	result, err := q.db.Exec(ctx, RemoveDomain, resellerID, host)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
 }
 
-const resellerID = `-- name: ResellerID :many
+const ResellerID = `-- name: ResellerID :many
 SELECT id FROM tenancy.resellers WHERE slug = lower($1::text) AND deleted_at IS NULL
 `
 
 func (q *Queries) ResellerID(ctx context.Context, slug string) ([]int32, error) {
-	rows, err := q.db.Query(ctx, resellerID, slug)
+	rows, err := q.db.Query(ctx, ResellerID, slug)
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +109,7 @@ func (q *Queries) ResellerID(ctx context.Context, slug string) ([]int32, error) 
 	return items, nil
 }
 
-const resellerOfHost = `-- name: ResellerOfHost :many
+const ResellerOfHost = `-- name: ResellerOfHost :many
 SELECT r.id, r.slug, r.legal_name, s.brand,
        coalesce((SELECT f.public_id::text FROM files.objects f WHERE f.reseller_id = r.id AND f.purpose = 'logo' AND NOT f.removed), '')::text AS logo,
        coalesce((SELECT f.public_id::text FROM files.objects f WHERE f.reseller_id = r.id AND f.purpose = 'favicon' AND NOT f.removed), '')::text AS favicon
@@ -128,7 +128,7 @@ type ResellerOfHostRow struct {
 }
 
 func (q *Queries) ResellerOfHost(ctx context.Context, slug string, host string) ([]ResellerOfHostRow, error) {
-	rows, err := q.db.Query(ctx, resellerOfHost, slug, host)
+	rows, err := q.db.Query(ctx, ResellerOfHost, slug, host)
 	if err != nil {
 		return nil, err
 	}
@@ -154,7 +154,7 @@ func (q *Queries) ResellerOfHost(ctx context.Context, slug string, host string) 
 	return items, nil
 }
 
-const resellers = `-- name: Resellers :many
+const Resellers = `-- name: Resellers :many
 SELECT r.id, r.slug, r.legal_name, r.document, r.billing_starts, r.suspended, r.credit_cap_cents,
        s.due_day, s.alert_percent, s.block_percent, s.default_overage, s.brand,
        s.pix, s.dunning, s.address, s.billing_email, s.state_registration, s.low_balance_cents,
@@ -190,7 +190,7 @@ type ResellersRow struct {
 }
 
 func (q *Queries) Resellers(ctx context.Context) ([]ResellersRow, error) {
-	rows, err := q.db.Query(ctx, resellers)
+	rows, err := q.db.Query(ctx, Resellers)
 	if err != nil {
 		return nil, err
 	}
@@ -230,7 +230,7 @@ func (q *Queries) Resellers(ctx context.Context) ([]ResellersRow, error) {
 	return items, nil
 }
 
-const saveCarrier = `-- name: SaveCarrier :exec
+const SaveCarrier = `-- name: SaveCarrier :exec
 INSERT INTO tenancy.carrier (legal_name, document, auto_close, pix, address) VALUES ($1, $2, $3, $4, $5)
 ON CONFLICT (id) DO UPDATE SET legal_name = excluded.legal_name, document = excluded.document, auto_close = excluded.auto_close,
     pix = excluded.pix, address = excluded.address
@@ -245,7 +245,7 @@ type SaveCarrierParams struct {
 }
 
 func (q *Queries) SaveCarrier(ctx context.Context, arg SaveCarrierParams) error {
-	_, err := q.db.Exec(ctx, saveCarrier,
+	_, err := q.db.Exec(ctx, SaveCarrier,
 		arg.LegalName,
 		arg.Document,
 		arg.AutoClose,
@@ -255,17 +255,17 @@ func (q *Queries) SaveCarrier(ctx context.Context, arg SaveCarrierParams) error 
 	return err
 }
 
-const saveLicense = `-- name: SaveLicense :exec
+const SaveLicense = `-- name: SaveLicense :exec
 INSERT INTO tenancy.stfc_licenses (reseller_id, number, verified_on) VALUES ($1, $2, $3)
 ON CONFLICT (reseller_id) DO UPDATE SET number = excluded.number, verified_on = excluded.verified_on
 `
 
 func (q *Queries) SaveLicense(ctx context.Context, resellerID int32, number string, verifiedOn calendar.Day) error {
-	_, err := q.db.Exec(ctx, saveLicense, resellerID, number, verifiedOn)
+	_, err := q.db.Exec(ctx, SaveLicense, resellerID, number, verifiedOn)
 	return err
 }
 
-const saveReseller = `-- name: SaveReseller :one
+const SaveReseller = `-- name: SaveReseller :one
 INSERT INTO tenancy.resellers (slug, legal_name, document, billing_starts, suspended, credit_cap_cents) VALUES ($1, $2, $3, $4, $5, $6)
 ON CONFLICT (slug) WHERE deleted_at IS NULL
 DO UPDATE SET legal_name = excluded.legal_name, document = excluded.document, billing_starts = excluded.billing_starts,
@@ -283,7 +283,7 @@ type SaveResellerParams struct {
 }
 
 func (q *Queries) SaveReseller(ctx context.Context, arg SaveResellerParams) (int32, error) {
-	row := q.db.QueryRow(ctx, saveReseller,
+	row := q.db.QueryRow(ctx, SaveReseller,
 		arg.Slug,
 		arg.LegalName,
 		arg.Document,
@@ -296,7 +296,7 @@ func (q *Queries) SaveReseller(ctx context.Context, arg SaveResellerParams) (int
 	return id, err
 }
 
-const saveSettings = `-- name: SaveSettings :exec
+const SaveSettings = `-- name: SaveSettings :exec
 INSERT INTO tenancy.reseller_settings (reseller_id, due_day, alert_percent, block_percent, default_overage, brand,
     pix, dunning, address, billing_email, state_registration, low_balance_cents)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
@@ -322,7 +322,7 @@ type SaveSettingsParams struct {
 }
 
 func (q *Queries) SaveSettings(ctx context.Context, arg SaveSettingsParams) error {
-	_, err := q.db.Exec(ctx, saveSettings,
+	_, err := q.db.Exec(ctx, SaveSettings,
 		arg.ResellerID,
 		arg.DueDay,
 		arg.AlertPercent,
@@ -339,13 +339,13 @@ func (q *Queries) SaveSettings(ctx context.Context, arg SaveSettingsParams) erro
 	return err
 }
 
-const verifyDomain = `-- name: VerifyDomain :execrows
+const VerifyDomain = `-- name: VerifyDomain :execrows
 UPDATE tenancy.reseller_domains d SET verified = true WHERE d.reseller_id = $1 AND d.host = $2
   AND NOT EXISTS (SELECT FROM tenancy.reseller_domains other WHERE other.host = d.host AND other.verified AND other.reseller_id <> d.reseller_id)
 `
 
 func (q *Queries) VerifyDomain(ctx context.Context, resellerID int32, host string) (int64, error) {
-	result, err := q.db.Exec(ctx, verifyDomain, resellerID, host)
+	result, err := q.db.Exec(ctx, VerifyDomain, resellerID, host)
 	if err != nil {
 		return 0, err
 	}
