@@ -14,6 +14,7 @@ CREATE TABLE sales.proposals (
     reached         integer NOT NULL DEFAULT 0 CHECK (reached BETWEEN 0 AND 4),
     -- NULL where the carrier's staff made it.
     seller_id       integer,
+    broker_id       integer,
     lead            jsonb NOT NULL,
     -- What is being worked on. The lead sees only revisions.
     offer           jsonb NOT NULL,
@@ -31,10 +32,13 @@ CREATE TABLE sales.proposals (
     PRIMARY KEY (reseller_id, id),
     UNIQUE (reseller_id, subscription_id),
     FOREIGN KEY (reseller_id, seller_id) REFERENCES identity.users,
+    FOREIGN KEY (reseller_id, broker_id) REFERENCES network.brokers,
     FOREIGN KEY (reseller_id, subscription_id) REFERENCES customers.subscriptions
 );
 CREATE INDEX ON sales.proposals (reseller_id, kanban, id);
 CREATE INDEX ON sales.proposals (kanban, id);
+CREATE INDEX ON sales.proposals (reseller_id, seller_id);
+CREATE INDEX ON sales.proposals (reseller_id, broker_id);
 CREATE INDEX ON sales.proposals (last_day) WHERE kanban = 'negotiating';
 CREATE INDEX ON sales.proposals (next_try_at) WHERE stage = 'signed';
 CREATE TRIGGER won_stays BEFORE UPDATE ON sales.proposals FOR EACH ROW WHEN (OLD.stage = 'won' OR OLD.stage = 'signed' AND NEW.stage NOT IN ('signed', 'won'))
@@ -143,9 +147,34 @@ CREATE INDEX ON sales.contracts (outside_id) WHERE outside_id <> '';
 CREATE TRIGGER settled_stays BEFORE UPDATE OF status, signed_at, signed_from, code_handed_by, signed_file, audit_file ON sales.contracts
     FOR EACH ROW WHEN (OLD.status <> 'pending') EXECUTE FUNCTION platform.refuse('a contract that is signed or void never changes');
 
-SELECT platform.protect('sales.proposals', 'sales.secrets', 'sales.revisions', 'sales.proposal_events', 'sales.trials', 'sales.contracts');
-SELECT platform.append_only('sales.proposals', '{stage,kanban,reached,lead,offer,monthly_cents,revision,last_day,loss_reason,problem,next_try_at,starts_on,subscription_id}');
-SELECT platform.append_only('sales.revisions'), platform.append_only('sales.proposal_events'), platform.append_only('sales.trials', '{status}');
+-- Who a sale counts for, as the network stood on the day of its signature. It is a copy, so that no later change of the network moves it.
+CREATE TABLE sales.credits (
+    reseller_id integer NOT NULL,
+    proposal_id integer NOT NULL,
+    won_on      date NOT NULL,
+    seller_id   integer,
+    broker_id   integer,
+    team_id     integer,
+    manager_ids integer[] NOT NULL,
+    PRIMARY KEY (reseller_id, proposal_id),
+    FOREIGN KEY (reseller_id, proposal_id) REFERENCES sales.proposals,
+    FOREIGN KEY (reseller_id, team_id) REFERENCES network.teams
+);
+
+-- +goose StatementBegin
+-- The proposals that a member sees on a day, if they do not see all: their own, and those of everyone and every broker below them.
+CREATE FUNCTION sales.in_reach(reseller integer, member integer, day date) RETURNS SETOF integer LANGUAGE plpgsql STABLE ROWS 100 AS $$
+BEGIN
+    RETURN QUERY
+    SELECT p.id FROM network.at_or_below(reseller, member, day) seller JOIN sales.proposals p ON p.reseller_id = reseller AND p.seller_id = seller
+    UNION
+    SELECT p.id FROM network.brokers_of(reseller, member, day) broker JOIN sales.proposals p ON p.reseller_id = reseller AND p.broker_id = broker;
+END $$;
+-- +goose StatementEnd
+
+SELECT platform.protect('sales.credits', 'sales.proposals', 'sales.secrets', 'sales.revisions', 'sales.proposal_events', 'sales.trials', 'sales.contracts');
+SELECT platform.append_only('sales.proposals', '{stage,kanban,reached,seller_id,broker_id,lead,offer,monthly_cents,revision,last_day,loss_reason,problem,next_try_at,starts_on,subscription_id}');
+SELECT platform.append_only('sales.credits'), platform.append_only('sales.revisions'), platform.append_only('sales.proposal_events'), platform.append_only('sales.trials', '{status}');
 SELECT platform.append_only('sales.contracts', '{status,signed_at,signed_from,code_handed_by,signed_file,audit_file,outside_id,problem,next_try_at,subscription_id}');
 SELECT integration.announce('proposal.moved', 'A proposal came to another stage',
     'sales.proposals', 'UPDATE OF stage', '{code,stage,revision,loss_reason}', 'OLD.stage <> NEW.stage');
@@ -153,5 +182,5 @@ SELECT integration.announce('contract.drawn', 'A contract is ready to be signed'
     'sales.contracts', 'INSERT', '{number,method,sha256}');
 SELECT integration.announce('contract.settled', 'A contract was signed, or can no longer be',
     'sales.contracts', 'UPDATE OF status', '{number,method,status,signed_at}', 'OLD.status <> NEW.status');
-SELECT platform.allow_reseller(readable) FROM unnest('{sales.proposals,sales.revisions,sales.proposal_events,sales.trials,sales.contracts}'::regclass[]) readable;
+SELECT platform.allow_reseller(readable) FROM unnest('{sales.proposals,sales.credits,sales.revisions,sales.proposal_events,sales.trials,sales.contracts}'::regclass[]) readable;
 SELECT platform.allow_subscriber('sales.contracts', '{problem}');

@@ -80,8 +80,7 @@ func (e *Editor) All(ctx context.Context, table Table) ([]Row, error) {
 	return e.rows(ctx, 0, "table", string(table))
 }
 
-// Row returns one of them.
-func (e *Editor) Row(ctx context.Context, table Table, id int32) (Row, error) {
+func (e *Editor) row(ctx context.Context, table Table, id int32) (Row, error) {
 	rows, err := e.rows(ctx, 1, "table", string(table), "id", fmt.Sprint(id))
 	if len(rows) == 0 {
 		return Row{}, cmp.Or(err, fault.NotFound.New("there is no such record"))
@@ -95,40 +94,47 @@ func (e *Editor) Add(ctx context.Context, table Table, fact Fact) (Row, error) {
 }
 
 // Change replaces what a row says, or its days.
-func (e *Editor) Change(ctx context.Context, row Row, fact Fact) (Row, error) {
+func (e *Editor) Change(ctx context.Context, table Table, id int32, fact Fact) error {
+	row, err := e.row(ctx, table, id)
+	if err != nil {
+		return err
+	}
 	fact.Link = fact.Tidy()
 	moves := fact.Broker != row.Broker && row.Table == Portfolios || fact.BankUser != row.BankUser
 	if err := e.keepsTransfers(ctx, row, moves || fact.From != row.From, moves || fact.Until != row.Until); err != nil {
-		return row, err
+		return err
 	}
 	return e.change(ctx, row, fact)
 }
 
-func (e *Editor) change(ctx context.Context, row Row, fact Fact) (Row, error) {
+func (e *Editor) change(ctx context.Context, row Row, fact Fact) error {
 	was := row.Fact
 	row.Fact = fact
-	return e.write(ctx, "change", row, &was)
+	_, err := e.write(ctx, "change", row, &was)
+	return err
 }
 
 // Remove takes a row away, as if it had never held. One that a transfer opened takes the transfer with it, and its source goes on.
-func (e *Editor) Remove(ctx context.Context, row Row) error {
+func (e *Editor) Remove(ctx context.Context, table Table, id int32) error {
+	row, err := e.row(ctx, table, id)
+	if err != nil {
+		return err
+	}
 	if row.SourceID != 0 {
 		return e.undoTransfer(ctx, row)
 	}
 	if err := e.keepsTransfers(ctx, row, false, true); err != nil {
 		return err
 	}
-	_, err := e.write(ctx, "remove", row, nil)
-	return err
+	return e.end(ctx, row, row.From)
 }
 
 // end makes a day the first on which a row no longer holds.
-func (e *Editor) end(ctx context.Context, row Row, day calendar.Day) (err error) {
-	if row.From >= day {
-		_, err = e.write(ctx, "remove", row, nil)
-	} else {
-		_, err = e.change(ctx, row, Fact{row.Link, row.From, day})
+func (e *Editor) end(ctx context.Context, row Row, day calendar.Day) error {
+	if row.From < day {
+		return e.change(ctx, row, Fact{row.Link, row.From, day})
 	}
+	_, err := e.write(ctx, "remove", row, nil)
 	return err
 }
 

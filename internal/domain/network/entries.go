@@ -86,16 +86,16 @@ func (e *Editor) id(ctx context.Context, field string, kind Kind, code string) (
 	return found[0], nil
 }
 
-// Put adds an entry, or renames one. It reports whether that changed anything.
-func (e *Editor) Put(ctx context.Context, kind Kind, entry Entry) (changed bool, err error) {
+// Put adds an entry or changes one, and says which: add, change, or nothing.
+func (e *Editor) Put(ctx context.Context, kind Kind, entry Entry) (action string, err error) {
 	entry.Code, entry.Company, entry.Institution = kind.Tidy(entry.Code), Companies.Tidy(entry.Company), Institutions.Tidy(entry.Institution)
 	if faults := kind.check(entry); faults != nil {
-		return false, faults
+		return "", faults
 	}
 	company, companyErr := e.id(ctx, "company", Companies, entry.Company)
 	institution, err := e.id(ctx, "institution", Institutions, entry.Institution)
 	if err := cmp.Or(companyErr, err); err != nil {
-		return false, err
+		return "", err
 	}
 	names, values := "name", []any{e.resellerID, entry.Code, entry.Name}
 	if institution != 0 {
@@ -107,9 +107,11 @@ func (e *Editor) Put(ctx context.Context, kind Kind, entry Entry) (changed bool,
 	of := func(table string) string {
 		return "ROW(" + table + "." + strings.ReplaceAll(names, ", ", ", "+table+".") + ")"
 	}
-	result, err := e.tx.Exec(ctx, fmt.Sprintf(`INSERT INTO network.%s AS t (reseller_id, code, %s) VALUES (%s) ON CONFLICT (reseller_id, code) DO UPDATE SET (%[2]s) = %[4]s WHERE %[4]s <> %s`,
-		kind, names, strings.Join([]string{"$1", "$2", "$3", "$4", "$5"}[:len(values)], ", "), of("excluded"), of("t")), values...)
-	return result.RowsAffected() > 0, err
+	err = e.tx.QueryRow(ctx, fmt.Sprintf(`WITH put AS (
+			INSERT INTO network.%s AS t (reseller_id, code, %s) VALUES (%s) ON CONFLICT (reseller_id, code) DO UPDATE SET (%[2]s) = %[4]s WHERE %[4]s <> %s RETURNING id)
+		SELECT CASE WHEN NOT EXISTS (SELECT FROM put) THEN '' WHEN EXISTS (SELECT FROM network.%[1]s WHERE reseller_id = $1 AND code = $2) THEN 'change' ELSE 'add' END`,
+		kind, names, strings.Join([]string{"$1", "$2", "$3", "$4", "$5"}[:len(values)], ", "), of("excluded"), of("t")), values...).Scan(&action)
+	return action, err
 }
 
 // Drop removes an entry that was made by mistake. The database refuses one that any row or sale names.

@@ -157,10 +157,9 @@ type Succession struct{ ResellerID, MemberID, SuccessorID int32 }
 // TakeSuccessions returns them once, the earliest first.
 func TakeSuccessions(ctx context.Context, tx *database.DB, today calendar.Day) ([]Succession, error) {
 	rows, err := store.New(tx).TakeDepartures(ctx, today)
-	slices.SortFunc(rows, func(a, b store.NetworkDeparture) int { return cmp.Compare(a.LeavesOn, b.LeavesOn) })
 	all := make([]Succession, len(rows))
 	for i, row := range rows {
-		all[i] = Succession{row.ResellerID, row.MemberID, row.SuccessorID}
+		all[i] = Succession(row)
 	}
 	return all, err
 }

@@ -43,8 +43,8 @@ func (e *Editor) check(ctx context.Context) error {
 
 // refuse words a refusal from a row and the one in its way, which may be the same.
 func (e *Editor) refuse(ctx context.Context, table Table, id, otherID int32, word func(row, other Row) error) error {
-	row, rowErr := e.Row(ctx, table, id)
-	other, err := e.Row(ctx, table, otherID)
+	row, rowErr := e.row(ctx, table, id)
+	other, err := e.row(ctx, table, otherID)
 	if err := cmp.Or(rowErr, err); err != nil {
 		return err
 	}

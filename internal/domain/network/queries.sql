@@ -52,4 +52,8 @@ INSERT INTO network.departures (reseller_id, member_id, successor_id, leaves_on)
 ON CONFLICT (reseller_id, member_id) DO UPDATE SET successor_id = excluded.successor_id, leaves_on = excluded.leaves_on;
 
 -- name: TakeDepartures :many
-DELETE FROM network.departures WHERE leaves_on <= $1 RETURNING *;
+-- One whose roles have been given back has not left after all.
+WITH come AS (DELETE FROM network.departures d WHERE d.leaves_on <= @today::date RETURNING d.*)
+SELECT come.reseller_id, come.member_id, come.successor_id FROM come
+WHERE NOT EXISTS (SELECT FROM identity.user_roles r WHERE r.reseller_id = come.reseller_id AND r.user_id = come.member_id AND daterange(r.valid_from, r.valid_until) @> @today::date)
+ORDER BY come.leaves_on;

@@ -143,6 +143,18 @@ type Fact struct {
 // Period returns its days.
 func (f Fact) Period() calendar.Period { return calendar.Period{From: f.From, Until: f.Until} }
 
+// Identity returns what tells a fact from the table's others: its first day, and the fields for which rows may not overlap.
+func (t Table) Identity(f Fact) Fact {
+	key := shapes[t].keys[0]
+	for _, ref := range f.Refs() {
+		if !slices.Contains(key, ref.Field+"_id") {
+			*ref.Code = ""
+		}
+	}
+	f.Until, f.Share, f.Code = 0, 0, ""
+	return f
+}
+
 func (t Table) check(f Fact) (faults fault.List) {
 	if fault.OneOf(&faults, "table", t, Tables...); faults != nil {
 		return faults

@@ -16,8 +16,7 @@ var transferTables = map[Table][2]string{Portfolios: {"portfolio_transfers", "br
 // handOver makes a row say something else from a day on. A portfolio or a loan that is split in two gets its transfer.
 func (e *Editor) handOver(ctx context.Context, row Row, day calendar.Day, link Link) error {
 	if row.From >= day {
-		_, err := e.change(ctx, row, Fact{link, row.From, row.Until})
-		return err
+		return e.change(ctx, row, Fact{link, row.From, row.Until})
 	}
 	if err := e.end(ctx, row, day); err != nil {
 		return err
@@ -42,7 +41,7 @@ func (e *Editor) passOn(ctx context.Context, row Row, sourceID int32) error {
 }
 
 func (e *Editor) undoTransfer(ctx context.Context, target Row) error {
-	source, err := e.Row(ctx, target.Table, target.SourceID)
+	source, err := e.row(ctx, target.Table, target.SourceID)
 	if err != nil {
 		return err
 	}
@@ -52,8 +51,7 @@ func (e *Editor) undoTransfer(ctx context.Context, target Row) error {
 	if err := cmp.Or(e.passOn(ctx, target, source.ID), e.end(ctx, target, target.From)); err != nil {
 		return err
 	}
-	_, err = e.change(ctx, source, Fact{source.Link, source.From, target.Until})
-	return err
+	return e.change(ctx, source, Fact{source.Link, source.From, target.Until})
 }
 
 // Transfer passes brokers from one portfolio to another, or bank users from one broker to another.
@@ -71,7 +69,7 @@ func (e *Editor) Transfer(ctx context.Context, table Table, t Transfer) error {
 	fault.OneOf(&faults, "table", table, Portfolios, Loans)
 	faults.Require(t.Day != 0, "on")
 	faults.RequireText("to", t.To)
-	faults.Require(t.From != "" || t.Codes != nil, "from")
+	faults.Require(t.From != "" || len(t.Codes) > 0, "from")
 	if faults.Check(t.Team == "" || table == Portfolios, "team", "is not a field of %s", table); faults != nil {
 		return faults
 	}

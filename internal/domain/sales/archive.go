@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -57,7 +58,7 @@ type Contract struct {
 
 // Contracts lists them, newest first. A customer's users see its signed ones, if they may see what it pays.
 var Contracts = identity.List[Contract]{
-	Need: identity.ReadCustomers,
+	Need: identity.Anyone,
 	List: listing.List[Contract]{
 		From: "sales.contracts t" + customers.JoinOwner, Key: []string{"t.id"}, NewestFirst: true,
 		Filters: slices.Concat(customers.OwnerFilters, []listing.Filter{
@@ -67,10 +68,13 @@ var Contracts = identity.List[Contract]{
 		}),
 	},
 	Narrow: func(actor identity.Actor) string {
-		if actor.Role == database.Customer && !actor.Can(identity.ReadBilling) {
+		if actor.Role == database.Customer {
+			return strconv.FormatBool(actor.Can(identity.ReadBilling))
+		}
+		if !actor.Can(identity.ReadProposals) {
 			return "false"
 		}
-		return hideWholesale("t.wholesale")(actor)
+		return inReach("t.proposal_id", "t.wholesale")(actor)
 	},
 }
 

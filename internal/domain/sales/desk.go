@@ -64,7 +64,7 @@ func needToChange(wholesale bool) identity.Permission {
 	if wholesale {
 		return identity.ManageResellers
 	}
-	return identity.ManageCustomers
+	return identity.ManageProposals
 }
 
 // Deal is a proposal that is locked, in a transaction of the carrier's.
@@ -92,7 +92,7 @@ func (d Desk) lock(ctx context.Context, tx *database.DB, code string, work func(
 
 // change is the frame of a seller's operation on a proposal.
 func (d Desk) change(ctx context.Context, actor identity.Actor, code string, work func(*Deal) error) error {
-	return actor.Do(ctx, d.DB, identity.ManageCustomers, nil, func(tx *database.DB) error {
+	return actor.Do(ctx, d.DB, identity.ManageProposals, nil, func(tx *database.DB) error {
 		p, err := Find(ctx, tx, actor, code)
 		if err != nil {
 			return err

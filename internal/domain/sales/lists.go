@@ -3,6 +3,7 @@ package sales
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -26,6 +27,7 @@ type ListedProposal struct {
 	Stage      Stage        `json:"stage" sql:"t.stage" enum:"draft,sent,viewed,accepted,signed,won,lost,expired"`
 	Kanban     string       `json:"kanban" sql:"t.kanban" enum:"lead,negotiating,won,lost"`
 	Seller     string       `json:"seller,omitzero" sql:"coalesce((SELECT coalesce(nullif(name, ''), email) FROM identity.users WHERE reseller_id = t.reseller_id AND id = t.seller_id), '')"`
+	Broker     string       `json:"broker,omitzero" sql:"coalesce((SELECT name FROM network.brokers WHERE reseller_id = t.reseller_id AND id = t.broker_id), '')"`
 	Monthly    money.Cents  `json:"monthly_cents" sql:"t.monthly_cents" doc:"The quote for a regular month."`
 	Revision   int32        `json:"revision" sql:"t.revision"`
 	OpenedOn   calendar.Day `json:"opened_on" sql:"t.opened_on"`
@@ -35,18 +37,24 @@ type ListedProposal struct {
 	Problem    string       `json:"problem,omitzero" sql:"t.problem" doc:"Why one that is signed is not active yet."`
 }
 
-// hideWholesale keeps a reseller's own terms from those who may not see its costs.
-func hideWholesale(column string) func(identity.Actor) string {
+// inReach narrows a list to the proposals that the actor sees. A reseller's own terms are only for those who may see its costs.
+func inReach(idColumn, wholesaleColumn string) func(identity.Actor) string {
 	return func(actor identity.Actor) string {
-		if actor.Can(identity.ReadCosts) {
-			return ""
+		switch {
+		case !actor.Can(identity.ReadNetwork):
+			return fmt.Sprintf("%s IN (SELECT sales.in_reach(%d, %d, TODAY))", idColumn, actor.ResellerID, actor.UserID)
+		case !actor.Can(identity.ReadCosts):
+			return "NOT " + wholesaleColumn
 		}
-		return "NOT " + column
+		return ""
 	}
 }
 
+// throughProposal is inReach for a list that has joinProposal.
+var throughProposal = inReach("t.proposal_id", "p.wholesale")
+
 func proposalList[T any](join string) identity.List[T] {
-	return identity.List[T]{Need: identity.ReadCustomers, StaffOnly: true, Narrow: hideWholesale("t.wholesale"), List: listing.List[T]{
+	return identity.List[T]{Need: identity.ReadProposals, Narrow: inReach("t.id", "t.wholesale"), List: listing.List[T]{
 		From: "sales.proposals t" + customers.JoinOwner + join, Key: []string{"t.id"}, NewestFirst: true,
 		Filters: slices.Concat(customers.OwnerFilters, listing.During("", "t.opened_on"), []listing.Filter{
 			listing.Equal("code", "t.code", "", nil), listing.OneOf("kanban", "t.kanban", Columns...),
@@ -66,6 +74,7 @@ type Proposal struct {
 	ResellerID    int32        `json:"-" sql:"t.reseller_id"`
 	ID            int32        `json:"-" sql:"t.id"`
 	PlanVersionID int32        `json:"-" sql:"coalesce(v.plan_version_id, 0)"`
+	Assignment    Assignment   `json:"assignment" sql:"json_build_object('seller', (SELECT email FROM identity.users WHERE reseller_id = t.reseller_id AND id = t.seller_id), 'broker', (SELECT code FROM network.brokers WHERE reseller_id = t.reseller_id AND id = t.broker_id))"`
 	Lead          Lead         `json:"lead" sql:"t.lead"`
 	Offer         Offer        `json:"offer" sql:"t.offer" doc:"As it was last saved, which may be after it was sent."`
 	Sent          *Snapshot    `json:"sent,omitzero" sql:"v.snapshot" doc:"The latest revision."`
@@ -78,7 +87,7 @@ var wholeProposals = proposalList[Proposal](" LEFT JOIN sales.revisions v ON v.r
 
 // Find returns the proposal with a code.
 func Find(ctx context.Context, db *database.DB, actor identity.Actor, code string) (Proposal, error) {
-	return identity.Read(ctx, db, actor, identity.ReadCustomers, func(ctx context.Context, tx *database.DB) (p Proposal, err error) {
+	return identity.Read(ctx, db, actor, identity.ReadProposals, func(ctx context.Context, tx *database.DB) (p Proposal, err error) {
 		if p, err = wholeProposals.One(ctx, tx, actor, "proposal", map[string]string{"code": strings.ToUpper(code)}); err != nil || p.Revision == 0 {
 			return p, err
 		}
@@ -114,7 +123,7 @@ type Revision struct {
 }
 
 // Revisions lists them, each proposal's newest first.
-var Revisions = identity.List[Revision]{Need: identity.ReadCustomers, StaffOnly: true, Narrow: hideWholesale("p.wholesale"), List: listing.List[Revision]{
+var Revisions = identity.List[Revision]{Need: identity.ReadProposals, Narrow: throughProposal, List: listing.List[Revision]{
 	From: "sales.revisions t" + joinProposal, Key: []string{"t.reseller_id", "t.proposal_id", "t.revision"}, NewestFirst: true,
 	Filters: []listing.Filter{identity.OfReseller, ofProposal, listing.Equal("revision", "t.revision", "", listing.Int32)},
 }}

@@ -63,10 +63,12 @@ type Wholesale struct {
 // DefaultValidDays is how long a proposal holds unless its offer says otherwise.
 const DefaultValidDays = 15
 
+// MaxNumbers bounds an offer's numbers.
+const MaxNumbers = 1000
+
 const (
 	maxValidDays      = 180
 	maxDiscountMonths = 120
-	maxNumbers        = 1000
 	maxNote           = 2000
 )
 
@@ -88,7 +90,7 @@ func (o Offer) tidy() Offer {
 func (o Offer) check(faults *fault.List) {
 	faults.Text("plan", o.Plan)
 	catalog.CheckUse(faults, "use.", o.Use)
-	fault.Between(faults, "use.dids", o.Use.DIDs, int32(len(o.Numbers)), maxNumbers)
+	fault.Between(faults, "use.dids", o.Use.DIDs, int32(len(o.Numbers)), MaxNumbers)
 	if o.Wholesale == nil {
 		fault.OneOf(faults, "payment", o.Payment, customers.Postpaid, customers.Prepaid)
 	}

@@ -42,7 +42,7 @@ func tallies[Name ~string](names ...Name) []Tally {
 
 // PipelineOf counts the proposals opened since a day, or ever: a reseller's or, with no slug, all that the actor sees.
 func PipelineOf(ctx context.Context, db *database.DB, actor identity.Actor, slug string, since calendar.Day) (Pipeline, error) {
-	return identity.Read(ctx, db, actor, identity.ReadSetup, func(ctx context.Context, tx *database.DB) (p Pipeline, err error) {
+	return identity.Read(ctx, db, actor, identity.ReadProposals, func(ctx context.Context, tx *database.DB) (p Pipeline, err error) {
 		resellerID := actor.ResellerID
 		if slug != "" {
 			if resellerID, err = tenancy.ResellerID(ctx, tx, slug); err != nil {
@@ -50,7 +50,9 @@ func PipelineOf(ctx context.Context, db *database.DB, actor identity.Actor, slug
 			}
 		}
 		p = Pipeline{tallies(Columns...), tallies(FunnelSteps...), tallies(slices.Concat(LossReasons, []LossReason{LossReason(Expired)})...)}
-		rows, err := store.New(tx).Pipeline(ctx, resellerID, since)
+		rows, err := store.New(tx).Pipeline(ctx, store.PipelineParams{
+			ResellerID: resellerID, Since: since, SeesAll: actor.Can(identity.ReadNetwork), Viewer: actor.UserID, Today: actor.Today,
+		})
 		for _, row := range rows {
 			count := func(all []Tally, includes func(i int) bool) {
 				for i := range all {

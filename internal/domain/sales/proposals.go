@@ -94,7 +94,7 @@ func (deal *Deal) save(ctx context.Context, actor identity.Actor, in Input, even
 		in.Lead.Name, in.Lead.Document = reseller.LegalName, reseller.Document
 	}
 	in.Offer = in.Offer.tidy()
-	if err := deal.check(actor, in); err != nil {
+	if err := deal.check(ctx, actor, in); err != nil {
 		return err
 	}
 	var q Quote
@@ -115,7 +115,7 @@ func (deal *Deal) save(ctx context.Context, actor identity.Actor, in Input, even
 	return deal.Record(ctx, event, "")
 }
 
-func (deal *Deal) check(actor identity.Actor, in Input) error {
+func (deal *Deal) check(ctx context.Context, actor identity.Actor, in Input) error {
 	var faults fault.List
 	was, now := deal.Offer, in.Offer
 	in.Lead.check(&faults)
@@ -124,7 +124,13 @@ func (deal *Deal) check(actor identity.Actor, in Input) error {
 	faults.Check(deal.Wholesale == (now.Wholesale != nil), "wholesale", "a proposal is either a customer's or a reseller's, and stays so")
 	granted := now.Discount == 0 || now.Plan == was.Plan && now.Discount == was.Discount && now.DiscountMonths == was.DiscountMonths
 	faults.Check(granted || actor.Can(identity.ManagePlans), "discount_pct", "only those who manage plans can give a discount, or move it to another plan")
-	return faults.Err()
+	if named := in.Lead.Document; named != deal.Lead.Document && !deal.Wholesale && !actor.Can(identity.ManageCustomers) { // or a broker could add to any customer's bills
+		exists, err := deal.store().IsCustomer(ctx, deal.ResellerID, named)
+		if faults.Check(!exists, "lead.document", "only those who manage customers can name this one"); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(faults.Err(), Paper{Snapshot: Snapshot{Lead: in.Lead, Offer: now}}.checkTags())
 }
 
 // Dispatch is what sending gave.

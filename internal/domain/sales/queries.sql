@@ -1,5 +1,6 @@
 -- name: AddProposal :exec
-INSERT INTO sales.proposals (reseller_id, code, wholesale, seller_id, lead, offer, monthly_cents, opened_on) VALUES ($1, $2, $3, $4, '{}', '{}', 0, $5);
+INSERT INTO sales.proposals (reseller_id, code, wholesale, seller_id, lead, offer, monthly_cents, opened_on, broker_id) VALUES ($1, $2, $3, $4, '{}', '{}', 0, $5,
+    (SELECT broker_id FROM network.membership_brokers b WHERE b.reseller_id = $1 AND b.member_id = $4 AND daterange(b.valid_from, b.valid_until) @> $5::date));
 
 -- name: LockProposal :exec
 SELECT FROM sales.proposals WHERE code = $1 FOR NO KEY UPDATE;
@@ -129,4 +130,47 @@ WHERE t.status = 'running' AND (s.valid_until <= $1 OR p.stage = 'lost') LIMIT 5
 -- name: Pipeline :many
 SELECT kanban, reached, (CASE stage WHEN 'expired' THEN stage ELSE loss_reason END)::text AS reason, count(*) AS proposals, sum(monthly_cents)::bigint AS monthly
 FROM sales.proposals WHERE NOT wholesale AND @reseller_id::integer IN (0, reseller_id) AND opened_on >= coalesce(@since::date, '-infinity')
+    AND (@sees_all::boolean OR id IN (SELECT sales.in_reach(@reseller_id, @viewer::integer, @today::date)))
 GROUP BY 1, 2, 3;
+
+-- name: Assign :exec
+UPDATE sales.proposals SET seller_id = $2, broker_id = $3 WHERE id = $1;
+
+-- name: Succeed :exec
+WITH moved AS (
+    UPDATE sales.proposals p SET seller_id = @successor_id::integer
+    WHERE p.reseller_id = @reseller_id AND p.seller_id = @member_id::integer AND p.kanban IN ('lead', 'negotiating') RETURNING p.reseller_id, p.id
+)
+INSERT INTO sales.proposal_events (reseller_id, proposal_id, type, detail, happened_at)
+SELECT moved.reseller_id, moved.id, 'assigned', u.email, @now FROM moved JOIN identity.users u ON u.reseller_id = moved.reseller_id AND u.id = @successor_id::integer;
+
+-- A broker's sale counts for whoever has the broker in their portfolio, and for that member's team and superiors.
+-- name: Credit :exec
+INSERT INTO sales.credits (reseller_id, proposal_id, won_on, seller_id, broker_id, team_id, manager_ids)
+SELECT p.reseller_id, p.id, @day::date, p.seller_id, p.broker_id, coalesce(f.team_id, network.team_of(p.reseller_id, p.seller_id, @day::date)),
+       array_remove(ARRAY[f.member_id], NULL) || network.above(p.reseller_id, coalesce(f.member_id, p.seller_id), @day::date)
+FROM sales.proposals p
+LEFT JOIN network.membership_portfolios f ON f.reseller_id = p.reseller_id AND f.broker_id = p.broker_id AND daterange(f.valid_from, f.valid_until) @> @day::date
+WHERE p.id = @id AND NOT p.wholesale;
+
+-- name: Results :many
+WITH counted AS (
+    SELECT CASE @kind::text WHEN 'brokers' THEN ARRAY[c.broker_id] WHEN 'teams' THEN ARRAY[c.team_id] WHEN 'sellers' THEN ARRAY[c.seller_id]
+           ELSE coalesce(nullif(c.manager_ids, '{}'), ARRAY[NULL::integer]) END AS owners,
+           c.won_on >= @first_day::date AND c.won_on < @until::date AS is_new, p.monthly_cents, paid.margin
+    FROM sales.credits c JOIN sales.proposals p ON p.reseller_id = c.reseller_id AND p.id = c.proposal_id, LATERAL (
+        SELECT sum(d.charged_cents - d.cost_cents - coalesce((
+            SELECT sum(n.amount_cents) FROM billing.receipts n WHERE n.reseller_id = d.reseller_id AND n.account = d.account AND n.number = d.first_number AND n.kind = 'credit_note'), 0)) AS margin
+        FROM billing.documents d
+        WHERE d.reseller_id = p.reseller_id AND d.account = p.subscription_id AND d.month >= @first_day::date AND d.month < @until::date
+            AND d.type IN ('invoice', 'statement') AND d.status = 'issued' AND d.payable_cents = 0) paid
+    WHERE c.reseller_id = @reseller_id
+        AND (@sees_all::boolean OR @viewer::integer = ANY (c.manager_ids) OR p.id IN (SELECT sales.in_reach(@reseller_id, @viewer::integer, @today::date)))
+), summed AS (
+    SELECT owner, count(*) FILTER (WHERE is_new) AS sales, coalesce(sum(monthly_cents) FILTER (WHERE is_new), 0) AS monthly, coalesce(sum(margin), 0) AS margin
+    FROM counted, unnest(owners) owner WHERE is_new OR margin IS NOT NULL GROUP BY 1
+)
+SELECT coalesce(e.code, '')::text AS code, coalesce(e.name, '')::text AS name, s.sales, s.monthly::bigint AS monthly, s.margin::bigint AS margin
+FROM summed s LEFT JOIN network.entries e ON e.reseller_id = @reseller_id AND e.id = s.owner AND e.kind = CASE WHEN @kind::text IN ('brokers', 'teams') THEN @kind::text ELSE 'members' END
+WHERE @sees_all::boolean OR @kind::text <> 'managers' OR s.owner IN (SELECT network.at_or_below(@reseller_id, @viewer::integer, @today::date))
+ORDER BY s.owner IS NULL, s.monthly DESC, 1;

@@ -33,6 +33,7 @@ const (
 	WasActivated    EventType = "activated"
 	WasLost         EventType = "lost"
 	HasExpired      EventType = "expired"
+	WasAssigned     EventType = "assigned"
 	WasNoted        EventType = "note"
 )
 
@@ -46,6 +47,6 @@ type Event struct {
 }
 
 // Timeline lists events, each proposal's newest first.
-var Timeline = identity.List[Event]{Need: identity.ReadCustomers, StaffOnly: true, Narrow: hideWholesale("p.wholesale"), List: listing.List[Event]{
+var Timeline = identity.List[Event]{Need: identity.ReadProposals, Narrow: throughProposal, List: listing.List[Event]{
 	From: "sales.proposal_events t" + joinProposal, Key: []string{"t.reseller_id", "t.proposal_id", "t.id"}, NewestFirst: true, Filters: []listing.Filter{identity.OfReseller, ofProposal},
 }}

@@ -118,7 +118,7 @@ type Trial struct {
 }
 
 // Trials lists them, newest first.
-var Trials = identity.List[Trial]{Need: identity.ReadCustomers, StaffOnly: true, List: listing.List[Trial]{
+var Trials = identity.List[Trial]{Need: identity.ReadProposals, Narrow: throughProposal, List: listing.List[Trial]{
 	From: "sales.trials t" + joinProposal + customers.JoinOwner, Key: []string{"t.reseller_id", "t.proposal_id"}, NewestFirst: true,
 	Filters: slices.Concat(customers.OwnerFilters, []listing.Filter{ofProposal, listing.OneOf("status", "t.status", "running", "converted", "ended")}),
 }}

@@ -29,6 +29,9 @@ func (d Desk) Win(ctx context.Context, code string, activate Activator) error {
 		if err := deal.store().Win(ctx, first, database.NullIfZero(subscriptionID), deal.ID, deal.ResellerID); err != nil {
 			return err
 		}
+		if err := deal.store().Credit(ctx, calendar.DayOf(*deal.Contract.SignedAt), deal.ID); err != nil {
+			return err
+		}
 		who := deal.Contract.Registration.Signer
 		return cmp.Or(deal.Record(ctx, WasActivated, first.String()), deal.tell(ctx, who.Name, who.Email, messages.Welcome, deal.Code, first))
 	})

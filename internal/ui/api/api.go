@@ -82,7 +82,7 @@ func Register(mux *http.ServeMux, services Services) {
 		{"Money", a.money}, {"Months", a.months}, {"Events and audit", a.events},
 		{"Drafts and quotes", a.drafts}, {"Charges and discounts", a.extras}, {"Files", a.files}, {"Insight", a.insight},
 		{"Documents", a.documents}, {"Collection", a.collection}, {"Fiscal notes", a.notes}, {"Payouts", a.payouts}, {"Messages", a.messages}, {"Reports", a.reports},
-		{"Proposals", a.proposals}, {"A proposal's lead", a.leads}, {"Switch", a.provisioning}, {"Numbers", a.stock}, {"Reconciliation", a.reconciliation},
+		{"Proposals", a.proposals}, {"A proposal's lead", a.leads}, {"Sales network", a.network}, {"Switch", a.provisioning}, {"Numbers", a.stock}, {"Reconciliation", a.reconciliation},
 		{"Legacy import", a.legacy},
 	} {
 		a.tag = group.tag

@@ -44,6 +44,12 @@ type (
 		Reseller string `query:"reseller" doc:"A reseller's slug. By default, all that the token sees."`
 		Since    string `query:"since" doc:"The first day on which those that count were opened."`
 	}
+	resultsQuery struct {
+		ResellerPath
+		By   sales.Grouping `query:"by" enum:"brokers,teams,managers,sellers" default:"teams"`
+		From string         `query:"from" doc:"The first month. By default, the present one."`
+		To   string         `query:"to" doc:"The last month. By default, the present one."`
+	}
 	timelineNote struct {
 		Text string `json:"text"`
 	}
@@ -60,12 +66,12 @@ func (a *api) desk(c *request) selling.Desk {
 }
 
 func (a *api) proposals() {
-	const at, read, write = "/proposals/{proposal}", identity.ReadCustomers, identity.ManageCustomers
+	const at, read, write = "/proposals/{proposal}", identity.ReadProposals, identity.ManageProposals
 	listAndExport(a, "proposals", "List proposals, newest first", sales.Proposals)
 	list(a, "proposal-revisions", "List what was sent", sales.Revisions)
 	list(a, "proposal-events", "List proposals' timelines", sales.Timeline)
 	listAndExport(a, "trials", "List free trials", sales.Trials)
-	add(a, route{pattern: "GET /pipeline", id: "get-pipeline", summary: "Count proposals by column, by step of the funnel and by reason for loss", need: identity.ReadSetup},
+	add(a, route{pattern: "GET /pipeline", id: "get-pipeline", summary: "Count proposals by column, by step of the funnel and by reason for loss", need: identity.ReadProposals},
 		func(ctx context.Context, c *request, in *pipelineQuery) (sales.Pipeline, error) {
 			since, err := calendar.ParseDay(in.Since)
 			if err != nil && in.Since != "" {
@@ -114,12 +120,30 @@ func (a *api) proposals() {
 			return none{}, a.desk(c).Lose(ctx, c.actor, in.Code, in.Body)
 		})
 
+	add(a, route{pattern: "PUT " + at + "/assignment", id: "assign-proposal", summary: "Say whose a proposal is, until it is signed", need: write},
+		func(ctx context.Context, c *request, in *toProposal[sales.Assignment]) (none, error) {
+			return none{}, a.desk(c).Assign(ctx, c.actor, in.Code, in.Body)
+		})
+	listAndExport(a, "sales-credits", "List whom each sale counts for", sales.Credits)
+	add(a, route{pattern: "GET /resellers/{reseller}/sales-results", id: "get-sales-results", summary: "Sum sales and paid margin by broker, team, manager or seller", need: read},
+		func(ctx context.Context, c *request, in *resultsQuery) (whole[sales.Result], error) {
+			var months [2]calendar.Month
+			for i, text := range []string{in.From, in.To} {
+				months[i] = calendar.DayOf(c.now).Month()
+				if text != "" && months[i].UnmarshalText([]byte(text)) != nil {
+					return whole[sales.Result]{}, fault.New([]string{"from", "to"}[i], "%q is not a month such as 2026-09", text)
+				}
+			}
+			results, err := sales.ResultsOf(ctx, c.db, c.actor, in.Reseller, in.By, months[0], months[1])
+			return whole[sales.Result]{results}, err
+		})
+
 	list(a, "agreements", "List the contracts that proposals have led to", sales.Contracts)
-	add(a, route{pattern: "GET /agreements/{agreement}", id: "get-agreement", summary: "Show a contract and its signature", need: read},
+	add(a, route{pattern: "GET /agreements/{agreement}", id: "get-agreement", summary: "Show a contract and its signature"},
 		func(ctx context.Context, c *request, in *AgreementPath) (sales.Contract, error) {
 			return sales.FindContract(ctx, c.db, c.actor, in.Number)
 		})
-	download(a, route{pattern: "GET /agreements/{agreement}/{copy}", id: "get-agreement-copy", summary: "Download one of a contract's files", need: read}, pdfType,
+	download(a, route{pattern: "GET /agreements/{agreement}/{copy}", id: "get-agreement-copy", summary: "Download one of a contract's files"}, pdfType,
 		func(ctx context.Context, c *request, in *agreementCopy) (files.File, io.ReadCloser, error) {
 			return a.printer(c).ContractCopy(ctx, in.Number, in.Copy)
 		})

@@ -60,6 +60,8 @@ type route struct {
 	filters, pathParams []*huma.Param
 	// lean skips checking the body against its schema, for an operation that checks every field itself and is called a great deal.
 	lean bool
+	// apart is for a write that can move no block, and so need not wait for a review of other tenants' accounts.
+	apart bool
 }
 
 type upload struct {
@@ -248,7 +250,7 @@ func (a *api) perform(ctx context.Context, r route, c *request, work func() ([]b
 		}
 	}
 	// Batches of calls come one after another, so their review is left to the job, which does many at once.
-	if err == nil && r.takesKey() && r.repeats != inBatches {
+	if err == nil && r.takesKey() && r.repeats != inBatches && !r.apart {
 		c.Failure = control.Review(ctx, a.DB, a.Now()) // the write stands, and a job will review it again
 	}
 	return reply, err

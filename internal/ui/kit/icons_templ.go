@@ -36,6 +36,7 @@ const (
 	ListIcon     Icon = "M3 5h14M3 10h14M3 15h14"
 	MailIcon     Icon = "M2.5 4.5h15v11h-15zM2.5 5l7.5 6 7.5-6"
 	FunnelIcon   Icon = "M3 3.5h14l-5.5 7v6l-3-1.5v-4.5z"
+	TreeIcon     Icon = "M7.5 2.5h5v4h-5zM2.5 13.5h5v4h-5zM12.5 13.5h5v4h-5zM10 6.5V10M5 13.5V10h10v3.5"
 	searchIcon   Icon = "M9 15A6 6 0 1 0 9 3a6 6 0 0 0 0 12zM13.5 13.5 17.5 17.5"
 	alertIcon    Icon = "M10 17.5a7.5 7.5 0 1 0 0-15 7.5 7.5 0 0 0 0 15zM10 6.5v4M10 13.5h.01"
 )
@@ -69,7 +70,7 @@ func (i Icon) view() templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(i)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 40, Col: 77}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 41, Col: 77}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {

@@ -1,4 +1,3 @@
-"%q is not a Brazilian number with its area code": ["{1} não é um número brasileiro com DDD."]
 "a proposal is either a customer's or a reseller's, and stays so": ["Uma proposta é de um cliente ou de uma revenda, e isso não muda."]
 "accept the proposal first; nothing is owed until you sign": ["Aceite a proposta primeiro. Nada é devido até que você assine.", "Accept the proposal first. Nothing is owed until you sign."]
 "codes go only to the signer's e-mail address": ["Os códigos vão somente para o e-mail de quem assina."]

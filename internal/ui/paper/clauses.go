@@ -1,6 +1,8 @@
 package paper
 
 import (
+	"strings"
+
 	"tronco/internal/domain/customers"
 	"tronco/internal/domain/sales"
 	"tronco/internal/tariff"
@@ -70,7 +72,7 @@ func closingClauses(c sales.Paper) []clause {
 		{"Special terms", []any{c.Offer.Note}},
 		{"Signature", []any{
 			text("The parties take as valid the electronic signature of this document, whose record has its SHA-256 hash, the time and the signer."),
-			when(c.Offer.Signing == sales.ByDocuSeal, "\n"+sales.SignatureTag+"\n\n\n\n"),
+			when(c.Offer.Signing == sales.ByDocuSeal, sales.SignatureTag+strings.Repeat("\n\u00a0", 4)),
 		}},
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tronco/internal/domain/catalog"
 	"tronco/internal/domain/customers"
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/pricing"
@@ -80,12 +81,19 @@ func editProposal(c *request) form {
 	for _, number := range o.Numbers {
 		chosen += c.language.Say(number) + "\n"
 	}
-	plans, _ := c.planOptions()
+	offered := catalog.PlanList
+	offered.Need = identity.ManageProposals // a broker sees plans nowhere else
+	plans, _ := c.planOptions(offered)
 	var discount []*kit.Field
 	if c.actor.Can(identity.ManagePlans) || o.Discount != 0 {
 		discount = []*kit.Field{kit.Percent("discount_pct", "Discount", &o.Discount), kit.Quantity("discount_months", "Months of discount", &o.DiscountMonths).Hint("Empty for no end.")}
 	}
-	finish := func() { o.Numbers = must(typedNumbers(chosen)) }
+	finish := func() {
+		var err error
+		if o.Numbers, err = phone.ParseList(chosen, sales.MaxNumbers); err != nil {
+			stop(fault.New("numbers", "%v", err))
+		}
+	}
 	f := b.form("New lead", []kit.Group{
 		{Title: T("Lead"), Fields: slices.Concat([]*kit.Field{kit.Line("lead.name", "Name", &b.Lead.Name).Required().Wide()}, b.contactFields(), []*kit.Field{
 			kit.TaxID("lead.document", "CPF or CNPJ", &b.Lead.Document).Hint("Needed only for one who is a customer already."),
@@ -111,18 +119,6 @@ func editProposal(c *request) form {
 		return kit.Card{Title: T("Quote"), Body: []any{quoteStats(q.Snapshot, q.Cost), belowCost(q.BelowCost), firstMonth(q.Snapshot)}}
 	}
 	return f
-}
-
-func typedNumbers(text string) (all []phone.DID, err error) {
-	var faults fault.List
-	for _, typed := range strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(",;\r\n", r) }) {
-		var number phone.DID
-		if typed = strings.TrimSpace(typed); typed != "" {
-			faults.Check(number.UnmarshalText([]byte(typed)) == nil, "numbers", "%q is not a Brazilian number with its area code", typed)
-			all = append(all, number)
-		}
-	}
-	return all, faults.Err()
 }
 
 func editWholesale(c *request) form {

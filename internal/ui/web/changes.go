@@ -44,9 +44,9 @@ func (s subscription) firstDay() *calendar.Day { return new(max(s.c.today, s.Fro
 func fromField(day *calendar.Day) *kit.Field { return kit.Date("from", "From", day).Required() }
 
 // planField offers the current version of each plan, and returns their names.
-func (c *request) planOptions() (options []kit.Option, names map[string]any) {
+func (c *request) planOptions(list identity.List[catalog.ListedPlan]) (options []kit.Option, names map[string]any) {
 	names = map[string]any{}
-	for _, p := range all(c, catalog.PlanList, c.where("current", "true")) {
+	for _, p := range all(c, list, c.where("current", "true")) {
 		options, names[p.Code] = append(options, kit.Option{Value: p.Code, Label: locale.List{p.Name, monthlyAmount(p.Plan())}, Note: paper.Includes(p.Plan())}), T("%s, version %s").With(p.Name, p.Version)
 	}
 	return options, names
@@ -54,7 +54,7 @@ func (c *request) planOptions() (options []kit.Option, names map[string]any) {
 
 func (c *request) planField(code *string) (*kit.Field, map[string]any) {
 	const mostAsRadios = 6
-	options, names := c.planOptions()
+	options, names := c.planOptions(catalog.PlanList)
 	if len(options) == 0 || len(options) > mostAsRadios {
 		return kit.Select("plan", "Plan", code, options...).Required().Wide(), names
 	}

@@ -36,6 +36,8 @@ type form struct {
 	// maxBytes is for a form with a file.
 	maxBytes int64
 	wide     bool
+	// apart is for a change that moves no block and no figure, and so need not wait for a review of other tenants' accounts.
+	apart bool
 }
 
 const (
@@ -171,7 +173,7 @@ func (c *request) submit(f form, view *kit.Form) {
 		check(c.instead())
 		return
 	}
-	if !f.alone {
+	if !f.alone && !f.apart {
 		c.Failure = c.catchUp() // the change stands, and jobs do this again
 	}
 	if f.result != nil && !repeated {

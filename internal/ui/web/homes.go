@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"slices"
 
 	"tronco/internal/domain/billing"
@@ -81,6 +82,13 @@ func (c *request) carrierTasks() (tasks kit.Tasks) {
 }
 
 func resellerHome(c *request) kit.Page {
+	if !c.actor.Can(identity.ReadCustomers) { // a broker, or someone who has left
+		c.instead = func() error {
+			c.redirect(cmp.Or(c.url("/proposals"), "/account"))
+			return nil
+		}
+		return kit.Page{}
+	}
 	month := c.today.Month()
 	page := kit.Page{Title: T("Home"), Note: soFar.With(month), Actions: kit.Buttons{c.button("New customer", "/customers/new").Main()}}
 	if c.within != nil {

@@ -21,7 +21,7 @@ type menu struct {
 	items []item
 }
 
-const salesPaths = "/new-proposal /funnel /trials /agreements"
+const salesPaths = "/new-proposal /funnel /results /trials /agreements"
 
 var menus = map[place][]menu{
 	carrier: {
@@ -44,7 +44,7 @@ var menus = map[place][]menu{
 	},
 	reseller: {
 		{"", []item{
-			{"Home", kit.HomeIcon, "/", ""}, {"Sales", kit.FunnelIcon, "/proposals", salesPaths}, {"Customers", kit.PeopleIcon, "/customers", ""}, {"Subscriptions", kit.PhoneIcon, "/subscriptions", "/new-own-use"},
+			{"Home", kit.HomeIcon, "/", ""}, {"Sales", kit.FunnelIcon, "/proposals", salesPaths}, {"Sales network", kit.TreeIcon, "/network", ""}, {"Customers", kit.PeopleIcon, "/customers", ""}, {"Subscriptions", kit.PhoneIcon, "/subscriptions", "/new-own-use"},
 			{"Numbers", kit.HashIcon, "/numbers", "/stock /ports"}, {"Switch", kit.SlidersIcon, "/switch", ""}, {"Traffic", kit.ChartIcon, "/traffic", ""},
 		}},
 		{"Money", []item{
@@ -62,7 +62,7 @@ var menus = map[place][]menu{
 		{"Subscriptions", kit.BoxIcon, "/subscriptions", ""}, {"Numbers", kit.HashIcon, "/numbers", "/ports"}, {"Contracts", kit.PaperIcon, "/agreements", ""}, {"Users", kit.PeopleIcon, "/users", ""},
 	}}},
 	ofReseller: {{"", []item{
-		{"Overview", "", "/", ""}, {"Sales", "", "/proposals", salesPaths}, {"Customers", "", "/customers", ""}, {"Subscriptions", "", "/subscriptions", "/new-own-use /numbers /stock /ports /switch"}, {"Traffic", "", "/traffic", ""},
+		{"Overview", "", "/", ""}, {"Sales", "", "/proposals", salesPaths}, {"Sales network", "", "/network", ""}, {"Customers", "", "/customers", ""}, {"Subscriptions", "", "/subscriptions", "/new-own-use /numbers /stock /ports /switch"}, {"Traffic", "", "/traffic", ""},
 		{"Invoices", "", "/documents", "/notes /receipts /credit /refund /debt"}, {"Payouts", "", "/payouts", ""}, {"Reports", "", "/reports", ""},
 		{"Messages", "", "/messages", "/templates /opt-outs"}, {"Plans", "", "/plans", "/new-plan /tiers"},
 		{"Users", "", "/users", ""}, {"Settings", "", "/settings", "/collection /brand /files /domains /audit"},

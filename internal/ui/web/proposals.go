@@ -22,7 +22,7 @@ var proposalEvents = terms{
 	{"signing_declined", "The signer declined to sign", ""},
 	{"signing_ended", "The request to sign ended", ""}, {"signed_too_late", "A contract that no longer held was signed, and activates nothing", ""},
 	{"signed", "Contract signed", ""}, {"number_gone", "A number was no longer free, and was left out", ""}, {"activated", "Activated", ""},
-	{"lost", "Lost", ""}, {"expired", "Expired", ""}, {"note", "Note", ""},
+	{"assigned", "Assigned to someone else", ""}, {"lost", "Lost", ""}, {"expired", "Expired", ""}, {"note", "Note", ""},
 }
 
 func (c *request) proposal() sales.Proposal {
@@ -55,8 +55,8 @@ func proposalPage(c *request) kit.Page {
 	awaitsCode := p.Stage == sales.Accepted && p.Contract.Method == sales.ByCode && !c.HasMail
 	return kit.Page{
 		Title: p.For, Badges: []kit.Badge{stageBadge(p.ListedProposal)}, Above: []kit.Link{c.button("Sales", "/proposals")},
-		Note:    locale.List{p.Code, p.Seller, kit.If(p.Revision > 0, T("Revision %s").With(p.Revision)), kit.If(p.Stage.IsOpen(), T("valid until %s").With(p.LastDay))},
-		Actions: kit.Buttons{action(undecided && p.Stage != sales.Lost, "Mark as lost", "lose"), action(undecided, "Edit", "edit"), send},
+		Note:    locale.List{p.Code, p.Seller, p.Broker, kit.If(p.Revision > 0, T("Revision %s").With(p.Revision)), kit.If(p.Stage.IsOpen(), T("valid until %s").With(p.LastDay))},
+		Actions: kit.Buttons{action(undecided && p.Stage != sales.Lost, "Mark as lost", "lose"), action(undecided && !p.Wholesale, "Assign", "assign"), action(undecided, "Edit", "edit"), send},
 		Body: []any{
 			kit.If(!priced, kit.Notice{Text: T("Choose a plan to make this lead a proposal."), Action: action(true, "Build the proposal", "edit")}),
 			kit.If(isAhead(p), kit.Notice{Tone: kit.Warning, Text: T("There are changes that the lead has not been sent. Below is what they see.")}),
@@ -66,7 +66,7 @@ func proposalPage(c *request) kit.Page {
 				Tone: kit.Good, Text: T("In force from %s.").With(p.StartsOn), Action: onlyIf(!p.Wholesale, c.button("Open the subscription", "/subscriptions/%s", p.Subscription)),
 			}),
 			c.shownOffer(p, priced),
-			kit.Columns{c.leadCard(p, action(p.Revision > 0, "New PIN", "pin")), c.trialCard(p.Trial), c.contractCard(p.Contract)},
+			kit.Columns{c.leadCard(p, action(p.Revision > 0, "New PIN", "pin")), c.trialCard(p.Trial), c.contractCard(p.Contract), c.creditCard(p)},
 			kit.Card{Title: T("Timeline"), Actions: kit.Buttons{action(true, "Add a note", "note")}, Body: paged(c, kit.Filters{}, sales.Timeline, c.where("proposal", p.Code), layout[sales.Event]{
 				head: []T{"When", "What", "Who"}, row: c.eventRow,
 			})},
@@ -148,8 +148,9 @@ func (c *request) aboutProposal(title, submit T, note any) (sales.Proposal, form
 	return p, form{title: title, note: p.For, before: kit.Paragraph{Text: note}, submit: submit, back: c.url("/proposals/%s", p.Code)}
 }
 
-func (c *request) shownOnce(f form, advice T, facts kit.Facts) kit.Page {
-	return kit.Page{Title: f.title, Note: f.note, Body: []any{kit.Notice{Tone: kit.Warning, Text: advice}, kit.Card{Body: facts}, kit.Buttons{{Label: T("Done"), URL: f.back, Primary: true}}}}
+// handing is the page of a secret that a seller passes on.
+func (f form) handing(title, advice T, facts kit.Facts) kit.Page {
+	return shownOnce(title, kit.Card{Title: f.note, Note: advice, Body: facts}, f.back)
 }
 
 const pinAdvice T = "The PIN is shown only now, and is in no message. Give it to the lead yourself, by phone or in person."
@@ -164,7 +165,7 @@ func sendProposal(c *request) form {
 	f.act = func() { sent = must(c.desk().Send(c.ctx, c.actor, p.Code)) }
 	if f.done = T("The new revision is out. The link and the PIN are the same."); p.Revision == 0 {
 		f.result = func() kit.Page {
-			return c.shownOnce(f, pinAdvice, kit.Facts{{Label: T("PIN"), Value: kit.Copyable(sent.PIN)}, {Label: T("Link"), Value: kit.Copyable(sent.Link)}, {Label: T("Valid until"), Value: sent.LastDay}})
+			return f.handing("Proposal sent", pinAdvice, kit.Facts{{Label: T("PIN"), Value: kit.Copyable(sent.PIN)}, {Label: T("Link"), Value: kit.Copyable(sent.Link)}, {Label: T("Valid until"), Value: sent.LastDay}})
 		}
 	}
 	return f
@@ -175,7 +176,7 @@ func newPIN(c *request) form {
 	p, f := c.aboutProposal("New PIN", "Make a new PIN", T("The old one stops working, and the count of wrong guesses starts again."))
 	f.act = func() { pin = must(c.desk().NewPIN(c.ctx, c.actor, p.Code)) }
 	f.result = func() kit.Page {
-		return c.shownOnce(f, pinAdvice, kit.Facts{{Label: T("PIN"), Value: kit.Copyable(pin)}, {Label: T("Link"), Value: kit.Copyable(c.desk().Link(p))}})
+		return f.handing("New PIN", pinAdvice, kit.Facts{{Label: T("PIN"), Value: kit.Copyable(pin)}, {Label: T("Link"), Value: kit.Copyable(c.desk().Link(p))}})
 	}
 	return f
 }
@@ -185,7 +186,7 @@ func handCode(c *request) form {
 	p, f := c.aboutProposal("A code to sign", "Make a code", T("The record of the signature will say that you handed it over."))
 	f.act = func() { code = must(c.desk().HandCode(c.ctx, c.actor, p.Code)) }
 	f.result = func() kit.Page {
-		return c.shownOnce(f, "Give it only to the person who signs.", kit.Facts{{Label: T("Code"), Value: kit.Copyable(code)}, {Label: T("Valid until"), Value: c.now.Add(sales.CodeLife)}})
+		return f.handing("A code to sign", "Give it only to the person who signs.", kit.Facts{{Label: T("Code"), Value: kit.Copyable(code)}, {Label: T("Valid until"), Value: c.now.Add(sales.CodeLife)}})
 	}
 	return f
 }

@@ -124,7 +124,7 @@ func Patterns() map[string][]string {
 
 func routes() []route {
 	const sub = "/subscriptions/{subscription}"
-	return slices.Concat(salesRoutes(), switchRoutes(), stockRoutes(), reconciliationRoutes(), legacyRoutes(), []route{
+	return slices.Concat(salesRoutes(), networkRoutes(), switchRoutes(), stockRoutes(), reconciliationRoutes(), legacyRoutes(), []route{
 		edit(visitor, loginPath, logIn),
 		edit(gateway, loginPath, logInAtGateway),
 		edit(visitor|gateway, "/forgot", forgotPassword),

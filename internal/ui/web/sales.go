@@ -1,6 +1,8 @@
 package web
 
 import (
+	"cmp"
+
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/sales"
 	"tronco/internal/ui/kit"
@@ -25,11 +27,12 @@ var (
 )
 
 func salesRoutes() []route {
-	const at, read, write = "/proposals/{proposal}", identity.ReadCustomers, identity.ManageCustomers
+	const at, read, write = "/proposals/{proposal}", identity.ReadProposals, identity.ManageProposals
 	return append(leadRoutes(),
-		page(carrier|selling, "/proposals", proposalBoard, read, identity.ReadSetup),
+		page(carrier|selling, "/proposals", proposalBoard, read),
 		page(carrier|selling, "/proposals/all", proposalList, read),
-		page(carrier|selling, "/funnel", funnel, identity.ReadSetup),
+		page(carrier|selling, "/funnel", funnel, read),
+		page(selling, "/results", salesResults, read),
 		page(carrier|selling, "/trials", trialList, read),
 		edit(selling, "/new-proposal", editProposal, write),
 		edit(ofReseller, "/settings/proposal", editWholesale, identity.ManageResellers),
@@ -39,11 +42,12 @@ func salesRoutes() []route {
 		edit(selling, at+"/send", sendProposal, write),
 		edit(selling, at+"/pin", newPIN, write),
 		edit(selling, at+"/code", handCode, write),
+		edit(selling, at+"/assign", assignProposal, write),
 		edit(selling, at+"/note", noteProposal, write),
 		edit(selling, at+"/lose", loseProposal, write),
-		page(carrier|selling|customer, "/agreements", agreementList, read),
-		page(carrier|selling|customer, "/agreements/{agreement}", agreementPage, read),
-		page(carrier|selling|customer, "/agreements/{agreement}/{copy}", agreementCopy, read),
+		page(carrier|selling|customer, "/agreements", agreementList),
+		page(carrier|selling|customer, "/agreements/{agreement}", agreementPage),
+		page(carrier|selling|customer, "/agreements/{agreement}/{copy}", agreementCopy),
 	)
 }
 
@@ -54,7 +58,7 @@ func (c *request) desk() desks.Desk {
 func (c *request) salesPage(body ...any) kit.Page {
 	return kit.Page{
 		Title: T("Sales"), Actions: kit.Buttons{c.button("New lead", "/new-proposal").Main()}, Body: body,
-		Tabs: []kit.Link{c.tab("Board", "/proposals"), c.tab("Proposals", "/proposals/all"), c.tab("Funnel", "/funnel"), c.tab("Trials", "/trials"), c.tab("Contracts", "/agreements")},
+		Tabs: []kit.Link{c.tab("Board", "/proposals"), c.tab("Proposals", "/proposals/all"), c.tab("Funnel", "/funnel"), c.tab("Results", "/results"), c.tab("Trials", "/trials"), c.tab("Contracts", "/agreements")},
 	}
 }
 
@@ -79,7 +83,7 @@ func proposalBoard(c *request) kit.Page {
 		}
 		for _, p := range first(c, sales.Proposals, c.where("kanban", column.Name, "wholesale", "false"), inALane) {
 			lane.Tickets = append(lane.Tickets, kit.Ticket{
-				Link: c.proposalLink(p.Reseller, p.Code, p.For), Note: locale.List{c.resellerCell(p.Reseller), p.Seller, p.OpenedOn}, Value: orNull(p.Monthly), Badge: stageBadge(p),
+				Link: c.proposalLink(p.Reseller, p.Code, p.For), Note: locale.List{c.resellerCell(p.Reseller), cmp.Or(p.Broker, p.Seller), p.OpenedOn}, Value: orNull(p.Monthly), Badge: stageBadge(p),
 			})
 		}
 		board = append(board, lane)
@@ -95,7 +99,7 @@ func proposalList(c *request) kit.Page {
 		empty: kit.Empty{Title: "No proposals yet", Note: "A lead needs only a name.", Action: c.button("New lead", "/new-proposal")},
 		row: func(p sales.ListedProposal) []any {
 			note := locale.List{p.Code, kit.If(p.Wholesale, T("The reseller itself"))}
-			return []any{kit.Noted{Value: c.proposalLink(p.Reseller, p.Code, p.For), Note: note}, c.resellerCell(p.Reseller), p.Seller, p.OpenedOn, p.LastDay, p.Monthly, stageBadge(p)}
+			return []any{kit.Noted{Value: c.proposalLink(p.Reseller, p.Code, p.For), Note: note}, c.resellerCell(p.Reseller), locale.List{p.Seller, p.Broker}, p.OpenedOn, p.LastDay, p.Monthly, stageBadge(p)}
 		},
 	}))
 }

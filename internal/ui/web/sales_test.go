@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"fmt"
+	"net/url"
 	"regexp"
 	"strings"
 	"testing"
@@ -53,7 +54,7 @@ func TestInABrowserALeadBecomesATrunkWhoseFirstInvoiceIsItsQuote(t *testing.T) {
 	b.Equal(strings.Contains(b.text(), "Margin"), false)
 	b.click("Save", "Send", "Send")
 	pin, link := b.copied(0), b.copied(1)
-	path := link[strings.Index(link, "/p/"):]
+	path := must(url.Parse(link)).Path
 	b.click("Done", "Log out")
 
 	b.do(chromedp.EmulateViewport(375, 720))

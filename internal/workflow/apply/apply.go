@@ -91,6 +91,7 @@ func (a *applier) run(ctx context.Context, file *File) (err error) {
 	if err := a.checkAccountMoves(ctx); err != nil {
 		return err
 	}
+	a.applyNetworks(ctx, file)
 	// Money comes before repricing, so that calls which the file explains find its deposits in their wallets.
 	if a.applyMoney(ctx); a.outcome() != nil {
 		return a.outcome()

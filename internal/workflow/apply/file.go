@@ -91,6 +91,7 @@ type Reseller struct {
 	Plans        []Plan     `json:"plans,omitzero"`
 	OwnUse       []OwnUse   `json:"own_use,omitzero" jsonschema:"The reseller's own trunks, billed at cost."`
 	Customers    []Customer `json:"customers,omitzero"`
+	Network      *Network   `json:"network,omitzero" jsonschema:"Its sales organisation."`
 	OpeningDebts []Debt     `json:"opening_debts,omitzero" jsonschema:"What the reseller itself owed the carrier."`
 }
 

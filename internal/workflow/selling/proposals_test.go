@@ -19,7 +19,8 @@ import (
 
 func seller(resellerID int32) identity.Actor {
 	return identity.Actor{
-		Scope: database.Scope{Role: database.Reseller, ResellerID: resellerID, Name: "seller"}, Permissions: []identity.Permission{identity.ReadCustomers, identity.ReadSetup, identity.ManageCustomers},
+		Scope:       database.Scope{Role: database.Reseller, ResellerID: resellerID, Name: "seller"},
+		Permissions: []identity.Permission{identity.ReadCustomers, identity.ManageCustomers, identity.ReadProposals, identity.ManageProposals, identity.ReadNetwork},
 	}
 }
 

@@ -29,7 +29,8 @@ func (d Desk) Sign(ctx context.Context, pass sales.Pass, code string, from netip
 
 // Work does what the clock and outside signatures call for.
 func (d Desk) Work(ctx context.Context) error {
-	return errors.Join(d.WinAll(ctx, d.activate), d.Expire(ctx), d.EndTrials(ctx, func(deal *sales.Deal) error { return d.cutTrial(ctx, deal, d.Today()+1) }))
+	return errors.Join(d.WinAll(ctx, d.activate), d.Succeed(ctx), d.Expire(ctx),
+		d.EndTrials(ctx, func(deal *sales.Deal) error { return d.cutTrial(ctx, deal, d.Today()+1) }))
 }
 
 // put changes a part of the deal's reseller. A plan row gets the version that was sent.

@@ -194,24 +194,29 @@ func (q *Queries) SaveDeparture(ctx context.Context, resellerID int32, memberID 
 }
 
 const TakeDepartures = `-- name: TakeDepartures :many
-DELETE FROM network.departures WHERE leaves_on <= $1 RETURNING reseller_id, member_id, successor_id, leaves_on
+WITH come AS (DELETE FROM network.departures d WHERE d.leaves_on <= $1::date RETURNING d.reseller_id, d.member_id, d.successor_id, d.leaves_on)
+SELECT come.reseller_id, come.member_id, come.successor_id FROM come
+WHERE NOT EXISTS (SELECT FROM identity.user_roles r WHERE r.reseller_id = come.reseller_id AND r.user_id = come.member_id AND daterange(r.valid_from, r.valid_until) @> $1::date)
+ORDER BY come.leaves_on
 `
 
-func (q *Queries) TakeDepartures(ctx context.Context, leavesOn calendar.Day) ([]NetworkDeparture, error) {
-	rows, err := q.db.Query(ctx, TakeDepartures, leavesOn)
+type TakeDeparturesRow struct {
+	ResellerID  int32
+	MemberID    int32
+	SuccessorID int32
+}
+
+// One whose roles have been given back has not left after all.
+func (q *Queries) TakeDepartures(ctx context.Context, today calendar.Day) ([]TakeDeparturesRow, error) {
+	rows, err := q.db.Query(ctx, TakeDepartures, today)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []NetworkDeparture
+	var items []TakeDeparturesRow
 	for rows.Next() {
-		var i NetworkDeparture
-		if err := rows.Scan(
-			&i.ResellerID,
-			&i.MemberID,
-			&i.SuccessorID,
-			&i.LeavesOn,
-		); err != nil {
+		var i TakeDeparturesRow
+		if err := rows.Scan(&i.ResellerID, &i.MemberID, &i.SuccessorID); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

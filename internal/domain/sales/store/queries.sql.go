@@ -73,7 +73,8 @@ func (q *Queries) AddEvent(ctx context.Context, arg AddEventParams) error {
 }
 
 const AddProposal = `-- name: AddProposal :exec
-INSERT INTO sales.proposals (reseller_id, code, wholesale, seller_id, lead, offer, monthly_cents, opened_on) VALUES ($1, $2, $3, $4, '{}', '{}', 0, $5)
+INSERT INTO sales.proposals (reseller_id, code, wholesale, seller_id, lead, offer, monthly_cents, opened_on, broker_id) VALUES ($1, $2, $3, $4, '{}', '{}', 0, $5,
+    (SELECT broker_id FROM network.membership_brokers b WHERE b.reseller_id = $1 AND b.member_id = $4 AND daterange(b.valid_from, b.valid_until) @> $5::date))
 `
 
 type AddProposalParams struct {
@@ -170,6 +171,15 @@ func (q *Queries) AskCode(ctx context.Context, resellerID int32, proposalID int3
 	return codes_asked, err
 }
 
+const Assign = `-- name: Assign :exec
+UPDATE sales.proposals SET seller_id = $2, broker_id = $3 WHERE id = $1
+`
+
+func (q *Queries) Assign(ctx context.Context, iD int32, sellerID *int32, brokerID *int32) error {
+	_, err := q.db.Exec(ctx, Assign, iD, sellerID, brokerID)
+	return err
+}
+
 const CodesDue = `-- name: CodesDue :many
 SELECT p.code FROM sales.secrets s JOIN sales.proposals p ON p.reseller_id = s.reseller_id AND p.id = s.proposal_id
 WHERE s.code_due_at <= $1 ORDER BY s.code_due_at LIMIT 20
@@ -228,6 +238,21 @@ func (q *Queries) CountContracts(ctx context.Context, resellerID int32, proposal
 	var count int64
 	err := row.Scan(&count)
 	return count, err
+}
+
+const Credit = `-- name: Credit :exec
+INSERT INTO sales.credits (reseller_id, proposal_id, won_on, seller_id, broker_id, team_id, manager_ids)
+SELECT p.reseller_id, p.id, $1::date, p.seller_id, p.broker_id, coalesce(f.team_id, network.team_of(p.reseller_id, p.seller_id, $1::date)),
+       array_remove(ARRAY[f.member_id], NULL) || network.above(p.reseller_id, coalesce(f.member_id, p.seller_id), $1::date)
+FROM sales.proposals p
+LEFT JOIN network.membership_portfolios f ON f.reseller_id = p.reseller_id AND f.broker_id = p.broker_id AND daterange(f.valid_from, f.valid_until) @> $1::date
+WHERE p.id = $2 AND NOT p.wholesale
+`
+
+// A broker's sale counts for whoever has the broker in their portfolio, and for that member's team and superiors.
+func (q *Queries) Credit(ctx context.Context, day calendar.Day, iD int32) error {
+	_, err := q.db.Exec(ctx, Credit, day, iD)
+	return err
 }
 
 const DelayCode = `-- name: DelayCode :exec
@@ -419,8 +444,17 @@ func (q *Queries) NoteOutside(ctx context.Context, arg NoteOutsideParams) error 
 const Pipeline = `-- name: Pipeline :many
 SELECT kanban, reached, (CASE stage WHEN 'expired' THEN stage ELSE loss_reason END)::text AS reason, count(*) AS proposals, sum(monthly_cents)::bigint AS monthly
 FROM sales.proposals WHERE NOT wholesale AND $1::integer IN (0, reseller_id) AND opened_on >= coalesce($2::date, '-infinity')
+    AND ($3::boolean OR id IN (SELECT sales.in_reach($1, $4::integer, $5::date)))
 GROUP BY 1, 2, 3
 `
+
+type PipelineParams struct {
+	ResellerID int32
+	Since      calendar.Day
+	SeesAll    bool
+	Viewer     int32
+	Today      calendar.Day
+}
 
 type PipelineRow struct {
 	Kanban    string
@@ -430,8 +464,14 @@ type PipelineRow struct {
 	Monthly   int64
 }
 
-func (q *Queries) Pipeline(ctx context.Context, resellerID int32, since calendar.Day) ([]PipelineRow, error) {
-	rows, err := q.db.Query(ctx, Pipeline, resellerID, since)
+func (q *Queries) Pipeline(ctx context.Context, arg PipelineParams) ([]PipelineRow, error) {
+	rows, err := q.db.Query(ctx, Pipeline,
+		arg.ResellerID,
+		arg.Since,
+		arg.SeesAll,
+		arg.Viewer,
+		arg.Today,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -463,6 +503,81 @@ UPDATE sales.proposals SET problem = $2, next_try_at = $3 WHERE code = $1 AND st
 func (q *Queries) Postpone(ctx context.Context, code string, problem string, nextTryAt time.Time) error {
 	_, err := q.db.Exec(ctx, Postpone, code, problem, nextTryAt)
 	return err
+}
+
+const Results = `-- name: Results :many
+WITH counted AS (
+    SELECT CASE $2::text WHEN 'brokers' THEN ARRAY[c.broker_id] WHEN 'teams' THEN ARRAY[c.team_id] WHEN 'sellers' THEN ARRAY[c.seller_id]
+           ELSE coalesce(nullif(c.manager_ids, '{}'), ARRAY[NULL::integer]) END AS owners,
+           c.won_on >= $6::date AND c.won_on < $7::date AS is_new, p.monthly_cents, paid.margin
+    FROM sales.credits c JOIN sales.proposals p ON p.reseller_id = c.reseller_id AND p.id = c.proposal_id, LATERAL (
+        SELECT sum(d.charged_cents - d.cost_cents - coalesce((
+            SELECT sum(n.amount_cents) FROM billing.receipts n WHERE n.reseller_id = d.reseller_id AND n.account = d.account AND n.number = d.first_number AND n.kind = 'credit_note'), 0)) AS margin
+        FROM billing.documents d
+        WHERE d.reseller_id = p.reseller_id AND d.account = p.subscription_id AND d.month >= $6::date AND d.month < $7::date
+            AND d.type IN ('invoice', 'statement') AND d.status = 'issued' AND d.payable_cents = 0) paid
+    WHERE c.reseller_id = $1
+        AND ($3::boolean OR $4::integer = ANY (c.manager_ids) OR p.id IN (SELECT sales.in_reach($1, $4::integer, $5::date)))
+), summed AS (
+    SELECT owner, count(*) FILTER (WHERE is_new) AS sales, coalesce(sum(monthly_cents) FILTER (WHERE is_new), 0) AS monthly, coalesce(sum(margin), 0) AS margin
+    FROM counted, unnest(owners) owner WHERE is_new OR margin IS NOT NULL GROUP BY 1
+)
+SELECT coalesce(e.code, '')::text AS code, coalesce(e.name, '')::text AS name, s.sales, s.monthly::bigint AS monthly, s.margin::bigint AS margin
+FROM summed s LEFT JOIN network.entries e ON e.reseller_id = $1 AND e.id = s.owner AND e.kind = CASE WHEN $2::text IN ('brokers', 'teams') THEN $2::text ELSE 'members' END
+WHERE $3::boolean OR $2::text <> 'managers' OR s.owner IN (SELECT network.at_or_below($1, $4::integer, $5::date))
+ORDER BY s.owner IS NULL, s.monthly DESC, 1
+`
+
+type ResultsParams struct {
+	ResellerID int32
+	Kind       string
+	SeesAll    bool
+	Viewer     int32
+	Today      calendar.Day
+	FirstDay   calendar.Day
+	Until      calendar.Day
+}
+
+type ResultsRow struct {
+	Code    string
+	Name    string
+	Sales   int64
+	Monthly int64
+	Margin  int64
+}
+
+func (q *Queries) Results(ctx context.Context, arg ResultsParams) ([]ResultsRow, error) {
+	rows, err := q.db.Query(ctx, Results,
+		arg.ResellerID,
+		arg.Kind,
+		arg.SeesAll,
+		arg.Viewer,
+		arg.Today,
+		arg.FirstDay,
+		arg.Until,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ResultsRow
+	for rows.Next() {
+		var i ResultsRow
+		if err := rows.Scan(
+			&i.Code,
+			&i.Name,
+			&i.Sales,
+			&i.Monthly,
+			&i.Margin,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const SaveDraft = `-- name: SaveDraft :exec
@@ -583,6 +698,25 @@ func (q *Queries) SignContract(ctx context.Context, arg SignContractParams) erro
 		arg.CodeHandedBy,
 		arg.SignedFile,
 		arg.AuditFile,
+	)
+	return err
+}
+
+const Succeed = `-- name: Succeed :exec
+WITH moved AS (
+    UPDATE sales.proposals p SET seller_id = $2::integer
+    WHERE p.reseller_id = $3 AND p.seller_id = $4::integer AND p.kanban IN ('lead', 'negotiating') RETURNING p.reseller_id, p.id
+)
+INSERT INTO sales.proposal_events (reseller_id, proposal_id, type, detail, happened_at)
+SELECT moved.reseller_id, moved.id, 'assigned', u.email, $1 FROM moved JOIN identity.users u ON u.reseller_id = moved.reseller_id AND u.id = $2::integer
+`
+
+func (q *Queries) Succeed(ctx context.Context, now time.Time, successorID int32, resellerID int32, memberID int32) error {
+	_, err := q.db.Exec(ctx, Succeed,
+		now,
+		successorID,
+		resellerID,
+		memberID,
 	)
 	return err
 }
