@@ -47,7 +47,7 @@ func TestThePermissionTableIsTheCodes(t *testing.T) {
 	}
 	tronco.Equal(held("role = 'vc1_admin'"), slices.Sorted(slices.Values(identity.AllPermissions)))
 	tronco.Equal(held("role = 'reseller_owner'"), held("role NOT LIKE 'vc1%'"))
-	tronco.Equal(held("role LIKE 'customer%'"), "[billing.read calls.read customers.read users.manage]")
+	tronco.Equal(held("role LIKE 'customer%'"), "[billing.read calls.read customers.read ports.request users.manage]")
 	tronco.Equal(tronco.SQL("SELECT count(*) FROM identity.roles"), 10)
 	tronco.Equal(tronco.SQL("SELECT count(*) FROM identity.users"), 0)
 }
@@ -215,7 +215,7 @@ func TestStaffActAsAUserWithNoMoreThanBothHoldAndAreAudited(t *testing.T) {
 	support, ana := session(admin, "support@example.com"), session(admin, "ana@example.com")
 	actAs(support, ana.Get("/me").Field("id")).Is(403)
 	limited := server.As(actAs(support, ownerID).Is(201).Field("token"))
-	tronco.Equal(limited.Get("/me").Field("permissions.*"), "customers.read calls.read billing.read setup.read")
+	tronco.Equal(limited.Get("/me").Field("permissions.*"), "customers.read calls.read billing.read setup.read proposals.read network.read")
 
 	acting := server.As(actAs(ana, ownerID).Is(201).Field("token"))
 	acting.Do("PUT /resellers/acme/tier-table", `{"markup_pct": 50}`).Is(200)

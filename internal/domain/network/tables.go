@@ -188,15 +188,15 @@ var w wording
 func (r Row) Says() string {
 	switch r.Table {
 	case Memberships:
-		return w.says("%s is in the team %s", r.Member, r.Team)
+		return w.says("the member %s is in the team %s", r.Member, r.Team)
 	case Hierarchies:
-		return w.says("%s reports to %s", r.Subordinate, r.Superior)
+		return w.says("the member %s reports to %s", r.Subordinate, r.Superior)
 	case Portfolios:
 		return w.says("the broker %s is in the portfolio of %s", r.Broker, r.Member)
 	case Profiles:
-		return w.says("%s holds the role %s", r.Member, r.Profile)
+		return w.says("the member %s holds the role %s", r.Member, r.Profile)
 	case BrokerLogins:
-		return w.says("%s is the login of the broker %s", r.Member, r.Broker)
+		return w.says("the member %s is the login of the broker %s", r.Member, r.Broker)
 	case Enrolments:
 		return w.says("the broker %s has an account with the reseller", r.Broker)
 	case Affiliations:

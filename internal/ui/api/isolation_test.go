@@ -78,7 +78,7 @@ func newScene(t *testing.T) *scene {
 	s.SQL("INSERT INTO pricing.price_versions (effective_from) VALUES ('2027-08-01')")
 	collected := s.collect(owner, baker)
 	s.more = records{values{}, values{}, values{}, values{}, nil}
-	for _, add := range []func(owner, baker Client) records{s.provisioningRecords, s.stockRecords, s.reconciliationRecords, s.legacyRecords, s.salesRecords} {
+	for _, add := range []func(owner, baker Client) records{s.provisioningRecords, s.stockRecords, s.reconciliationRecords, s.legacyRecords, s.salesRecords, s.networkRecords} {
 		s.more = s.more.with(add(owner, baker))
 	}
 	s.Eventually("the background to settle", func() bool {

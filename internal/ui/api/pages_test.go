@@ -183,7 +183,7 @@ func (s *pageScene) walkPages(walkers []Client, names []values, secrets []string
 	return opened
 }
 
-var victimsRecord = regexp.MustCompile(`\{(reseller|customer|subscription|number|user|token|webhook|delivery|host|source|upload|note|entry|code|inbound|proposal|agreement|port|attachment|sip)\}`)
+var victimsRecord = regexp.MustCompile(`\{(reseller|customer|subscription|number|user|token|webhook|delivery|host|source|upload|note|entry|code|inbound|proposal|agreement|port|attachment|record|listed|member|broker|sip)\}`)
 
 func (s *pageScene) checkPage(page Page, request string, secrets []string) {
 	if page.Status/100 == 5 || page.Status == 429 || page.Path == "/login" {

@@ -39,7 +39,7 @@ func (c *request) previewed(f form, work func(*network.Editor) error) form {
 	f, changes := c.reorganising(f, work)
 	f.confirm = func(act func()) any {
 		act()
-		actions := terms{{"add", "Starts", ""}, {"change", "Changes", ""}, {"remove", "Is removed", ""}}
+		actions := terms{{"add", "Begins", ""}, {"change", "Changes", ""}, {"remove", "Is removed", ""}}
 		for _, change := range *changes {
 			c.promise(change.Action, change.Row.Fact)
 		}
