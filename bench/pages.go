@@ -52,6 +52,7 @@ type timedPage struct {
 
 // previews are the forms whose answer works something out, and changes nothing.
 var previews = []timedPage{
+	{portal: "reseller", pattern: "/new-proposal", form: url.Values{"_live": {"yes"}, "lead.name": {"A"}, "plan": {"escritorio"}, "payment": {"postpaid"}, "use.mobile_minutes": {"500"}}},
 	{portal: "reseller", pattern: "/new-plan", form: url.Values{"_live": {"yes"}, "name": {"A"}, "kind": {"commitment"}, "tier": {"T1"}, "commitment_cents": {"50"}}},
 	{portal: "reseller", pattern: "/subscriptions/{subscription}/channels", form: url.Values{"quantity": {"50"}, "from": {time.Now().Format(time.DateOnly)}}},
 	{portal: "reseller", pattern: "/plans/{plan}/move", form: url.Values{"from": {time.Now().AddDate(0, 2, 0).Format(time.DateOnly)}}},
@@ -62,7 +63,7 @@ var previews = []timedPage{
 var printed = regexp.MustCompile(`/(pdf|\{format\})$`)
 
 func (s *scene) time(ctx context.Context) error {
-	pages := []timedPage{{portal: "visitor", pattern: "/login"}}
+	pages := []timedPage{{portal: "visitor", pattern: "/login"}, {portal: "lead", pattern: "/p/{proposal}"}}
 	for portal, patterns := range web.Patterns() {
 		for _, pattern := range patterns {
 			if path, found := strings.CutPrefix(pattern, "GET "); found && !printed.MatchString(path) {

@@ -124,6 +124,7 @@ func (s *scene) addRecords(ctx context.Context) error {
 			return err
 		}
 	}
+	s.addSales(ctx, tokens)
 	time.Sleep(25 * time.Second) // for the upload, the deliveries and the home pages' figures
 	for strings.TrimSpace(s.sql(ctx, "SELECT EXISTS (SELECT FROM integration.events WHERE NOT told)")) == "t" {
 		time.Sleep(time.Second)

@@ -250,9 +250,9 @@ func TestTheSetupFileAmendsTheNetworkAndNamesTheLineInTheWay(t *testing.T) {
         - {subordinate: ana@acme.example, superior: bia@acme.example, from: 2027-04-01}
         - {subordinate: bia@acme.example, superior: ana@acme.example, from: 2027-01-01, until: 2027-04-01}
 `
-	tronco.Fails("line 21: “the member ana@acme.example reports to bia@acme.example” would close a circle", "apply", tronco.File(tronco.Edit(more, "bia@acme.example, from: 2027-04-01", "bia@acme.example, from: 2027-03-31")))
-	tronco.Fails("line 12: broker: nobody is not among the reseller's brokers", "apply", tronco.File(tronco.Edit(more, "accounts: [{broker: zeca", "accounts: [{broker: nobody")))
-	tronco.Fails("line 12: team: is not a field of tenant_broker_accounts", "apply", tronco.File(tronco.Edit(more, "accounts: [{broker: zeca", "accounts: [{team: south, broker: zeca")))
+	tronco.Fails("input:21: “the member ana@acme.example reports to bia@acme.example” would close a circle", "apply", tronco.File(tronco.Edit(more, "bia@acme.example, from: 2027-04-01", "bia@acme.example, from: 2027-03-31")))
+	tronco.Fails("input:12: broker: nobody is not among the reseller's brokers", "apply", tronco.File(tronco.Edit(more, "accounts: [{broker: zeca", "accounts: [{broker: nobody")))
+	tronco.Fails("input:12: team: is not a field of tenant_broker_accounts", "apply", tronco.File(tronco.Edit(more, "accounts: [{broker: zeca", "accounts: [{team: south, broker: zeca")))
 	tronco.Contains(tronco.Apply(more), "the person 11144477735 owns 60% of the company 11444777000161")
 	tronco.Equal(tronco.SQL("SELECT count(DISTINCT table_name), (SELECT count(*) FROM network.transfers) FROM network.rows"), "11 2")
 	for _, again := range []string{more, organisation} {

@@ -2,19 +2,25 @@ package demo
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"tronco/internal/domain/numbers"
 	"tronco/internal/domain/sales"
 	"tronco/internal/platform/database"
 	"tronco/internal/tariff"
+	"tronco/internal/value/calendar"
+	"tronco/internal/workflow/apply"
 )
 
-// prospect gives the carrier a stock of numbers, and its first reseller some leads to send proposals to.
+// prospect gives the carrier a stock of numbers, and its first reseller a sales network and some leads.
 func prospect(ctx context.Context, db *database.DB, now time.Time) error {
 	if stock, err := numbers.Import(ctx, db, actor, []numbers.Block{
 		{Span: numbers.Span{First: "+551140040000", Last: "+551140040199"}, City: "São Paulo"}, {Span: numbers.Span{First: "+552140040000", Last: "+552140040099"}, City: "Rio de Janeiro"},
 	}); err != nil || stock.Added == 0 { // an earlier run has done this
+		return err
+	}
+	if _, err := apply.Apply(ctx, db, actor, strings.NewReader(organisation(calendar.DayOf(now).Month().First())), apply.Options{Now: now}); err != nil {
 		return err
 	}
 	desk := sales.Desk{DB: db, Now: now}
