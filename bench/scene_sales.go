@@ -26,7 +26,7 @@ func (s *scene) sent(ctx context.Context, token, path, body, field, name string)
 // addSales gives the reseller a signed proposal among 2,000, a network of 200 members, a stock of 100,000 numbers and a port-in.
 func (s *scene) addSales(ctx context.Context, tokens map[string]string) {
 	carrier, reseller, first := tokens["carrier"], tokens["reseller"], s.names["day"]
-	s.sent(ctx, carrier, "/stock", `{"blocks": [{"first": "+551141000000", "last": "+551141099999"}]}`, "", "")
+	s.sent(ctx, carrier, "/stock", `[{"first": "+551141000000", "last": "+551141099999"}]`, "", "")
 	s.sent(ctx, reseller, "/resellers/{reseller}/subscriptions/{subscription}/ports", `{"numbers": ["1125550000"], "donor": "Bench"}`, "id", "port")
 	s.sent(ctx, reseller, "/ports/{port}/attachments?name=bill.pdf", "%PDF-1.4", "id", "attachment")
 	s.sql(ctx, fmt.Sprintf(`

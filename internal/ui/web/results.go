@@ -31,15 +31,15 @@ func salesResults(c *request) kit.Page {
 			return []any{kit.Noted{Value: name(r), Note: r.Code}, r.Sales, r.Monthly, r.Margin}
 		},
 	}
+	chart := moneyChart("Results", "Sold, a month", "Paid margin")
+	if !c.seesCosts() {
+		chart.Series, shown.head = chart.Series[:1], shown.head[:3]
+	}
 	if format := c.exporting(); format != "" {
 		c.instead = func() error {
 			return export(c, func(write func([]sales.Result) error) error { return write(results) }, shown, format)
 		}
 		return kit.Page{}
-	}
-	chart := moneyChart("Results", "Sold, a month", "Paid margin")
-	if !c.seesCosts() {
-		chart.Series = chart.Series[:1]
 	}
 	for _, r := range results[:min(bars, len(results))] {
 		short, _, _ := strings.Cut(c.language.Say(name(r)), " ")
