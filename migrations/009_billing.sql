@@ -86,6 +86,10 @@ CREATE TABLE billing.number_series (
     last   bigint NOT NULL
 );
 
+-- What a bank's description may have of a name: its first capitals and digits, since banks cut names short. A short one could be chance.
+CREATE FUNCTION billing.name_mark(name text) RETURNS text LANGUAGE sql IMMUTABLE STRICT
+RETURN substring(regexp_replace(upper(normalize(name, NFD) COLLATE "C"), '[^A-Z0-9]', '', 'g') FROM '^.{6,14}');
+
 -- Customers get invoices from the carrier and statements for their reseller to invoice. Resellers get
 -- invoices only: wholesale, a payout's shortfall, or customers' money that they hold for the carrier.
 CREATE TABLE billing.documents (
@@ -103,6 +107,7 @@ CREATE TABLE billing.documents (
     -- The payer as it was at issue.
     payer_name       text NOT NULL,
     payer_document   text NOT NULL,
+    payer_mark       text GENERATED ALWAYS AS (billing.name_mark(payer_name)) STORED,
     -- An opening debt's name in the system that it came from.
     reference        text NOT NULL DEFAULT '',
     charged_cents    bigint NOT NULL,
@@ -260,6 +265,17 @@ CREATE TABLE billing.checkpoints (
     PRIMARY KEY (reseller_id, account)
 );
 
+-- Money that was paid out by hand and then also taken back, which an account owes on no document.
+CREATE TABLE billing.overdrafts (
+    reseller_id     integer NOT NULL REFERENCES tenancy.resellers,
+    account         integer NOT NULL,
+    subscription_id integer GENERATED ALWAYS AS (nullif(account, 0)) STORED,
+    payee           text NOT NULL CHECK (payee IN ('carrier', 'reseller')),
+    amount_cents    bigint NOT NULL CHECK (amount_cents > 0),
+    since           date NOT NULL,
+    PRIMARY KEY (reseller_id, account, payee)
+);
+
 -- Resellers -------------------------------------------------------------------------------------
 
 -- Where a month stood between the carrier and a reseller after each close that changed it.
@@ -385,11 +401,11 @@ CREATE TRIGGER history BEFORE UPDATE ON customers.subscriptions FOR EACH ROW
     WHEN ((OLD.customer_id, OLD.payment) <> (NEW.customer_id, NEW.payment)) EXECUTE FUNCTION billing.keep_history_together();
 
 SELECT platform.protect('billing.credit_wallets', 'billing.credit_ledger', 'billing.number_series', 'billing.documents',
-    'billing.document_lines', 'billing.receipts', 'billing.checkpoints', 'billing.standings',
+    'billing.document_lines', 'billing.receipts', 'billing.checkpoints', 'billing.overdrafts', 'billing.standings',
     'billing.wholesale_invoices', 'billing.payouts', 'billing.payout_lines', 'billing.revenue', 'billing.cycle_runs');
 SELECT platform.append_only(entries) FROM unnest('{billing.credit_ledger,billing.document_lines,billing.receipts,
     billing.standings,billing.wholesale_invoices,billing.payout_lines,billing.cycle_runs}'::regclass[]) entries;
-SELECT platform.append_only('billing.documents', '{status,cancel_reason,tax_settled_cents,payable_cents,unfunded_cents,paid_cents,covered_cents,paid_at,rises,crossed_cents,counted_in_month,account,due_cents}');
+SELECT platform.append_only('billing.documents', '{status,cancel_reason,tax_settled_cents,payable_cents,unfunded_cents,paid_cents,covered_cents,paid_at,rises,crossed_cents,counted_in_month,account,due_cents,payer_mark}');
 SELECT platform.append_only('billing.payouts', '{status,commission_number,commission_file,objection,transfer_reference,transferred_on}');
 
 SELECT audit.watch('billing.receipts', 'billing.payouts');
@@ -402,7 +418,7 @@ CREATE TRIGGER stays_cancelled BEFORE UPDATE OF status, cancel_reason ON billing
     FOR EACH ROW WHEN (OLD.status <> 'issued') EXECUTE FUNCTION platform.refuse('a cancelled document stays so');
 
 SELECT platform.allow_reseller(own) FROM unnest('{billing.credit_wallets,billing.credit_ledger,billing.documents,
-    billing.document_lines,billing.receipts,billing.standings,billing.wholesale_invoices,billing.payouts,billing.payout_lines,billing.revenue}'::regclass[]) own;
+    billing.document_lines,billing.receipts,billing.overdrafts,billing.standings,billing.wholesale_invoices,billing.payouts,billing.payout_lines,billing.revenue}'::regclass[]) own;
 SELECT platform.allow_subscriber('billing.credit_wallets');
 SELECT platform.allow_subscriber('billing.credit_ledger');
 SELECT platform.allow_subscriber('billing.documents', '{cost_cents,crossed_cents,counted_in_month,cancel_reason}');

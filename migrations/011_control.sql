@@ -49,6 +49,17 @@ CREATE TABLE control.suspensions (
     FOREIGN KEY (reseller_id, number) REFERENCES billing.documents
 );
 
+-- A document that was paid and is payable again needs a new notice before it keeps any block.
+-- +goose StatementBegin
+CREATE FUNCTION control.forget_suspensions() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = '' AS $$
+BEGIN
+    DELETE FROM control.suspensions WHERE reseller_id = NEW.reseller_id AND number = NEW.number;
+    RETURN NULL;
+END $$;
+-- +goose StatementEnd
+CREATE TRIGGER forget_suspensions AFTER UPDATE OF paid_at ON billing.documents
+    FOR EACH ROW WHEN (OLD.paid_at IS NOT NULL AND NEW.paid_at IS NULL) EXECUTE FUNCTION control.forget_suspensions();
+
 SELECT platform.protect('control.blocks', 'control.limit_alerts', 'control.suspensions');
 SELECT platform.append_only('control.blocks', '{lifted_by,lifted_at,account}');
 SELECT platform.append_only('control.limit_alerts', '{cleared_at,account}');

@@ -137,8 +137,8 @@ type Account struct {
 	// Bills are in order of issue.
 	Bills    []*Bill
 	Receipts []Receipt
-	// Overdrawn is money that was spent and then taken back, as Settle found it. Whatever comes in pays it.
-	Overdrawn money.Cents
+	// Overdrawn is money that was paid out and then taken back, by who paid it out, as Settle found it. Whatever comes in pays it.
+	Overdrawn Funds
 }
 
 // Settle plays the account in order of date, whatever the order in which things were entered, and
@@ -170,11 +170,9 @@ func (a *Account) Settle() (left Funds, latest Checkpoint) {
 		bills = bills[together:]
 	}
 	books.waitForGaps()
-	a.Overdrawn = 0
-	for _, bill := range books.open {
-		if bill.isWithdrawal() {
-			a.Overdrawn += bill.Due() - bill.Paid
-		}
+	a.Overdrawn = Funds{}
+	for _, bill := range books.withdrawals {
+		a.Overdrawn = a.Overdrawn.plus(heldBy(bill.Payee, bill.payable()))
 	}
 	return books.funds, latest
 }
@@ -184,7 +182,8 @@ type settlement struct {
 	funds     Funds
 	open      []*Bill // oldest first
 	// gaps pairs a bill with the part of its prepaid amount whose deposit has been taken back.
-	gaps [][2]*Bill
+	gaps        [][2]*Bill
+	withdrawals []*Bill
 }
 
 // waitForGaps leaves such a bill unpaid until new money has covered that part, so that no payout counts it before.
@@ -237,7 +236,9 @@ func (s *settlement) charge(bill *Bill) {
 func (s *settlement) receive(receipt Receipt) {
 	if receipt.Amount < 0 {
 		// Money taken out queues like a bill with no number, so later documents cannot use it as well.
-		s.charge(&Bill{At: receipt.At, Payee: receipt.Holder, Charged: -receipt.Amount})
+		withdrawal := &Bill{At: receipt.At, Payee: receipt.Holder, Charged: -receipt.Amount}
+		s.withdrawals = append(s.withdrawals, withdrawal)
+		s.charge(withdrawal)
 		return
 	}
 	incoming, tax := heldBy(receipt.Holder, receipt.Amount), receipt.Tax
@@ -258,13 +259,13 @@ func (s *settlement) receive(receipt Receipt) {
 			pay(bill, false)
 		}
 	}
+	if receipt.Taxed {
+		topUp()
+	}
 	for _, pair := range s.gaps {
 		if receipt.For != "" && pair[0].Number == receipt.For {
 			pay(pair[1], receipt.Taxed)
 		}
-	}
-	if receipt.Taxed {
-		topUp()
 	}
 	for _, bill := range s.open {
 		if !receipt.Granted || bill.isWithdrawal() {

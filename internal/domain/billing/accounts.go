@@ -146,7 +146,7 @@ func samePayment(a, b tariff.Payment) bool {
 	return a.Paid == b.Paid && a.TaxPaid == b.TaxPaid && a.Crossed == b.Crossed && a.Covered == b.Covered && a.Unfunded == b.Unfunded && a.PaidAt.Equal(b.PaidAt)
 }
 
-// save writes what settling has changed: how far issued documents are paid, and the checkpoints.
+// save writes what settling has changed: how far issued documents are paid, the overdrafts and the checkpoints.
 func (all accounts) save(ctx context.Context, tx *database.DB) error {
 	var (
 		paid   store.SavePaymentsParams
@@ -171,6 +171,9 @@ func (all accounts) save(ctx context.Context, tx *database.DB) error {
 	if err := store.New(tx).SavePayments(ctx, paid); err != nil {
 		return err
 	}
+	if err := all.saveOverdrafts(ctx, tx); err != nil {
+		return err
+	}
 	return store.New(tx).SaveCheckpoints(ctx, points)
 }
 
@@ -185,7 +188,7 @@ func CreditLeft(ctx context.Context, db *database.DB, actor identity.Actor, now 
 			all, err := loadAccounts(ctx, tx, &rating.Terms{}, additions{ref: {earliest: now}}) // terms only say who has a wallet
 			if err == nil {
 				all[ref].settle()
-				left = all[ref].left.Total() - all[ref].Overdrawn
+				left = all[ref].left.Total() - all[ref].Overdrawn.Total()
 			}
 			return err
 		})

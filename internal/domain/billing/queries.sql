@@ -12,6 +12,18 @@ SELECT unnest(@resellers::integer[]), unnest(@accounts::integer[]), unnest(@date
 ON CONFLICT (reseller_id, account) DO UPDATE SET
     dated_at = excluded.dated_at, carrier_cents = excluded.carrier_cents, reseller_cents = excluded.reseller_cents;
 
+-- name: SaveOverdrafts :exec
+-- One dates from the reversal that began it.
+WITH owed AS (SELECT unnest(@owing_resellers::integer[]) AS reseller_id, unnest(@owing_accounts::integer[]) AS account,
+                     unnest(@payees::text[]) AS payee, unnest(@amounts::bigint[]) AS amount),
+ended AS (DELETE FROM billing.overdrafts o USING (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@accounts::integer[]) AS account) k
+          WHERE (o.reseller_id, o.account) = (k.reseller_id, k.account) AND (o.reseller_id, o.account, o.payee) NOT IN (SELECT w.reseller_id, w.account, w.payee FROM owed w))
+INSERT INTO billing.overdrafts (reseller_id, account, payee, amount_cents, since)
+SELECT w.reseller_id, w.account, w.payee, w.amount, (
+    SELECT (coalesce(max(r.paid_at) FILTER (WHERE r.kind = 'reversal'), max(r.paid_at)) AT TIME ZONE 'America/Sao_Paulo')::date
+    FROM billing.receipts r WHERE r.reseller_id = w.reseller_id AND r.account = w.account)
+FROM owed w ON CONFLICT (reseller_id, account, payee) DO UPDATE SET amount_cents = excluded.amount_cents;
+
 -- name: DocumentsSince :many
 -- Of an idle account, only the documents at its checkpoint are read, unless a later one has made credit.
 SELECT d.* FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@accounts::integer[]) AS account,

@@ -83,11 +83,13 @@ UNION ALL
 SELECT t.payee FROM collection.top_ups t WHERE t.code = @subject::text;
 
 -- name: Payables :many
--- Row-level security keeps a reseller to its own.
-SELECT d.number::text AS subject, d.payer_name, d.payer_document::text AS payer_document, d.payable_cents::bigint AS payable, d.due_date, d.month::date AS since, d.reseller_id
-FROM billing.documents d WHERE d.payable_cents > 0 AND d.payee = @payee::text
+-- Row-level security keeps a reseller to its own. Of documents, only those that the memos name, or that could come to an amount with the highest late fees allowed.
+SELECT d.number::text AS subject, d.payer_name, coalesce(d.payer_mark, '')::text AS payer_mark, d.payer_document::text AS payer_document, d.payable_cents::bigint AS payable, d.due_date, d.month::date AS since, d.reseller_id
+FROM billing.documents d WHERE d.payable_cents > 0 AND d.payee = @payee::text AND (
+    d.payable_cents <= @most::bigint AND d.payable_cents * (3060 + greatest(0, sqlc.arg(latest)::date - d.due_date)) / 3000 + 2 >= @least::bigint
+    OR strpos(@memos::text, d.payer_mark) > 0 OR strpos(@memos::text, d.payer_document) > 0 OR strpos(@memos::text, substr(d.number, 5)) > 0)
 UNION ALL
-SELECT t.code, c.legal_name, c.document, t.amount_cents + t.tax_cents, t.last_day + 3650, t.last_day - @top_up_days::integer, t.reseller_id
+SELECT t.code, c.legal_name, coalesce(billing.name_mark(c.legal_name), ''), c.document, t.amount_cents + t.tax_cents, t.last_day + 3650, t.last_day - @top_up_days::integer, t.reseller_id
 FROM collection.top_ups t
 JOIN customers.subscriptions s ON s.reseller_id = t.reseller_id AND s.id = t.subscription_id JOIN customers.customers c ON c.reseller_id = s.reseller_id AND c.id = s.customer_id
 WHERE NOT t.paid AND t.last_day >= sqlc.arg(earliest)::date - 60 AND t.payee = @payee::text;

@@ -25,9 +25,14 @@ type Suggestion struct {
 	// SameAmount allows for a late payment's fine and interest.
 	SameAmount bool `json:"same_amount"`
 	Named      bool `json:"named" doc:"The memo has its number, or its payer's name, CPF or CNPJ."`
+	// numbered tells that the memo has its very number, which outweighs all that fits its payer's other documents.
+	numbered bool
 }
 
 func (s Suggestion) weight() (weight int) {
+	if s.numbered {
+		weight += 2
+	}
 	if s.Named {
 		weight += 2
 	}
@@ -59,8 +64,8 @@ func squeezed(text string) string {
 type payable struct {
 	store.PayablesRow
 	tariff.Dunning
-	// marks are what a memo may have of it. Banks cut names short.
-	marks []string
+	// mark is its number as a memo has it.
+	mark string
 }
 
 // Suggest returns the suggestions for each of some entries.
@@ -69,8 +74,7 @@ func Suggest(ctx context.Context, db *database.DB, actor identity.Actor, entries
 		if len(entries) == 0 {
 			return nil, nil
 		}
-		earliest := slices.MinFunc(entries, func(a, b BankEntry) int { return cmp.Compare(a.Day, b.Day) }).Day
-		rows, err := store.New(tx).Payables(ctx, string(payeeOf(actor)), topUpDays, earliest)
+		rows, err := store.New(tx).Payables(ctx, boundsOf(actor, entries))
 		if err != nil {
 			return nil, err
 		}
@@ -83,12 +87,7 @@ func Suggest(ctx context.Context, db *database.DB, actor identity.Actor, entries
 			dunning[row.ResellerID] = row.Dunning
 		}
 		for i, row := range rows {
-			const nameLength = 14
-			name := squeezed(row.PayerName)
-			open[i] = payable{row, dunning[row.ResellerID], []string{squeezed(row.Subject), row.PayerDocument}}
-			if len(name) >= 6 {
-				open[i].marks = append(open[i].marks, name[:min(nameLength, len(name))])
-			}
+			open[i] = payable{row, dunning[row.ResellerID], squeezed(row.Subject)}
 		}
 		recorded, err := recordedAlike(ctx, tx, actor, entries)
 		all := make([]Suggested, len(entries))
@@ -100,6 +99,17 @@ func Suggest(ctx context.Context, db *database.DB, actor identity.Actor, entries
 		}
 		return all, err
 	})
+}
+
+// boundsOf describes the entries, so that what none of them can have paid is not read.
+func boundsOf(actor identity.Actor, entries []BankEntry) store.PayablesParams {
+	b := store.PayablesParams{Payee: string(payeeOf(actor)), TopUpDays: topUpDays, Earliest: entries[0].Day, Least: int64(entries[0].Amount)}
+	for _, e := range entries {
+		b.Earliest, b.Latest = min(b.Earliest, e.Day), max(b.Latest, e.Day)
+		b.Least, b.Most = min(b.Least, int64(e.Amount)), max(b.Most, int64(e.Amount))
+		b.Memos += squeezed(e.Memo) + " "
+	}
+	return b
 }
 
 func recordedAlike(ctx context.Context, tx *database.DB, actor identity.Actor, entries []BankEntry) (map[int64]string, error) {
@@ -123,7 +133,9 @@ func suggestFor(entry BankEntry, open []payable) Suggested {
 		if s.SameAmount = entry.Amount == s.Payable; entry.Amount == s.Payable+late.Fine+late.Interest {
 			s.SameAmount, s.Fine, s.Interest = true, late.Fine, late.Interest
 		}
-		if s.Named = slices.ContainsFunc(p.marks, func(mark string) bool { return strings.Contains(memo, mark) }); s.weight() > 0 && entry.Day >= p.Since {
+		s.numbered = strings.Contains(memo, p.mark)
+		s.Named = s.numbered || strings.Contains(memo, p.PayerDocument) || p.PayerMark != "" && strings.Contains(memo, p.PayerMark)
+		if s.weight() > 0 && entry.Day >= p.Since {
 			found = append(found, s)
 		}
 	}

@@ -59,12 +59,14 @@ UNION
 SELECT reseller_id, account, 'alert' FROM control.limit_alerts WHERE cleared_at IS NULL;
 
 -- name: StillOverdue :many
--- A block by dunning is kept only by the documents that it was for. Any other is kept by each that is past its due date.
+-- A block by dunning is kept only by the documents that it was for, and not by an earlier block's. Any other is kept by each that is past its due date.
 SELECT DISTINCT d.reseller_id, d.account AS subscription_id
 FROM (SELECT unnest(@resellers::integer[]) AS reseller_id, unnest(@accounts::integer[]) AS account) k
 JOIN billing.documents d USING (reseller_id, account)
 WHERE d.paid_at IS NULL AND d.due_date < @today::date AND (
-    EXISTS (SELECT FROM control.suspensions s WHERE s.reseller_id = d.reseller_id AND s.number = d.number)
+    EXISTS (SELECT FROM control.suspensions s WHERE s.reseller_id = d.reseller_id AND s.number = d.number AND NOT EXISTS (
+        SELECT FROM control.blocks e WHERE e.reseller_id = d.reseller_id AND e.subscription_id = d.account
+          AND e.by_dunning AND e.by_carrier = (d.payee = 'carrier') AND e.lifted_at > s.created_at))
     OR NOT coalesce((SELECT bool_and(b.by_dunning) FROM control.blocks b
                      WHERE b.reseller_id = d.reseller_id AND b.account = d.account AND b.reason = 'overdue' AND b.lifted_at IS NULL), false));
 

@@ -124,7 +124,9 @@ func compose(ctx context.Context, tx *database.DB, now time.Time, note *store.Fi
 
 // findEarlier makes the note a replacement if one for the same sale still stands.
 func (c *composer) findEarlier(ctx context.Context) error {
-	earlier, err := store.New(c.tx).Earlier(ctx, c.note.ID)
+	earlier, err := store.New(c.tx).Earlier(ctx, store.EarlierParams{
+		ID: c.note.ID, ResellerID: c.ref.ResellerID, Account: c.ref.SubscriptionID, Number: c.note.Number, Deposit: c.note.Deposit,
+	})
 	c.note.ReplacesID = nil
 	for _, e := range earlier {
 		if Status(e.Status) != Issued || !e.Replaceable {

@@ -24,8 +24,11 @@ SELECT s.kind::text, s.subject::text, s.taxed::boolean, s.total::bigint, s.cover
 ) s ORDER BY s.kind <> 'document', s.id;
 
 -- name: NotesOfAccount :many
-SELECT id, number, deposit, status, cancel_reason, (value_cents + tax_cents)::bigint AS total FROM fiscal.notes
-WHERE reseller_id = @reseller_id AND (subscription_id = @account::integer OR @account::integer = 0 AND subscription_id IS NULL) ORDER BY id;
+SELECT id, number, deposit, status, cancel_reason, (value_cents + tax_cents)::bigint AS total FROM (
+    SELECT * FROM fiscal.notes n WHERE n.reseller_id = @reseller_id AND n.subscription_id = @account::integer
+    UNION ALL
+    SELECT * FROM fiscal.notes n WHERE n.reseller_id = @reseller_id AND n.subscription_id IS NULL AND @account::integer = 0 OFFSET 0) own
+ORDER BY id;
 
 -- name: WithdrawNotes :exec
 -- One that is with the provider must first have its answer.
@@ -70,14 +73,16 @@ FROM billing.documents d WHERE d.number = $1;
 SELECT dated_at FROM billing.receipts WHERE reseller_id = $1 AND reference = $2;
 
 -- name: Earlier :many
--- The notes that stand, or may come to, for the same sale.
-SELECT e.id, e.status, e.access_key, (e.number IS NOT DISTINCT FROM n.number OR e.cancel_reason <> '')::boolean AS replaceable
-FROM fiscal.notes n JOIN fiscal.notes e ON e.reseller_id = n.reseller_id AND e.id <> n.id AND e.id IN (
-    SELECT k.id FROM fiscal.notes k WHERE k.reseller_id = n.reseller_id AND k.deposit = n.deposit
+-- The notes that stand, or may come to, for the same sale. Each offset keeps a look-up by key, which just after a close the planner would not.
+SELECT e.id, e.status, e.access_key, (e.number IS NOT DISTINCT FROM sqlc.narg(number)::text OR e.cancel_reason <> '')::boolean AS replaceable FROM (
+    SELECT k.id, k.status, k.access_key, k.number, k.cancel_reason FROM fiscal.notes k WHERE k.reseller_id = @reseller_id AND k.deposit = sqlc.narg(deposit)::text
     UNION ALL
-    SELECT k.id FROM billing.documents d JOIN billing.documents o ON o.reseller_id = d.reseller_id AND o.account = d.account AND o.first_number = d.first_number
-    JOIN fiscal.notes k ON k.number = o.number WHERE d.number = n.number)
-WHERE n.id = $1 AND e.status IN ('requested', 'issued', 'cancelling');
+    SELECT k.id, k.status, k.access_key, k.number, k.cancel_reason
+    FROM (SELECT o.number, o.first_number FROM billing.documents o WHERE o.reseller_id = @reseller_id AND o.account = @account::integer OFFSET 0) same
+    CROSS JOIN LATERAL (SELECT * FROM fiscal.notes n WHERE n.number = same.number OFFSET 0) k
+    WHERE same.first_number = (SELECT d.first_number FROM billing.documents d WHERE d.number = sqlc.narg(number)::text)
+    OFFSET 0) e
+WHERE e.id <> sqlc.arg(id)::bigint AND e.status IN ('requested', 'issued', 'cancelling');
 
 -- name: Gaps :many
 -- A reseller at a time, so that it stops once it has enough.

@@ -1,6 +1,7 @@
 package fiscal
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -26,6 +27,8 @@ type sale struct {
 	noted, total money.Cents
 	// live is the notes that stand or are on their way.
 	live []int64
+	// lastNote is the id of the note that says noted.
+	lastNote int64
 	// leftToPeople tells that a person cancelled its last note, so only a person asks for another.
 	leftToPeople bool
 }
@@ -59,9 +62,13 @@ func loadSales(ctx context.Context, tx *database.DB, ref customers.Ref) ([]*sale
 			payments, overpaid = append(payments, s), overpaid+s.most
 		}
 	}
-	for _, s := range slices.Backward(payments) {
-		s.own = max(0, min(s.most, overpaid))
+	for _, s := range payments { // what is over stays with the payments whose notes have it
+		s.own = max(0, min(s.noted, s.most, overpaid))
 		overpaid -= s.own
+	}
+	for _, s := range slices.Backward(payments) {
+		more := max(0, min(s.most-s.own, overpaid))
+		s.own, overpaid = s.own+more, overpaid-more
 	}
 	balance(sales)
 	return sales, err
@@ -80,7 +87,7 @@ func (s *sale) read(notes []store.NotesOfAccountRow) {
 		case n.CancelReason == withdrawnReason:
 			s.noted, s.leftToPeople = 0, false
 		case status != Waiting && status != Failed && n.Total > 0:
-			s.noted, s.leftToPeople = money.Cents(n.Total), status == Cancelling || status == Cancelled
+			s.noted, s.lastNote, s.leftToPeople = money.Cents(n.Total), n.ID, status == Cancelling || status == Cancelled
 		}
 	}
 }
@@ -116,8 +123,13 @@ func balance(sales []*sale) {
 	for _, s := range paidIn {
 		move(s, s.own)
 	}
-	for _, s := range paidIn {
-		move(s, 0)
+	// What is still too much comes off the latest notes. A document's is spared a cancellation, which the authority may refuse.
+	for _, s := range slices.SortedStableFunc(slices.Values(sales), func(a, b *sale) int { return cmp.Compare(b.lastNote, a.lastNote) }) {
+		if s.number == "" {
+			move(s, 0)
+		} else if s.total+missing > rounding && !s.leftToPeople {
+			move(s, s.own)
+		}
 	}
 }
 

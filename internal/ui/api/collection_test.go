@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -69,6 +70,39 @@ func TestABanksEntryIsSuggestedAndMatchedOnce(t *testing.T) {
 
 	b.post(200, "/documents/INV-000002/payments", `{"reference": "by hand", "amount_cents": 3000, "paid_at": "2026-10-05"}`)
 	b.Equal(fields(b.admin.Get("/bank-entries/2/suggestions"), "sure recorded"), "false by hand")
+}
+
+func TestAnEntryIsOfferedWhatItNumbersBeforeItsPayersOtherInvoices(t *testing.T) {
+	b := newBooks(t, metered+Subscription("b", "committed"))
+	b.on("2026-12-12") // sixty days late, so 3000 comes to 3120
+	b.post(200, "/bank-statements", statement("20261005,24.00,CLIENTE LTDA INV-000002", "20261005,0.01,Pix Clienté Ltda", "20261212,31.20,PIX", "20261005,0.01,INV 000002", "20261005,0.01,529.982.247-25"))
+	for i, want := range []string{"false INV-000002 INV-000001", "false INV-000001 INV-000002", "false INV-000002", "false INV-000002", "false INV-000001 INV-000002"} {
+		b.Equal(fields(b.admin.Get(fmt.Sprint("/bank-entries/", i+1, "/suggestions")), "sure suggestions.*.subject"), want)
+	}
+}
+
+func TestMoneyThatIsRefundedAndAlsoTakenBackIsAReceivable(t *testing.T) {
+	for name, setup := range map[string]string{"postpaid": metered, "prepaid": Acme + Subscription("a", "metered", "payment: prepaid")} {
+		t.Run(name, func(t *testing.T) {
+			b := newBooks(t, setup)
+			owed := func() string {
+				return b.rows("/overdrafts", "subscription payee amount_cents since") + "; " + b.rows("/receivables", "not_due_cents up_to_30_days_cents")
+			}
+			b.pay(first, "once", 2400)
+			b.pay(first, "twice", 2400)
+			b.post(200, ofA+"/refunds", `{"amount_cents": 2400, "reason": "paid twice"}`)
+			b.Equal(owed(), "; ")
+			b.on("2026-10-05")
+			b.reverse(204, "twice", 2400)
+			b.Equal(owed(), "a carrier 2400 2026-10-05; 2400 0")
+			b.on("2026-11-01")
+			b.Close("2026-10")
+			b.pay(first, "part", 400)
+			b.Equal(owed(), "a carrier 2000 2026-10-05; 0 2000")
+			b.pay(first, "rest", 2000)
+			b.Equal(owed(), "; ")
+		})
+	}
 }
 
 func TestAResellerCollectsItsStatementsWithItsOwnKey(t *testing.T) {
@@ -150,6 +184,13 @@ func TestTheReportsAndTheirExports(t *testing.T) {
 	b.admin.Get("/exports/receivables").Is(200, "reseller,payee,not_due_cents,", "acme,carrier,0,0,0,1100,3190")
 	b.admin.Get("/exports/revenue?month=2026-09").Is(200, "month,reseller,plan,sell_cents,cost_cents,margin_cents", "2026-09,acme,metered,2400,1200,1200", "2026-09,acme,pooled,1000,0,1000")
 	b.Equal(b.rows("/revenue?since=2026-10", "plan sell_cents"), "pooled 1000")
+
+	b.post(201, first+"/credit-notes", `{"amount_cents": 400, "reason": "outage"}`)
+	b.post(201, first+"/reissue", `{"reason": "new date"}`)
+	b.post(201, "/documents/INV-000004/cancellation", `{"reason": "trial"}`)
+	b.admin.Get("/exports/receivables").Is(200, "acme,carrier,2200,0,0,0,550")
+	b.Equal(b.rows("/documents?open=true", "payable_cents"), "2200, 550")
+	b.Equal(b.rows("/revenue", "month plan sell_cents cost_cents"), "2026-10 pooled 0 0, 2026-09 pooled 1000 0, 2026-09 metered 2000 1200")
 }
 
 func TestATemplateIsPreviewedChangedAndReset(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 
+	"tronco/internal/domain/billing"
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/insight"
 )
@@ -20,6 +21,7 @@ type exportingReceivables struct {
 
 func (a *api) reports() {
 	listAndExport(a, "revenue", "List revenue, cost and margin by month, reseller and plan", insight.Revenues)
+	listAndExport(a, "overdrafts", "List what accounts owe on no document, because money that was refunded was also taken back", billing.Overdrafts)
 	add(a, route{pattern: "GET /receivables", id: "list-receivables", summary: "Show what is payable, by the days since it fell due", need: identity.ReadCosts},
 		func(ctx context.Context, c *request, in *OfReseller) (whole[insight.Ageing], error) {
 			all, err := insight.Receivables(ctx, c.db, c.actor, c.now, in.Reseller)

@@ -10,8 +10,11 @@ import (
 
 	. "tronco/internal/app/apptest"
 	"tronco/internal/domain/billing"
+	"tronco/internal/domain/collection"
+	"tronco/internal/domain/control"
 	"tronco/internal/domain/customers"
 	"tronco/internal/domain/fiscal"
+	"tronco/internal/tariff"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/fault"
 	"tronco/internal/value/money"
@@ -51,6 +54,9 @@ func (r *rig) act(reference, step string) (err error) {
 		r.receive(subject, reference, amount)
 	case "top":
 		r.receive(r.topUp(100), reference, amount)
+	case "early":
+		r.wait(-day)
+		r.receive(r.topUp(100), reference, amount)
 	case "back":
 		err = billing.Reverse(ctx, r.DB, Operator, now, 1, subject, amount, "chargeback")
 	case "credit":
@@ -59,6 +65,14 @@ func (r *rig) act(reference, step string) (err error) {
 		_, err = billing.Waive(ctx, r.DB, Operator, now, subject, "outage")
 	case "reissue":
 		_, err = billing.Reissue(ctx, r.DB, Operator, now, subject, "another name")
+	case "cbs":
+		r.wait(day)
+		r.Apply(strings.NewReplacer("2026-09-01", r.today().String(), "cbs_pct: 0.9", "cbs_pct: "+subject).Replace(rates))
+	case "late":
+		r.wait(40 * day)
+		_, err = collection.Receive(ctx, r.DB, Operator, r.Clock(), collection.Money{
+			Subject: subject, Reference: reference, Amount: amount + 38, Late: tariff.LateFees{Fine: 26, Interest: 12}, PaidAt: r.Clock(),
+		})
 	case "refund":
 		_, err = billing.RecordFor(ctx, r.DB, Operator, now, customers.Name{Reseller: "acme", Subscription: subject}, &billing.Receipt{Kind: billing.Refund, Amount: amount, Reason: "asked"})
 	default:
@@ -88,6 +102,7 @@ func TestAWalletGetsNoTaxAndItsNotesFollowEachCorrection(t *testing.T) {
 		closed + "top up 2640, close 2026-10, back 1 1320, pay INV-000002 1320":          "0; 0, 0; 1320, 1320",
 		closed + "top up 2640, close 2026-10, back 1 1320, waive INV-000002":             "0; 0, 0; 1320",
 		closed + "top up 2640, close 2026-10, close 2026-11, waive INV-000002":           "0; 0, 0, 0; 1320, 1320",
+		"early up 660, " + closed + "pay INV-000001 660, back 0, credit INV-000001 300":  "0; 330; 330, 330",
 	} {
 		t.Run(steps, func(t *testing.T) {
 			r := withATenthOnTop(t, "prepaid")
@@ -100,6 +115,39 @@ func TestAWalletGetsNoTaxAndItsNotesFollowEachCorrection(t *testing.T) {
 			}, "; "), want)
 		})
 	}
+}
+
+func TestTheOrdinaryCourseOfThingsLeavesOtherSalesNotesAlone(t *testing.T) {
+	const closed = "close 2026-09, "
+	for steps, want := range map[string]string{
+		closed + "pay INV-000001 1320, close 2026-10, late INV-000002 1320":      "INV-000001 issued 1320, INV-000002 issued 1320",
+		"early up 2200, " + closed + "close 2026-10, top up 2200, close 2026-11": "0 issued 2200, INV-000002 issued 440, 3 issued 1760",
+		"early up 1320, " + closed + "close 2026-10, cbs 19.9, top up 2400":      "0 issued 1320, INV-000002 issued 1320, 4 issued 1080",
+		// The payer pays 1212 for the second invoice, which is no matter for the first top-up.
+		"early up 1320, " + closed + "close 2026-10, cbs 0.9, top up 1212":  "0 issued 1320, INV-000002 replaced 1320, INV-000002 issued 1212",
+		"early up 1320, " + closed + "close 2026-10, credit INV-000001 600": "0 issued 1320, INV-000002 replaced 1320, INV-000002 issued 660",
+	} {
+		t.Run(steps, func(t *testing.T) {
+			r := withATenthOnTop(t, "prepaid")
+			for i, step := range strings.Split(steps, ", ") {
+				r.must(r.act(fmt.Sprint(i), step))
+			}
+			r.settleNotes()
+			r.Equal(r.column("number, deposit, status, value_cents + tax_cents", "fiscal.notes"), want)
+		})
+	}
+}
+
+func TestAnOverpaymentKeepsItsNoteWhenLaterMoneyComesTogether(t *testing.T) {
+	r := withATenthOnTop(t, "prepaid")
+	for i, step := range []string{"close 2026-09", "pay INV-000001 1320", "pay INV-000001 660", "close 2026-10"} {
+		r.must(r.act(fmt.Sprint(i), step))
+	}
+	r.wait(time.Minute)
+	r.receive(r.topUp(2000), "top-up", 2200)
+	r.wait(-time.Minute)
+	r.must(r.act("exact", "pay INV-000002 660"))
+	r.Equal(r.column("number, deposit, value_cents + tax_cents", "fiscal.notes"), "INV-000001 1320, 2 660, INV-000002 660, top-up 2200")
 }
 
 func TestWhateverIsCorrectedTheNotesTotalWhatIsPaidOrAskedFor(t *testing.T) {
@@ -182,6 +230,34 @@ func TestAnInvoiceThatIsPayableAgainGetsANewNoticeBeforeAnyBlock(t *testing.T) {
 			r.Equal(after(40), "1 f")
 			r.must(r.act("", "back card"))
 			r.Equal([]string{after(0), after(15), after(1)}, "[2 f 2 f 2 t]")
+		})
+	}
+}
+
+func TestAnEarlierBlocksInvoiceDoesNotKeepAnothersBlock(t *testing.T) {
+	for _, name := range []string{"paid and taken back", "lifted by hand"} {
+		t.Run(name, func(t *testing.T) {
+			r := withATenthOnTop(t, "postpaid")
+			r.Close("2026-09")
+			post := r.withMail()
+			blockedAfter := func(days time.Duration) string {
+				r.wait(days * day)
+				post.deliver()
+				return r.SQL("SELECT EXISTS (SELECT FROM control.blocks WHERE reason = 'overdue' AND lifted_at IS NULL)")
+			}
+			r.Equal([]string{blockedAfter(20), blockedAfter(17)}, "[f t]")
+			r.Close("2026-10")
+			if name == "lifted by hand" {
+				r.must(control.Lift(r.Context(), r.DB, Operator, customers.Name{Reseller: "acme", Subscription: "p"}, control.Overdue))
+			}
+			r.Equal([]bool{blockedAfter(12) == "f", blockedAfter(17) == "t"}, []bool{name == "lifted by hand", true})
+			if name != "lifted by hand" {
+				r.receive(invoice, "card", 1320)
+				r.must(r.act("", "back card"))
+			}
+			r.Equal(blockedAfter(0), "t")
+			r.receive("INV-000002", "pix", 1320)
+			r.Equal(blockedAfter(0), "f")
 		})
 	}
 }

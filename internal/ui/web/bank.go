@@ -115,15 +115,21 @@ type sureMatch struct {
 
 // sureMatches leaves to a person any two entries that point to the same thing.
 func (c *request) sureMatches() (sure []sureMatch) {
-	const most = 200
-	entries, claims := first(c, collection.BankEntries, given("status", "open"), most), map[string]int{}
-	for i, suggested := range must(collection.Suggest(c.ctx, c.db, c.actor, entries)) {
-		if suggested.Sure {
-			sure = append(sure, sureMatch{entries[i], suggested.Suggestions[0]})
-			claims[suggested.Suggestions[0].Subject]++
+	const atATime, mostRead = 200, 10_000
+	claims := map[string]int{}
+	// Those that are not sure stay open, and must not hide the older ones that are.
+	for entries := range slices.Chunk(first(c, collection.BankEntries, given("status", "open"), mostRead), atATime) {
+		for i, suggested := range must(collection.Suggest(c.ctx, c.db, c.actor, entries)) {
+			if suggested.Sure {
+				sure = append(sure, sureMatch{entries[i], suggested.Suggestions[0]})
+				claims[suggested.Suggestions[0].Subject]++
+			}
+		}
+		if sure = slices.DeleteFunc(sure, func(m sureMatch) bool { return claims[m.to.Subject] > 1 }); len(sure) >= atATime {
+			break
 		}
 	}
-	return slices.DeleteFunc(sure, func(m sureMatch) bool { return claims[m.to.Subject] > 1 })
+	return sure
 }
 
 func confirmSureMatches(c *request) form {

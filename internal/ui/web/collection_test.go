@@ -96,3 +96,23 @@ func TestReportsAndTheirExports(t *testing.T) {
 	admin.Open("/reports/receivables").Follow("See the overdue invoices").Shows("INV-000001", "INV-000002").Hides("INV-000003")
 	tronco.Contains(admin.Open("/documents/INV-000001").Follow("PDF").Body, "%PDF")
 }
+
+func TestReceivablesNameWhoOwesOnNoInvoice(t *testing.T) {
+	t.Parallel()
+	tronco, server, admin := closedSeptember(t)
+	api := server.As(tronco.User("finance@example.com", ""))
+	admin.Open("/reports/receivables").Hides("Owed on no invoice")
+	api.Do("POST /documents/INV-000001/payments", `{"reference": "card", "amount_cents": 1700}`).Is(200)
+	api.Do("POST /resellers/acme/subscriptions/a/refunds", `{"amount_cents": 700, "reason": "paid too much"}`).Is(200)
+	api.Do("POST /resellers/acme/reversals", `{"reference": "card", "amount_cents": 700, "reason": "chargeback"}`).Is(204)
+	admin.Open("/reports/receivables").Shows("Owed on no invoice", "Cliente Ltda.", "R$ 7.00", "R$ 37.00")
+}
+
+func TestASureMatchIsFoundBehindManyThatAreNot(t *testing.T) {
+	t.Parallel()
+	tronco, _, admin := closedSeptember(t)
+	tronco.SQL(`INSERT INTO collection.bank_entries (reseller_id, fingerprint, day, amount_cents, memo)
+		SELECT 0, n, '2026-10-01', 3000, CASE n WHEN 1 THEN 'PIX INV000002' ELSE 'TED' END FROM generate_series(1, 300) n`)
+	admin.Open("/bank/sure").Send().Shows("PIX INV000002").Confirm()
+	tronco.Equal(tronco.SQL("SELECT payable_cents FROM billing.documents WHERE number = 'INV-000002'"), "0")
+}

@@ -3,6 +3,7 @@ package web
 import (
 	"fmt"
 
+	"tronco/internal/domain/billing"
 	"tronco/internal/domain/insight"
 	"tronco/internal/tariff"
 	"tronco/internal/ui/kit"
@@ -88,5 +89,15 @@ func receivablesReport(c *request) kit.Page {
 	}
 	overdue := asking(c.button("See the overdue invoices", "/documents"), "open", "overdue")
 	return c.reportsPage(kit.Card{Title: chart.Title, Note: T("With tax, by the days since the due date."), Body: chart},
-		kit.If(len(rows) > 0, []any{kit.Filters{Actions: append(kit.Buttons{overdue}, c.exportButtons()...)}, l.table(rows)}))
+		kit.If(len(rows) > 0, []any{kit.Filters{Actions: append(kit.Buttons{overdue}, c.exportButtons()...)}, l.table(rows)}), c.overdraftsCard())
+}
+
+func (c *request) overdraftsCard() any {
+	overdrafts := first(c, billing.Overdrafts, c.where(), pageSize)
+	return kit.If(len(overdrafts) > 0, kit.Card{
+		Title: T("Owed on no invoice"), Note: T("Money that was refunded and then also taken back. It is in the totals above, and nobody is sent a reminder of it."),
+		Body: kit.NewTable(overdrafts, []T{"Payer", "Reseller", "Date", "Amount"}, func(o billing.Overdraft) []any {
+			return []any{c.ownerLink(o.Owner, o.CustomerName), c.resellerCell(o.Reseller), o.Since, o.Amount}
+		}),
+	})
 }

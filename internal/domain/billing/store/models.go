@@ -32,6 +32,7 @@ type BillingDocument struct {
 	DatedAt         time.Time
 	PayerName       string
 	PayerDocument   taxid.ID
+	PayerMark       *string
 	Reference       string
 	ChargedCents    money.Cents
 	CostCents       money.Cents

@@ -398,7 +398,7 @@ func (q *Queries) CreditNotes(ctx context.Context, closing calendar.Month) ([]Cr
 }
 
 const DocumentsByMonth = `-- name: DocumentsByMonth :many
-SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.prepaid_tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.unfunded_cents, d.paid_cents, d.covered_cents, d.paid_at, d.rises, d.crossed_cents, d.counted_in_month FROM (SELECT DISTINCT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
+SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.payer_mark, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.prepaid_tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.unfunded_cents, d.paid_cents, d.covered_cents, d.paid_at, d.rises, d.crossed_cents, d.counted_in_month FROM (SELECT DISTINCT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
                         unnest($3::date[]) AS month) k
 JOIN billing.documents d USING (reseller_id, account, month)
 WHERE d.first_id IS NULL
@@ -426,6 +426,7 @@ func (q *Queries) DocumentsByMonth(ctx context.Context, resellers []int32, accou
 			&i.DatedAt,
 			&i.PayerName,
 			&i.PayerDocument,
+			&i.PayerMark,
 			&i.Reference,
 			&i.ChargedCents,
 			&i.CostCents,
@@ -462,7 +463,7 @@ func (q *Queries) DocumentsByMonth(ctx context.Context, resellers []int32, accou
 }
 
 const DocumentsByNumber = `-- name: DocumentsByNumber :many
-SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, prepaid_tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, rises, crossed_cents, counted_in_month FROM billing.documents WHERE number = ANY ($1::text[])
+SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, payer_mark, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, prepaid_tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, rises, crossed_cents, counted_in_month FROM billing.documents WHERE number = ANY ($1::text[])
 `
 
 func (q *Queries) DocumentsByNumber(ctx context.Context, numbers []string) ([]BillingDocument, error) {
@@ -487,6 +488,7 @@ func (q *Queries) DocumentsByNumber(ctx context.Context, numbers []string) ([]Bi
 			&i.DatedAt,
 			&i.PayerName,
 			&i.PayerDocument,
+			&i.PayerMark,
 			&i.Reference,
 			&i.ChargedCents,
 			&i.CostCents,
@@ -524,7 +526,7 @@ func (q *Queries) DocumentsByNumber(ctx context.Context, numbers []string) ([]Bi
 
 const DocumentsOfClose = `-- name: DocumentsOfClose :many
 
-SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.prepaid_tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.unfunded_cents, d.paid_cents, d.covered_cents, d.paid_at, d.rises, d.crossed_cents, d.counted_in_month FROM tenancy.resellers r
+SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.payer_mark, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.prepaid_tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.unfunded_cents, d.paid_cents, d.covered_cents, d.paid_at, d.rises, d.crossed_cents, d.counted_in_month FROM tenancy.resellers r
 JOIN billing.documents d ON d.reseller_id = r.id AND d.month = $1 AND d.type <> 'opening_debt' AND d.first_id IS NULL
 ORDER BY d.id
 `
@@ -552,6 +554,7 @@ func (q *Queries) DocumentsOfClose(ctx context.Context, month calendar.Month) ([
 			&i.DatedAt,
 			&i.PayerName,
 			&i.PayerDocument,
+			&i.PayerMark,
 			&i.Reference,
 			&i.ChargedCents,
 			&i.CostCents,
@@ -588,7 +591,7 @@ func (q *Queries) DocumentsOfClose(ctx context.Context, month calendar.Month) ([
 }
 
 const DocumentsOfReseller = `-- name: DocumentsOfReseller :many
-SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, prepaid_tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, rises, crossed_cents, counted_in_month FROM billing.documents WHERE reseller_id = $1 ORDER BY id
+SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, payer_mark, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, prepaid_tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, rises, crossed_cents, counted_in_month FROM billing.documents WHERE reseller_id = $1 ORDER BY id
 `
 
 func (q *Queries) DocumentsOfReseller(ctx context.Context, resellerID int32) ([]BillingDocument, error) {
@@ -613,6 +616,7 @@ func (q *Queries) DocumentsOfReseller(ctx context.Context, resellerID int32) ([]
 			&i.DatedAt,
 			&i.PayerName,
 			&i.PayerDocument,
+			&i.PayerMark,
 			&i.Reference,
 			&i.ChargedCents,
 			&i.CostCents,
@@ -649,7 +653,7 @@ func (q *Queries) DocumentsOfReseller(ctx context.Context, resellerID int32) ([]
 }
 
 const DocumentsSince = `-- name: DocumentsSince :many
-SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.prepaid_tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.unfunded_cents, d.paid_cents, d.covered_cents, d.paid_at, d.rises, d.crossed_cents, d.counted_in_month FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
+SELECT d.reseller_id, d.number, d.id, d.public_id, d.subscription_id, d.account, d.type, d.payee, d.month, d.dated_at, d.payer_name, d.payer_document, d.payer_mark, d.reference, d.charged_cents, d.cost_cents, d.prepaid_cents, d.due_cents, d.credit_cents, d.issued_on, d.due_date, d.tax_cents, d.prepaid_tax_cents, d.first_number, d.first_id, d.created_at, d.status, d.cancel_reason, d.tax_settled_cents, d.payable_cents, d.unfunded_cents, d.paid_cents, d.covered_cents, d.paid_at, d.rises, d.crossed_cents, d.counted_in_month FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
                         unnest($3::timestamptz[]) AS since, unnest($4::boolean[]) AS idle) k
 JOIN billing.documents d ON d.reseller_id = k.reseller_id AND d.account = k.account AND d.dated_at >= k.since AND d.dated_at <= CASE
     WHEN k.idle AND NOT EXISTS (SELECT FROM billing.documents c
@@ -687,6 +691,7 @@ func (q *Queries) DocumentsSince(ctx context.Context, resellers []int32, account
 			&i.DatedAt,
 			&i.PayerName,
 			&i.PayerDocument,
+			&i.PayerMark,
 			&i.Reference,
 			&i.ChargedCents,
 			&i.CostCents,
@@ -952,7 +957,7 @@ func (q *Queries) NotePhases(ctx context.Context, month calendar.Month) error {
 }
 
 const OpeningDebts = `-- name: OpeningDebts :many
-SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, prepaid_tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, rises, crossed_cents, counted_in_month FROM billing.documents WHERE type = 'opening_debt'
+SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, payer_mark, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, prepaid_tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, rises, crossed_cents, counted_in_month FROM billing.documents WHERE type = 'opening_debt'
 `
 
 func (q *Queries) OpeningDebts(ctx context.Context) ([]BillingDocument, error) {
@@ -977,6 +982,7 @@ func (q *Queries) OpeningDebts(ctx context.Context) ([]BillingDocument, error) {
 			&i.DatedAt,
 			&i.PayerName,
 			&i.PayerDocument,
+			&i.PayerMark,
 			&i.Reference,
 			&i.ChargedCents,
 			&i.CostCents,
@@ -1301,7 +1307,7 @@ func (q *Queries) ReceiptsSince(ctx context.Context, resellers []int32, accounts
 }
 
 const Reissue = `-- name: Reissue :exec
-WITH was AS (SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, prepaid_tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, rises, crossed_cents, counted_in_month FROM billing.documents o WHERE o.number = $7),
+WITH was AS (SELECT reseller_id, number, id, public_id, subscription_id, account, type, payee, month, dated_at, payer_name, payer_document, payer_mark, reference, charged_cents, cost_cents, prepaid_cents, due_cents, credit_cents, issued_on, due_date, tax_cents, prepaid_tax_cents, first_number, first_id, created_at, status, cancel_reason, tax_settled_cents, payable_cents, unfunded_cents, paid_cents, covered_cents, paid_at, rises, crossed_cents, counted_in_month FROM billing.documents o WHERE o.number = $7),
      ended AS (UPDATE billing.documents d SET status = 'reissued', cancel_reason = $8, paid_cents = d.due_cents, paid_at = d.dated_at,
                    tax_settled_cents = d.tax_cents, covered_cents = 0, unfunded_cents = 0, crossed_cents = 0, counted_in_month = NULL WHERE d.number = $7)
 INSERT INTO billing.documents (reseller_id, subscription_id, number, type, payee, month, dated_at, payer_name, payer_document, charged_cents, cost_cents,
@@ -1444,6 +1450,40 @@ func (q *Queries) SaveCheckpoints(ctx context.Context, arg SaveCheckpointsParams
 		arg.Dates,
 		arg.Carrier,
 		arg.Reseller,
+	)
+	return err
+}
+
+const SaveOverdrafts = `-- name: SaveOverdrafts :exec
+WITH owed AS (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account,
+                     unnest($3::text[]) AS payee, unnest($4::bigint[]) AS amount),
+ended AS (DELETE FROM billing.overdrafts o USING (SELECT unnest($5::integer[]) AS reseller_id, unnest($6::integer[]) AS account) k
+          WHERE (o.reseller_id, o.account) = (k.reseller_id, k.account) AND (o.reseller_id, o.account, o.payee) NOT IN (SELECT w.reseller_id, w.account, w.payee FROM owed w))
+INSERT INTO billing.overdrafts (reseller_id, account, payee, amount_cents, since)
+SELECT w.reseller_id, w.account, w.payee, w.amount, (
+    SELECT (coalesce(max(r.paid_at) FILTER (WHERE r.kind = 'reversal'), max(r.paid_at)) AT TIME ZONE 'America/Sao_Paulo')::date
+    FROM billing.receipts r WHERE r.reseller_id = w.reseller_id AND r.account = w.account)
+FROM owed w ON CONFLICT (reseller_id, account, payee) DO UPDATE SET amount_cents = excluded.amount_cents
+`
+
+type SaveOverdraftsParams struct {
+	OwingResellers []int32
+	OwingAccounts  []int32
+	Payees         []string
+	Amounts        []int64
+	Resellers      []int32
+	Accounts       []int32
+}
+
+// One dates from the reversal that began it.
+func (q *Queries) SaveOverdrafts(ctx context.Context, arg SaveOverdraftsParams) error {
+	_, err := q.db.Exec(ctx, SaveOverdrafts,
+		arg.OwingResellers,
+		arg.OwingAccounts,
+		arg.Payees,
+		arg.Amounts,
+		arg.Resellers,
+		arg.Accounts,
 	)
 	return err
 }

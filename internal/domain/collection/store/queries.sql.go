@@ -365,18 +365,31 @@ func (q *Queries) OpenTopUps(ctx context.Context, resellerID int32, subscription
 }
 
 const Payables = `-- name: Payables :many
-SELECT d.number::text AS subject, d.payer_name, d.payer_document::text AS payer_document, d.payable_cents::bigint AS payable, d.due_date, d.month::date AS since, d.reseller_id
-FROM billing.documents d WHERE d.payable_cents > 0 AND d.payee = $1::text
+SELECT d.number::text AS subject, d.payer_name, coalesce(d.payer_mark, '')::text AS payer_mark, d.payer_document::text AS payer_document, d.payable_cents::bigint AS payable, d.due_date, d.month::date AS since, d.reseller_id
+FROM billing.documents d WHERE d.payable_cents > 0 AND d.payee = $1::text AND (
+    d.payable_cents <= $2::bigint AND d.payable_cents * (3060 + greatest(0, $3::date - d.due_date)) / 3000 + 2 >= $4::bigint
+    OR strpos($5::text, d.payer_mark) > 0 OR strpos($5::text, d.payer_document) > 0 OR strpos($5::text, substr(d.number, 5)) > 0)
 UNION ALL
-SELECT t.code, c.legal_name, c.document, t.amount_cents + t.tax_cents, t.last_day + 3650, t.last_day - $2::integer, t.reseller_id
+SELECT t.code, c.legal_name, coalesce(billing.name_mark(c.legal_name), ''), c.document, t.amount_cents + t.tax_cents, t.last_day + 3650, t.last_day - $6::integer, t.reseller_id
 FROM collection.top_ups t
 JOIN customers.subscriptions s ON s.reseller_id = t.reseller_id AND s.id = t.subscription_id JOIN customers.customers c ON c.reseller_id = s.reseller_id AND c.id = s.customer_id
-WHERE NOT t.paid AND t.last_day >= $3::date - 60 AND t.payee = $1::text
+WHERE NOT t.paid AND t.last_day >= $7::date - 60 AND t.payee = $1::text
 `
+
+type PayablesParams struct {
+	Payee     string
+	Most      int64
+	Latest    calendar.Day
+	Least     int64
+	Memos     string
+	TopUpDays int32
+	Earliest  calendar.Day
+}
 
 type PayablesRow struct {
 	Subject       string
 	PayerName     string
+	PayerMark     string
 	PayerDocument string
 	Payable       int64
 	DueDate       calendar.Day
@@ -384,9 +397,17 @@ type PayablesRow struct {
 	ResellerID    int32
 }
 
-// Row-level security keeps a reseller to its own.
-func (q *Queries) Payables(ctx context.Context, payee string, topUpDays int32, earliest calendar.Day) ([]PayablesRow, error) {
-	rows, err := q.db.Query(ctx, Payables, payee, topUpDays, earliest)
+// Row-level security keeps a reseller to its own. Of documents, only those that the memos name, or that could come to an amount with the highest late fees allowed.
+func (q *Queries) Payables(ctx context.Context, arg PayablesParams) ([]PayablesRow, error) {
+	rows, err := q.db.Query(ctx, Payables,
+		arg.Payee,
+		arg.Most,
+		arg.Latest,
+		arg.Least,
+		arg.Memos,
+		arg.TopUpDays,
+		arg.Earliest,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -397,6 +418,7 @@ func (q *Queries) Payables(ctx context.Context, payee string, topUpDays int32, e
 		if err := rows.Scan(
 			&i.Subject,
 			&i.PayerName,
+			&i.PayerMark,
 			&i.PayerDocument,
 			&i.Payable,
 			&i.DueDate,

@@ -351,7 +351,9 @@ SELECT DISTINCT d.reseller_id, d.account AS subscription_id
 FROM (SELECT unnest($1::integer[]) AS reseller_id, unnest($2::integer[]) AS account) k
 JOIN billing.documents d USING (reseller_id, account)
 WHERE d.paid_at IS NULL AND d.due_date < $3::date AND (
-    EXISTS (SELECT FROM control.suspensions s WHERE s.reseller_id = d.reseller_id AND s.number = d.number)
+    EXISTS (SELECT FROM control.suspensions s WHERE s.reseller_id = d.reseller_id AND s.number = d.number AND NOT EXISTS (
+        SELECT FROM control.blocks e WHERE e.reseller_id = d.reseller_id AND e.subscription_id = d.account
+          AND e.by_dunning AND e.by_carrier = (d.payee = 'carrier') AND e.lifted_at > s.created_at))
     OR NOT coalesce((SELECT bool_and(b.by_dunning) FROM control.blocks b
                      WHERE b.reseller_id = d.reseller_id AND b.account = d.account AND b.reason = 'overdue' AND b.lifted_at IS NULL), false))
 `
@@ -361,7 +363,7 @@ type StillOverdueRow struct {
 	SubscriptionID int32
 }
 
-// A block by dunning is kept only by the documents that it was for. Any other is kept by each that is past its due date.
+// A block by dunning is kept only by the documents that it was for, and not by an earlier block's. Any other is kept by each that is past its due date.
 func (q *Queries) StillOverdue(ctx context.Context, resellers []int32, accounts []int32, today calendar.Day) ([]StillOverdueRow, error) {
 	rows, err := q.db.Query(ctx, StillOverdue, resellers, accounts, today)
 	if err != nil {

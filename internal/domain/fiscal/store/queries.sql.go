@@ -93,14 +93,24 @@ func (q *Queries) DueNotes(ctx context.Context, now time.Time, withProvider bool
 }
 
 const Earlier = `-- name: Earlier :many
-SELECT e.id, e.status, e.access_key, (e.number IS NOT DISTINCT FROM n.number OR e.cancel_reason <> '')::boolean AS replaceable
-FROM fiscal.notes n JOIN fiscal.notes e ON e.reseller_id = n.reseller_id AND e.id <> n.id AND e.id IN (
-    SELECT k.id FROM fiscal.notes k WHERE k.reseller_id = n.reseller_id AND k.deposit = n.deposit
+SELECT e.id, e.status, e.access_key, (e.number IS NOT DISTINCT FROM $1::text OR e.cancel_reason <> '')::boolean AS replaceable FROM (
+    SELECT k.id, k.status, k.access_key, k.number, k.cancel_reason FROM fiscal.notes k WHERE k.reseller_id = $2 AND k.deposit = $3::text
     UNION ALL
-    SELECT k.id FROM billing.documents d JOIN billing.documents o ON o.reseller_id = d.reseller_id AND o.account = d.account AND o.first_number = d.first_number
-    JOIN fiscal.notes k ON k.number = o.number WHERE d.number = n.number)
-WHERE n.id = $1 AND e.status IN ('requested', 'issued', 'cancelling')
+    SELECT k.id, k.status, k.access_key, k.number, k.cancel_reason
+    FROM (SELECT o.number, o.first_number FROM billing.documents o WHERE o.reseller_id = $2 AND o.account = $4::integer OFFSET 0) same
+    CROSS JOIN LATERAL (SELECT reseller_id, id, reference, rejections, subscription_id, number, deposit, replaces_id, status, problem, content, value_cents, tax_cents, access_key, xml_path, pdf_path, xml_file, pdf_file, cancel_reason, tries, next_try_at, created_at FROM fiscal.notes n WHERE n.number = same.number OFFSET 0) k
+    WHERE same.first_number = (SELECT d.first_number FROM billing.documents d WHERE d.number = $1::text)
+    OFFSET 0) e
+WHERE e.id <> $5::bigint AND e.status IN ('requested', 'issued', 'cancelling')
 `
+
+type EarlierParams struct {
+	Number     *string
+	ResellerID int32
+	Deposit    *string
+	Account    int32
+	ID         int64
+}
 
 type EarlierRow struct {
 	ID          int64
@@ -109,9 +119,15 @@ type EarlierRow struct {
 	Replaceable bool
 }
 
-// The notes that stand, or may come to, for the same sale.
-func (q *Queries) Earlier(ctx context.Context, id int64) ([]EarlierRow, error) {
-	rows, err := q.db.Query(ctx, Earlier, id)
+// The notes that stand, or may come to, for the same sale. Each offset keeps a look-up by key, which just after a close the planner would not.
+func (q *Queries) Earlier(ctx context.Context, arg EarlierParams) ([]EarlierRow, error) {
+	rows, err := q.db.Query(ctx, Earlier,
+		arg.Number,
+		arg.ResellerID,
+		arg.Deposit,
+		arg.Account,
+		arg.ID,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -298,8 +314,11 @@ func (q *Queries) MarkReplaced(ctx context.Context, id int64) error {
 }
 
 const NotesOfAccount = `-- name: NotesOfAccount :many
-SELECT id, number, deposit, status, cancel_reason, (value_cents + tax_cents)::bigint AS total FROM fiscal.notes
-WHERE reseller_id = $1 AND (subscription_id = $2::integer OR $2::integer = 0 AND subscription_id IS NULL) ORDER BY id
+SELECT id, number, deposit, status, cancel_reason, (value_cents + tax_cents)::bigint AS total FROM (
+    SELECT reseller_id, id, reference, rejections, subscription_id, number, deposit, replaces_id, status, problem, content, value_cents, tax_cents, access_key, xml_path, pdf_path, xml_file, pdf_file, cancel_reason, tries, next_try_at, created_at FROM fiscal.notes n WHERE n.reseller_id = $1 AND n.subscription_id = $2::integer
+    UNION ALL
+    SELECT reseller_id, id, reference, rejections, subscription_id, number, deposit, replaces_id, status, problem, content, value_cents, tax_cents, access_key, xml_path, pdf_path, xml_file, pdf_file, cancel_reason, tries, next_try_at, created_at FROM fiscal.notes n WHERE n.reseller_id = $1 AND n.subscription_id IS NULL AND $2::integer = 0 OFFSET 0) own
+ORDER BY id
 `
 
 type NotesOfAccountRow struct {

@@ -88,7 +88,7 @@ CROSS JOIN LATERAL (
            coalesce(sum(d.charged_cents) FILTER (WHERE d.month < $1::date), 0) AS sell_before
     FROM billing.documents d
     WHERE d.reseller_id = s.reseller_id AND d.account = s.id AND d.month IN ($1::date, ($1::date - interval '1 month')::date)
-      AND d.type <> 'opening_debt' AND d.status = 'issued'
+      AND d.type <> 'opening_debt' AND d.status <> 'reissued'
 ) b
 WHERE s.reseller_id = $2
 `
@@ -175,7 +175,9 @@ func (q *Queries) LargestRevenues(ctx context.Context, resellerID int32, first c
 const Receivables = `-- name: Receivables :many
 WITH owed AS (
     SELECT o.reseller_id, o.payee, ($1::date - o.due_date)::integer AS days, sum(o.payable_cents) AS payable FROM billing.documents o
-    WHERE o.payable_cents > 0 AND $2::integer IN (0, o.reseller_id) GROUP BY o.reseller_id, o.payee, o.due_date)
+    WHERE o.payable_cents > 0 AND $2::integer IN (0, o.reseller_id) GROUP BY o.reseller_id, o.payee, o.due_date
+    UNION ALL
+    SELECT v.reseller_id, v.payee, $1::date - v.since, v.amount_cents FROM billing.overdrafts v WHERE $2::integer IN (0, v.reseller_id))
 SELECT r.slug, d.payee,
        coalesce(sum(d.payable) FILTER (WHERE d.days <= 0), 0)::bigint AS not_due, coalesce(sum(d.payable) FILTER (WHERE d.days BETWEEN 1 AND 30), 0)::bigint AS up_to_30,
        coalesce(sum(d.payable) FILTER (WHERE d.days BETWEEN 31 AND 60), 0)::bigint AS up_to_60,
