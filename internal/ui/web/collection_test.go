@@ -102,7 +102,7 @@ func TestReceivablesNameWhoOwesOnNoInvoice(t *testing.T) {
 	tronco, server, admin := closedSeptember(t)
 	api := server.As(tronco.User("finance@example.com", ""))
 	admin.Open("/reports/receivables").Hides("Owed on no invoice")
-	api.Do("POST /documents/INV-000001/payments", `{"reference": "card", "amount_cents": 1700}`).Is(200)
+	api.Do("POST /documents/INV-000001/payments", `{"reference": "card", "amount_cents": 1700, "paid_at": "2026-10-01"}`).Is(200)
 	api.Do("POST /resellers/acme/subscriptions/a/refunds", `{"amount_cents": 700, "reason": "paid too much"}`).Is(200)
 	api.Do("POST /resellers/acme/reversals", `{"reference": "card", "amount_cents": 700, "reason": "chargeback"}`).Is(204)
 	admin.Open("/reports/receivables").Shows("Owed on no invoice", "Cliente Ltda.", "R$ 7.00", "R$ 37.00")
