@@ -275,6 +275,7 @@ func TestAnOwnerReorganisesInThePages(t *testing.T) {
 		Follow("Bank login that is lent").Send("broker", "zeca").Shows("zeca01 · zeca")
 	owner.Open("/network/loans/zeca").Send("to", "yara", "on", "2027-07-01").Shows("the bank login zeca01 is lent to the broker yara").Confirm().Shows("Saved")
 
+	owner.Open("/network/records?table=membership_portfolios&format=csv").Shows("Broker,Member,Sales team,From,Last day", "zeca,bia@acme.example,south,")
 	bia := owner.Open("/network").Follow("bia@acme.example")
 	preview := bia.Follow("Transfer brokers").Send("to", "caio@acme.example", "on", "2027-07-01").Shows("Nothing has changed yet", "Ends the broker zeca is in the portfolio of bia@acme.example")
 	tronco.Equal(tronco.SQL("SELECT count(*) FROM network.portfolio_transfers"), 0)

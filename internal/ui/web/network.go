@@ -218,6 +218,7 @@ func recordList(c *request) kit.Page {
 	return c.networkPage(add, paged(c, filters, network.Rows, where, layout[network.Row]{
 		head: append(head, "From", "Last day", ""), empty: kit.Empty{Title: "Nothing here yet", Action: add}, export: string(table),
 		row: func(row network.Row) []any {
+			row.Table = table // an export takes its columns from an empty row
 			return append(c.rowCells(row), row.From, max(0, row.Until-1), kit.If(c.exporting() == "", c.recordActions(row)))
 		},
 	}))

@@ -28,12 +28,12 @@ func salesResults(c *request) kit.Page {
 	shown := layout[sales.Result]{
 		head: []T{"Name", "Sales made", "A month", "Paid margin"}, export: "results", empty: kit.Empty{Title: "No sales in these months"},
 		row: func(r sales.Result) []any {
-			return []any{kit.Noted{Value: name(r), Note: r.Code}, r.Sales, r.Monthly, r.Margin}
+			return []any{kit.Noted{Value: name(r), Note: r.Code}, r.Sales, r.Monthly, c.cost(r.Margin)}
 		},
 	}
 	chart := moneyChart("Results", "Sold, a month", "Paid margin")
 	if !c.seesCosts() {
-		chart.Series, shown.head = chart.Series[:1], shown.head[:3]
+		chart.Series = chart.Series[:1]
 	}
 	if format := c.exporting(); format != "" {
 		c.instead = func() error {
