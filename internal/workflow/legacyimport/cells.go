@@ -2,6 +2,7 @@ package legacyimport
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -49,16 +50,38 @@ func asLatin1(text string) (encoded []byte, ok bool) {
 // isSet reads a flag, which may be a number, a word or a date.
 func (c cells) isSet(role string) bool {
 	text := strings.ToLower(c[role])
-	return strings.Trim(text, "0-:. ") != "" && !slices.Contains([]string{"n", "nao", "não", "no", "f", "false", "null"}, text)
+	return strings.Trim(text, "0-/:. ") != "" && !slices.Contains([]string{"n", "nao", "não", "no", "f", "false", "null"}, text)
+}
+
+// flagRoles are those that block a customer or end a line.
+var flagRoles = []string{"blocked", "deleted", "active"}
+
+// tidyFlag reports whether a flag can be understood. It clears a date that is still to come, or that stands for none, such as 1970-01-01.
+func (c cells) tidyFlag(role string, today calendar.Day) bool {
+	if _, isDate := c.date(role); isDate {
+		if day := c.day(role); day == 0 || day > today+1 { // the ERP's clock may be in UTC
+			c[role] = ""
+		}
+		return true
+	}
+	_, err := strconv.ParseFloat(c[role], 64)
+	return err == nil || !c.isSet(role) || slices.Contains([]string{"s", "sim", "y", "yes", "t", "true"}, strings.ToLower(c[role]))
+}
+
+func (c cells) date(role string) (time.Time, bool) {
+	for _, spelling := range []string{time.DateOnly, "02/01/2006"} {
+		if at, err := time.Parse(spelling, c[role][:min(len(spelling), len(c[role]))]); err == nil {
+			return at, true
+		}
+	}
+	return time.Time{}, false
 }
 
 // day is zero unless the cell has a date that can be meant.
 func (c cells) day(role string) calendar.Day {
 	const earliestYear = 1990
-	for _, spelling := range []string{time.DateOnly, "02/01/2006"} {
-		if at, err := time.Parse(spelling, c[role][:min(len(spelling), len(c[role]))]); err == nil && at.Year() >= earliestYear {
-			return calendar.Date(at.Date())
-		}
+	if at, _ := c.date(role); at.Year() >= earliestYear {
+		return calendar.Date(at.Date())
 	}
 	return 0
 }

@@ -100,6 +100,8 @@ func (h holdings) settle(r *row) bool {
 	end := h.tomorrow()
 	if r.cells.isDeleted() {
 		end = h.endOf(r.cells)
+	} else if t.Outcome == Made && t.was.Record == r.agreed["subscription"] { // its trunk is back
+		end = h.today
 	}
 	if held && end < (calendar.Period{Until: h.until(ours)}).End() {
 		change := values{h.field: r.Record, "from": ours.From, "until": end}
@@ -146,13 +148,12 @@ func (h holdings) start(r *row) {
 			return
 		}
 		h.subscriptionEntry(t.document, t.Record).add(h.list, r, values{h.field: key, "from": from})
-		if r.was.Record == "" {
+		if t.firstHolds = min(cmp.Or(t.firstHolds, from), from); r.was.Record == "" {
 			r.Outcome = Made
 		}
 		r.Changes = []Change{{h.field, r.was.Record, key}, {"subscription", r.was.Agreed["subscription"], t.Record}, {"from", "", from.String()}}
 	}
 	r.Record, r.agreed["subscription"], h.claimed[key] = key, t.Record, r
-	t.holdings++
 }
 
 // until returns a stored row's end, which follows its subscription's unless it has one of its own.

@@ -61,7 +61,7 @@ func (r Request) check() (faults fault.List) {
 func Import(ctx context.Context, db *database.DB, actor identity.Actor, readERP ReadERP, r Request, now time.Time) (report *Report, err error) {
 	actor.Via = "legacy"
 	err = actor.Do(ctx, db, identity.ManageResellers, r.check(), func(tx *database.DB) (err error) {
-		i := &importer{Request: r, tx: tx, actor: actor, now: now, today: calendar.DayOf(now), refused: map[legacy.Key]map[string]fault.Fault{}}
+		i := &importer{Request: r, tx: tx, actor: actor, now: now, today: calendar.DayOf(now), refused: map[legacy.Key]map[string]fault.Fault{}, putOff: map[legacy.Key]calendar.Day{}}
 		// The ERP is read before the books are locked, since calls wait for that lock.
 		if err := i.recall(ctx); err != nil {
 			return err
@@ -92,6 +92,8 @@ type importer struct {
 	erp      *tables
 	stored   *stored
 	refused  map[legacy.Key]map[string]fault.Fault
+	// putOff has the first day of each new trunk that holds nothing on its own.
+	putOff map[legacy.Key]calendar.Day
 }
 
 // recall checks that the project and the reseller are nobody else's, and fills in the settings of their last import.
@@ -119,7 +121,7 @@ func (i *importer) recall(ctx context.Context) error {
 func (i *importer) read(ctx context.Context, readERP ReadERP) error {
 	var faults fault.List
 	err := readERP(ctx, i.DSNEnv, func(erp ERP) (err error) {
-		if i.erp, err = readTables(ctx, erp, i.Columns); errors.As(err, &faults) {
+		if i.erp, err = readTables(ctx, erp, i.Columns, i.today); errors.As(err, &faults) {
 			return nil
 		}
 		return err
@@ -177,7 +179,7 @@ func (i *importer) checkReseller() (faults fault.List) {
 
 // try writes a draft, unless it learns of rows that must be left out. Each try knows of more of those than the one before.
 func (d *draft) try(ctx context.Context) (done bool, err error) {
-	if d.refuseEmptyTrunks() {
+	if d.spareEmptyTrunks() {
 		return false, nil
 	}
 	var file setupFile

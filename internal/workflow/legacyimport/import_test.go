@@ -271,3 +271,38 @@ func TestAnImportedAccountKeepsItsPasswordOnTheSwitch(t *testing.T) {
 	r.Equal(pulse.Subscriber(account)["password"]+" "+pulse.Subscriber(account)["callLimit"], secret+" 2")
 	r.Equal(strings.Contains(r.dump(), secret), false)
 }
+
+func TestATrunkIsNotBilledForTheTimeInWhichTheERPHadItOff(t *testing.T) {
+	r := newRig(t)
+	r.erp.Exec(`INSERT INTO organizacoes (id, razao_social, cpf_cnpj, deleted_at) VALUES (2, 'Voltou', '529.982.247-25', '2024-03-05'), (3, 'Vazia', '111.444.777-35', NULL);
+		INSERT INTO projetos_clientes_tronco (id, id_cliente) VALUES (2, 2), (3, 3);
+		INSERT INTO projetos_tronco_assinaturas_planos (id, id_tronco, login) VALUES (2, 2, '7500002')`)
+	r.run("--plan", "fixed")
+	r.erp.Exec("UPDATE projetos_clientes_tronco SET deleted_at = '2026-09-20' WHERE id = 1")
+	r.run()
+	r.Wait(55 * 24 * time.Hour)
+	r.erp.Exec(`UPDATE organizacoes SET deleted_at = NULL; UPDATE projetos_clientes_tronco SET deleted_at = NULL;
+		INSERT INTO projetos_tronco_assinaturas_planos (id, id_tronco, login) VALUES (3, 3, '7500003')`)
+	r.run()
+	r.Close("2026-09")
+	r.Equal(strings.Contains(Documents(r.Close("2026-10")), "package"), false)
+	const want = `+551130000001 padaria-sao-joao-1 2026-09-01 2026-09-21
++551130000001 padaria-sao-joao-1-erp 2026-11-14
+7500001@sip.nova.example padaria-sao-joao-1 2026-09-01 2026-09-21
+7500001@sip.nova.example padaria-sao-joao-1-erp 2026-11-14
+7500002@sip.nova.example voltou-2 2026-11-14
+7500003@sip.nova.example vazia-3 2026-11-14`
+	r.Equal(r.held(), want)
+	r.says(r.run())
+}
+
+func TestAFlagThatIsNeitherYesNorNoCutsNobodyOff(t *testing.T) {
+	r := newRig(t)
+	r.erp.Exec(`ALTER TABLE organizacoes MODIFY bloqueio varchar(20); UPDATE organizacoes SET bloqueio = 'Liberado' WHERE id = 1;
+		UPDATE projetos_clientes_tronco SET deleted_at = '9999-12-31'; UPDATE projetos_tronco_numeros SET deleted_at = '1970-01-01'`)
+	r.Fails(`the column bloqueio of organizacoes has "Liberado" in row 1, which is neither yes nor no`, r.command("--plan", "metered")...)
+	r.erp.Exec("UPDATE organizacoes SET bloqueio = 'Não'")
+	r.first()
+	r.Equal(r.held(), "+551130000001 padaria-sao-joao-1 2026-09-01\n7500001@sip.nova.example padaria-sao-joao-1 2026-09-01")
+	r.Equal(r.SQL("SELECT count(*) FROM control.blocks"), 0)
+}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"tronco/internal/value/calendar"
 	"tronco/internal/value/fault"
 )
 
@@ -138,7 +139,7 @@ type tables struct {
 	skipped fault.List
 }
 
-func readTables(ctx context.Context, erp ERP, chosen map[string]string) (*tables, error) {
+func readTables(ctx context.Context, erp ERP, chosen map[string]string, today calendar.Day) (*tables, error) {
 	var faults fault.List
 	t := &tables{rows: map[string][]cells{}, byID: map[string]map[string]cells{}}
 	for _, l := range layouts {
@@ -159,14 +160,14 @@ func readTables(ctx context.Context, erp ERP, chosen map[string]string) (*tables
 		if faults != nil {
 			break
 		}
-		if err := t.read(ctx, erp, r, &faults); err != nil {
+		if err := t.read(ctx, erp, r, today, &faults); err != nil {
 			return nil, err
 		}
 	}
 	return t, faults.Err()
 }
 
-func (t *tables) read(ctx context.Context, erp ERP, r Reading, faults *fault.List) error {
+func (t *tables) read(ctx context.Context, erp ERP, r Reading, today calendar.Day, faults *fault.List) error {
 	order := append([]string{"id"}, slices.Sorted(maps.Keys(r.Columns))...)
 	columns := make([]string, len(order))
 	for i, role := range order {
@@ -181,6 +182,10 @@ func (t *tables) read(ctx context.Context, erp ERP, r Reading, faults *fault.Lis
 		}
 		if t.byID[r.Table][row["id"]] != nil {
 			faults.Add("columns", "the column %s of %s has %q twice, so it cannot be the id", columns[0], r.Table, row["id"])
+			break
+		}
+		if at := slices.IndexFunc(flagRoles, func(role string) bool { return !row.tidyFlag(role, today) }); at >= 0 {
+			faults.Add("columns", "the column %s of %s has %q in row %s, which is neither yes nor no", r.Columns[flagRoles[at]], r.Table, row[flagRoles[at]], row["id"])
 			break
 		}
 		t.rows[r.Table], t.byID[r.Table][row["id"]] = append(t.rows[r.Table], row), row

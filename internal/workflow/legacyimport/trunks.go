@@ -25,7 +25,8 @@ type trunk struct {
 	// These are of its subscription as the draft leaves it.
 	document string
 	period   calendar.Period
-	holdings int
+	// firstHolds is the first day on which it gets a login or a number from the draft.
+	firstHolds calendar.Day
 }
 
 func (d *draft) draftTrunks() {
@@ -48,7 +49,17 @@ func (d *draft) draftTrunks() {
 	}
 	for _, r := range rows {
 		t, organisation := d.trunks[r.ID], cmp.Or(d.organisations[r.cells["customer"]], &row{})
-		if t.Name = organisation.Name; t.Record == "" && !t.cells.isDeleted() && !organisation.cells.isDeleted() {
+		live := !t.cells.isDeleted() && !organisation.cells.isDeleted()
+		switch ours := d.stored.subscriptions[t.Record]; {
+		case !live:
+			t.since = 0
+		case ours != nil && ours.Period().End() < d.today && t.agreed["until"] == ours.Until.String():
+			// Taking the end away would bill the days between.
+			t.warn("it is back in the ERP, and its subscription %s has ended", t.Record)
+			t.Record, t.since = "", d.today
+			clear(t.agreed)
+		}
+		if t.Name = organisation.Name; t.Record == "" && live {
 			t.Record = d.typedByHand(t, organisation.Record, linked)
 		}
 		if ours := d.stored.subscriptions[t.Record]; ours != nil {
@@ -126,8 +137,8 @@ func (d *draft) makeTrunk(t *trunk, organisation *row) {
 		t.warn("no plan is given for the ERP's plan %q", planID)
 		t.leaveOut()
 	case !t.isRefused():
-		t.Outcome, t.Record, t.document, t.period.From = Made, d.freeCode(organisation, t.ID), organisation.Record, t.since
-		d.draftTerms(t, organisation, &subscription{}, t.since)
+		t.Outcome, t.Record, t.document, t.period.From = Made, d.freeCode(organisation, t.ID), organisation.Record, max(t.since, d.putOff[t.Key])
+		d.draftTerms(t, organisation, &subscription{}, t.period.From)
 	}
 }
 
@@ -217,10 +228,15 @@ func (d *draft) draftTerms(t *trunk, organisation *row, ours *subscription, from
 	})
 }
 
-// refuseEmptyTrunks reports whether a new subscription would be billed its plan with nothing to call from or to.
-func (d *draft) refuseEmptyTrunks() (found bool) {
+// spareEmptyTrunks reports whether a new subscription would be billed its plan with nothing to call from or to.
+// The next draft leaves it out, or starts it later.
+func (d *draft) spareEmptyTrunks() (found bool) {
 	for _, t := range d.trunks {
-		if t.Outcome == Made && t.holdings == 0 {
+		switch {
+		case t.Outcome != Made:
+		case t.firstHolds > max(t.period.From, d.BillingStarts):
+			d.putOff[t.Key], found = t.firstHolds, true
+		case t.firstHolds == 0:
 			var reason fault.List
 			reason.Add("", "it has no login or number that can be imported")
 			found = d.refuse(t.row, "", reason[0]) || found
