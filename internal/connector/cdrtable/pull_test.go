@@ -238,3 +238,19 @@ func TestTheServerPullsAndClosesNoMonthWhileASourceFails(t *testing.T) {
 	ops.Do("POST /pulls", `{"source": "pulse"}`).Is(204)
 	r.Eventually("the pull", func() bool { return ops.Get("/pulls").Field("items.0.last_id") == "4" })
 }
+
+func TestASecondSourceDoesNotBillTheSameTableAgain(t *testing.T) {
+	r := newRig(t)
+	r.add("1_to_5")
+	r.Equal(r.pull(), "5 rated")
+	r.mysql.Exec("CREATE VIEW alias AS SELECT * FROM cdrs; CREATE TABLE other LIKE cdrs; INSERT INTO other (call_start_time) SELECT '2026-09-03' FROM seq_1_to_6")
+	const second = "sources: [{name: renamed, format: sippulse, time_zone: America/Sao_Paulo, database: {dsn_env: %s, table: %s}}]"
+	r.Apply(fmt.Sprintf(second, r.mysql.Variable, "alias"))
+	r.Fails("the source pulse has pulled these calls", "cdr", "pull", "--source", "renamed")
+	r.Fails("the source pulse has pulled these calls", "cdr", "pull", "--source", "renamed", "--month", "2026-09")
+	r.Apply(fmt.Sprintf(second, r.mysql.Variable, "other"))
+	r.OK("cdr", "pull", "--source", "renamed")
+	r.add("6_to_7")
+	r.Equal(r.pull(), "2 rated")
+	r.Equal(r.SQL("SELECT count(*) FROM rating.rated_calls"), 13)
+}

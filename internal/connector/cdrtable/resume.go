@@ -19,7 +19,7 @@ const gapsAtATime = 1000
 func (r *reader) Resume(ctx context.Context, from rating.Cursor, firstDay calendar.Day, now time.Time) error {
 	r.cursor = from
 	if from.LastID > 0 {
-		same, err := r.has(ctx, from.LastID, from.LastStart)
+		same, err := r.Has(ctx, from.LastID, from.LastStart)
 		if err != nil {
 			return err
 		}
@@ -70,8 +70,8 @@ func (r *reader) within(gaps []rating.Gap) string {
 	return strings.Join(conditions, " OR ")
 }
 
-// has reports whether the table has a row with this id and start.
-func (r *reader) has(ctx context.Context, id int64, start string) (bool, error) {
+// Has reports whether the table has a row with this id and start.
+func (r *reader) Has(ctx context.Context, id int64, start string) (bool, error) {
 	err := r.fetch(ctx, id-1, fmt.Sprintf("%s = %d", r.id, id))
 	found := false
 	for err == nil && r.page.next(r.cells, r.decoder.Used) {

@@ -1,6 +1,7 @@
 package rating
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -30,6 +31,8 @@ type Table interface {
 	Resume(ctx context.Context, from Cursor, firstDay calendar.Day, now time.Time) error
 	// Between chooses the calls that start in [from, until).
 	Between(ctx context.Context, from, until time.Time) error
+	// Has reports whether there is a row with an id, and a start as a cursor keeps it. It is for before rows are chosen.
+	Has(ctx context.Context, id int64, start string) (bool, error)
 	// More reports whether Read has another row.
 	More() (bool, error)
 	// Cursor returns where the rows that have been read leave the cursor.
@@ -141,6 +144,9 @@ func (p pull) run(ctx context.Context, open OpenTable, r PullRequest) (_ Counts,
 		return Counts{}, err
 	}
 	defer func() { err = errors.Join(err, table.Close()) }()
+	if err := p.refuseShared(ctx, table); err != nil {
+		return Counts{}, err
+	}
 	if p.Calls = table; again != "" {
 		p.FileName, err = AgainImportPrefix+again, table.Between(ctx, max(days.From, firstDay).Start(), days.Until.Start())
 	} else {
@@ -156,6 +162,24 @@ func (p pull) run(ctx context.Context, open OpenTable, r PullRequest) (_ Counts,
 		return Counts{}, err
 	}
 	return Counts{}, p.transact(ctx, func(tx *database.DB) error { return new(table.Cursor()).save(ctx, tx, p.Source.ID) })
+}
+
+// refuseShared knows a table that another source has pulled, under whatever name, by the row at which that one stands.
+// A call is one call only within its source.
+func (p pull) refuseShared(ctx context.Context, table Table) error {
+	var others []store.OtherCursorsRow
+	if err := p.transact(ctx, func(tx *database.DB) (err error) {
+		others, err = store.New(tx).OtherCursors(ctx, p.Source.ID)
+		return err
+	}); err != nil {
+		return err
+	}
+	for _, other := range others {
+		if shared, err := table.Has(ctx, other.LastID, other.LastStart); err != nil || shared {
+			return cmp.Or(err, fault.Conflict.New("the source %s has pulled these calls, which would be billed twice; give the database to that source alone", other.Name))
+		}
+	}
+	return nil
 }
 
 // note records how a pull ended, unless it was interrupted.

@@ -397,6 +397,9 @@ RETURNING id;
 -- name: LockPull :exec
 SELECT pg_advisory_xact_lock(7508, @source_id::integer);
 
+-- name: OtherCursors :many
+SELECT s.name, p.last_id, p.last_start FROM rating.pulls p JOIN rating.sources s ON s.id = p.source_id WHERE p.source_id <> $1 AND p.last_id > 0;
+
 -- name: OpenCursor :one
 INSERT INTO rating.pulls (source_id) VALUES ($1) ON CONFLICT (source_id) DO UPDATE SET source_id = excluded.source_id
 RETURNING table_name, last_id, last_start, skipped_before, gaps, restarted_at;

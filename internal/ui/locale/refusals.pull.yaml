@@ -10,3 +10,4 @@
 "the environment variable %s is not set to a DSN such as user:password@tcp(host:3306)/database": ["A variável de ambiente {1} não contém um DSN como usuario:senha@tcp(host:3306)/banco."]
 "the row with id %s: %s": ["Linha de id {1}: {2:}"]
 "the source %s has no database to pull from": ["A fonte {1} não tem banco de dados de onde coletar."]
+"the source %s has pulled these calls, which would be billed twice; give the database to that source alone": ["A fonte {1} já coletou estas chamadas, que seriam cobradas duas vezes. Deixe o banco de dados só com ela."]

@@ -1159,6 +1159,36 @@ func (q *Queries) OpenRepricing(ctx context.Context, reason string, calls int64)
 	return err
 }
 
+const OtherCursors = `-- name: OtherCursors :many
+SELECT s.name, p.last_id, p.last_start FROM rating.pulls p JOIN rating.sources s ON s.id = p.source_id WHERE p.source_id <> $1 AND p.last_id > 0
+`
+
+type OtherCursorsRow struct {
+	Name      string
+	LastID    int64
+	LastStart string
+}
+
+func (q *Queries) OtherCursors(ctx context.Context, sourceID int32) ([]OtherCursorsRow, error) {
+	rows, err := q.db.Query(ctx, OtherCursors, sourceID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []OtherCursorsRow
+	for rows.Next() {
+		var i OtherCursorsRow
+		if err := rows.Scan(&i.Name, &i.LastID, &i.LastStart); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const PartitionFor = `-- name: PartitionFor :one
 SELECT rating.partition_for($1::date)::text
 `
