@@ -67,10 +67,12 @@ CREATE TABLE provisioning.subscribers (
     -- The numbers that tronco may take off the subscriber: those wanted on it since it was last confirmed.
     claimed           text[] NOT NULL,
     ended_on          date,
+    -- The account code has gone to another customer, and the one before still knows its password.
+    stale_password    boolean NOT NULL DEFAULT false,
     -- It rises whenever more is asked, so that nobody confirms what they have not seen.
     revision          bigint NOT NULL DEFAULT nextval('provisioning.revisions'),
     obstacle          text NOT NULL DEFAULT '' CHECK (obstacle IN ('', 'failed', 'lab', 'found', 'taken')),
-    status            text NOT NULL GENERATED ALWAYS AS (CASE WHEN wanted = confirmed AND NOT in_doubt THEN 'done' WHEN obstacle = '' THEN 'pending' ELSE obstacle END) STORED,
+    status            text NOT NULL GENERATED ALWAYS AS (CASE WHEN wanted = confirmed AND NOT in_doubt AND NOT stale_password THEN 'done' WHEN obstacle = '' THEN 'pending' ELSE obstacle END) STORED,
     problem           text NOT NULL DEFAULT '',
     tries             integer NOT NULL DEFAULT 0,
     next_try_at       timestamptz NOT NULL DEFAULT 'epoch',
@@ -85,7 +87,7 @@ CREATE INDEX ON provisioning.subscribers (reseller_id, accountcode);
 CREATE INDEX ON provisioning.subscribers (reseller_id, subscription_id, accountcode);
 CREATE INDEX ON provisioning.subscribers (accountcode) WHERE status <> 'done';
 CREATE INDEX ON provisioning.subscribers (accountcode) WHERE differences <> '[]';
-CREATE INDEX ON provisioning.subscribers (revision) WHERE status IN ('pending', 'failed');
+CREATE INDEX ON provisioning.subscribers (tries, revision DESC) WHERE status IN ('pending', 'failed');
 CREATE INDEX ON provisioning.subscribers (checked_at NULLS FIRST) WHERE to_check;
 CREATE INDEX ON provisioning.subscribers USING gin (claimed);
 
@@ -95,15 +97,16 @@ CREATE TABLE provisioning.rounds (
     day  date NOT NULL
 );
 
--- Resellers whose wanted state may have moved. NULL means all. It has no key, so those who write it never wait for each other.
+-- Whose wanted state may have moved. NULL means all. It has no key, so those who write it never wait for each other.
 CREATE TABLE provisioning.changes (
-    reseller_id integer
+    reseller_id     integer,
+    subscription_id integer
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000);
 
 -- +goose StatementBegin
 CREATE FUNCTION provisioning.note_change() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = '' AS $$
 BEGIN
-    INSERT INTO provisioning.changes SELECT DISTINCT (side ->> 'reseller_id')::integer
+    INSERT INTO provisioning.changes SELECT DISTINCT (side ->> 'reseller_id')::integer, (side ->> 'subscription_id')::integer
     FROM (VALUES (to_jsonb(OLD)), (to_jsonb(NEW))) AS sides (side) WHERE side IS NOT NULL;
     RETURN NULL;
 END $$;

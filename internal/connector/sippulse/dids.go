@@ -64,3 +64,8 @@ func (c *Client) AddDID(ctx context.Context, account provisioning.Account, numbe
 func (c *Client) RemoveDID(ctx context.Context, _ provisioning.Account, did provisioning.DID) error {
 	return c.tell(ctx, numbers, "deleteDid", field("didId", did.ID))
 }
+
+// ReloadDID has the switch take up a number.
+func (c *Client) ReloadDID(ctx context.Context, _ provisioning.Account, did provisioning.DID) error {
+	return c.tell(ctx, reloads, "reloadDid", field("didId", did.ID))
+}

@@ -119,7 +119,7 @@ func (c *Client) SetPassword(ctx context.Context, account provisioning.Account, 
 	if err := c.tell(ctx, subscribers, "changePassword", naming(account, field("actualPassword", old), field("newPassword", password), field("confirmNewPassword", password))...); err != nil {
 		return err
 	}
-	if err := c.Reload(ctx, account, nil); err != nil {
+	if err := c.Reload(ctx, account); err != nil {
 		return errors.New(err.Error()) // no refusal, since the password has changed
 	}
 	return nil
@@ -131,10 +131,6 @@ func (c *Client) Remove(ctx context.Context, account provisioning.Account) error
 }
 
 // Reload is asked for after every change, since it is not documented whether one waits for that.
-func (c *Client) Reload(ctx context.Context, account provisioning.Account, dids []provisioning.DID) error {
-	err := c.tell(ctx, reloads, "reloadSubscriber", naming(account)...)
-	for i := 0; i < len(dids) && err == nil; i++ {
-		err = c.tell(ctx, reloads, "reloadDid", field("didId", dids[i].ID))
-	}
-	return err
+func (c *Client) Reload(ctx context.Context, account provisioning.Account) error {
+	return c.tell(ctx, reloads, "reloadSubscriber", naming(account)...)
 }

@@ -106,6 +106,10 @@ func (g guard) RemoveDID(ctx context.Context, account Account, did DID) error {
 	return g.write(ctx, "remove_did", account, did.Number, func() error { return g.driver.RemoveDID(ctx, account, did) })
 }
 
-func (g guard) Reload(ctx context.Context, account Account, dids []DID) error {
-	return g.write(ctx, "reload", account, "", func() error { return g.driver.Reload(ctx, account, dids) })
+func (g guard) Reload(ctx context.Context, account Account) error {
+	return g.write(ctx, "reload", account, "", func() error { return g.driver.Reload(ctx, account) })
+}
+
+func (g guard) ReloadDID(ctx context.Context, account Account, did DID) error {
+	return g.write(ctx, "reload", account, did.Number, func() error { return g.driver.ReloadDID(ctx, account, did) })
 }

@@ -82,16 +82,16 @@ func (p Provisioner) try(ctx context.Context, c connection, row store.Provisioni
 	if failure == nil {
 		return nil
 	}
-	const mostDoublings = 5
 	failed := store.FailParams{
-		Accountcode: row.Accountcode, Revision: row.Revision, Obstacle: string(Failed), Problem: explain(failure).Error(),
-		NextTryAt: p.Now().Add(min(settlingTime<<min(row.Tries, mostDoublings), longestPause)),
+		Accountcode: row.Accountcode, Revision: row.Revision, Obstacle: string(Failed), Problem: explain(failure).Error(), NextTryAt: p.Now().Add(settlingTime),
 	}
 	if errors.Is(failure, ErrLab) {
 		failed.Obstacle, failed.Problem = string(HeldByLab), ""
 	}
+	// Only a refusal waits ever longer, so that no block or unblock lags behind the end of an outage.
 	if isAnswer(failure) {
-		failure = nil
+		const mostDoublings = 5
+		failure, failed.NextTryAt = nil, p.Now().Add(min(settlingTime<<min(row.Tries, mostDoublings), longestPause))
 	}
 	return errors.Join(failure, p.write(ctx, func(q *store.Queries) error { return q.Fail(ctx, failed) }))
 }
@@ -125,7 +125,7 @@ func (p Provisioner) check(ctx context.Context, c connection) error {
 		return err
 	}
 	for _, row := range rows {
-		s, failure := look(ctx, p.Switch, c, row)
+		s, failure := look(remote.Routine(ctx), p.Switch, c, row)
 		if err := p.write(ctx, func(q *store.Queries) error {
 			if failure != nil {
 				return q.PutOffCheck(ctx, row.Accountcode, p.Now().Add(longestPause), explain(failure).Error())

@@ -68,12 +68,15 @@ SELECT valid_from, valid_until FROM customers.subscriptions WHERE reseller_id = 
 INSERT INTO provisioning.rounds (name, day) SELECT @name::text, @day::date WHERE NOT EXISTS (SELECT FROM provisioning.rounds WHERE name = @name::text AND day = @day::date)
 ON CONFLICT (name) DO UPDATE SET day = excluded.day;
 
--- name: TakeChanges :many
-WITH taken AS (DELETE FROM provisioning.changes RETURNING reseller_id)
-SELECT DISTINCT coalesce(reseller_id, 0)::integer FROM taken;
+-- name: TakeChanges :one
+WITH taken AS (DELETE FROM provisioning.changes RETURNING *)
+SELECT coalesce(bool_or(reseller_id IS NULL), false)::boolean AS everyone,
+    coalesce(array_agg(DISTINCT reseller_id) FILTER (WHERE subscription_id IS NULL AND reseller_id IS NOT NULL), '{}')::integer[] AS resellers,
+    coalesce(array_agg(DISTINCT subscription_id) FILTER (WHERE subscription_id IS NOT NULL), '{}')::integer[] AS subscriptions
+FROM taken;
 
 -- name: NoteChanges :exec
-INSERT INTO provisioning.changes SELECT DISTINCT unnest(@resellers::integer[]);
+INSERT INTO provisioning.changes SELECT unnest(@resellers::integer[]), unnest(@subscriptions::integer[]);
 
 -- name: OpenWithEmptyWallet :many
 SELECT s.reseller_id, s.subscription_id FROM control.blocks b JOIN provisioning.subscribers s ON s.reseller_id = b.reseller_id AND s.subscription_id = b.account
@@ -92,7 +95,8 @@ SELECT a.accountcode, a.reseller_id, a.subscription_id,
     ARRAY(SELECT n.number FROM telco.dids n WHERE n.reseller_id = a.reseller_id AND n.subscription_id = a.subscription_id
           AND n.valid_from <= @today::date AND (n.valid_until IS NULL OR n.valid_until > @today::date) ORDER BY n.number)::text[] AS numbers
 FROM telco.sip_accounts a CROSS JOIN provisioning.connection c LEFT JOIN provisioning.domains d ON d.reseller_id = a.reseller_id
-WHERE (@everyone::boolean OR a.reseller_id = ANY (@resellers::integer[])) AND a.valid_from <= @today::date AND (a.valid_until IS NULL OR a.valid_until > @today::date)
+WHERE (@everyone::boolean OR a.reseller_id = ANY (@resellers::integer[]) OR a.subscription_id = ANY (@subscriptions::integer[]))
+    AND a.valid_from <= @today::date AND (a.valid_until IS NULL OR a.valid_until > @today::date)
     AND (c.domain = '' OR a.accountcode ~ '^[^@ ]+@[^@]+$' AND split_part(a.accountcode, '@', 2) IN (c.domain, d.host)
          OR EXISTS (SELECT FROM provisioning.subscribers s WHERE s.accountcode = a.accountcode AND s.reseller_id = a.reseller_id AND s.origin IN ('created', 'adopted')))
 ORDER BY a.reseller_id, a.subscription_id, a.valid_from, a.id;
@@ -102,16 +106,20 @@ SELECT s.accountcode, s.reseller_id, s.subscription_id, s.origin, s.wanted, s.en
     EXISTS (SELECT FROM customers.subscriptions t WHERE t.reseller_id = s.reseller_id AND t.id = s.subscription_id AND t.trial_minutes IS NOT NULL) AS trial,
     EXISTS (SELECT FROM telco.sip_accounts a WHERE a.accountcode = s.accountcode AND a.valid_from <= @today::date AND (a.valid_until IS NULL OR a.valid_until > @today::date)) AS in_force,
     EXISTS (SELECT FROM telco.sip_accounts a WHERE a.accountcode = s.accountcode AND a.valid_from > @today::date) AS returns
-FROM provisioning.subscribers s WHERE @everyone::boolean OR s.reseller_id = ANY (@resellers::integer[]);
+FROM provisioning.subscribers s WHERE @everyone::boolean OR s.reseller_id = ANY (@resellers::integer[]) OR s.subscription_id = ANY (@subscriptions::integer[]);
 
 -- name: Want :exec
 -- One that failed still waits, though not for long, since a request that timed out may yet take effect.
+-- A password stays with a trial that converts, and with a working line that is handed over within a reseller.
 INSERT INTO provisioning.subscribers AS s (accountcode, reseller_id, subscription_id, wanted, ended_on, claimed, origin)
 SELECT w ->> 'accountcode', (w ->> 'reseller_id')::integer, (w ->> 'subscription_id')::integer, w -> 'wanted', (w ->> 'ended_on')::date,
     ARRAY(SELECT jsonb_array_elements_text(w -> 'wanted' -> 'dids')),
     CASE WHEN EXISTS (SELECT FROM provisioning.used_codes u WHERE u.accountcode = w ->> 'accountcode' AND u.issued) THEN 'new' ELSE 'unknown' END
 FROM jsonb_array_elements(@rows::jsonb) w
 ON CONFLICT (accountcode) DO UPDATE SET reseller_id = excluded.reseller_id, subscription_id = excluded.subscription_id, wanted = excluded.wanted,
+    stale_password = s.stale_password OR s.origin IN ('created', 'adopted') AND (s.reseller_id <> excluded.reseller_id OR s.ended_on IS NOT NULL AND EXISTS (
+        SELECT FROM customers.subscriptions a JOIN customers.subscriptions b ON b.reseller_id = a.reseller_id AND b.id = excluded.subscription_id
+        WHERE a.reseller_id = s.reseller_id AND a.id = s.subscription_id AND a.trial_minutes IS NULL AND a.customer_id <> b.customer_id)),
     ended_on = excluded.ended_on, claimed = ARRAY(SELECT DISTINCT unnest(s.claimed || excluded.claimed)), revision = excluded.revision,
     obstacle = CASE s.obstacle WHEN 'failed' THEN 'failed' ELSE '' END, problem = CASE s.obstacle WHEN 'failed' THEN s.problem ELSE '' END,
     next_try_at = CASE WHEN s.tries > 0 AND s.obstacle IN ('', 'failed') THEN least(s.next_try_at, @soon::timestamptz) ELSE 'epoch' END;
@@ -120,14 +128,17 @@ ON CONFLICT (accountcode) DO UPDATE SET reseller_id = excluded.reseller_id, subs
 DELETE FROM provisioning.subscribers WHERE accountcode = ANY (@codes::text[]);
 
 -- name: Due :many
--- The latest first, so that a block does not wait behind a whole carrier's first pass.
-SELECT * FROM provisioning.subscribers WHERE status IN ('pending', 'failed') AND next_try_at <= $1 ORDER BY revision DESC LIMIT $2;
+-- The latest first, so that a block waits neither behind a whole carrier's first pass nor behind those that keep failing.
+SELECT * FROM provisioning.subscribers WHERE status IN ('pending', 'failed') AND next_try_at <= $1 ORDER BY tries, revision DESC LIMIT $2;
 
 -- name: StartTry :exec
 UPDATE provisioning.subscribers SET in_doubt = true, tries = tries + 1, next_try_at = $2 WHERE accountcode = $1;
 
 -- name: NoteCreated :exec
 UPDATE provisioning.subscribers SET origin = 'created' WHERE accountcode = $1;
+
+-- name: NotePasswordReplaced :exec
+UPDATE provisioning.subscribers SET stale_password = false WHERE accountcode = $1;
 
 -- name: Confirm :exec
 UPDATE provisioning.subscribers SET confirmed = @confirmed, in_doubt = revision <> @revision, obstacle = '', problem = '', tries = 0, next_try_at = 'epoch',
@@ -159,7 +170,7 @@ WHERE accountcode = ANY (@codes::text[]) AND status NOT IN ('done', 'pending');
 UPDATE provisioning.subscribers SET origin = 'adopted', obstacle = '' WHERE accountcode = ANY (@codes::text[]) AND status = 'found';
 
 -- name: MarkDone :execrows
-UPDATE provisioning.subscribers SET confirmed = wanted, in_doubt = false, obstacle = '', problem = '', done_by_hand_at = clock_timestamp(),
+UPDATE provisioning.subscribers SET confirmed = wanted, in_doubt = false, stale_password = false, obstacle = '', problem = '', done_by_hand_at = clock_timestamp(),
     origin = CASE WHEN origin = 'new' AND obstacle <> 'taken' THEN 'unknown' ELSE origin END
 WHERE accountcode = ANY (@codes::text[]) AND status <> 'done';
 
@@ -204,4 +215,4 @@ SELECT EXISTS (SELECT FROM telco.sip_accounts WHERE accountcode = @accountcode A
 
 -- name: AskPassword :execrows
 UPDATE provisioning.subscribers SET password_asked_at = clock_timestamp()
-WHERE accountcode = $1 AND reseller_id = $2 AND subscription_id = $3 AND origin IN ('created', 'adopted');
+WHERE accountcode = $1 AND reseller_id = $2 AND subscription_id = $3 AND origin IN ('created', 'adopted') AND NOT stale_password;

@@ -26,6 +26,9 @@ func (p Provisioner) settle(ctx context.Context, c connection, row store.Provisi
 		return p.write(ctx, forget)
 	case isStranger:
 		return p.noteStranger(ctx, row, s)
+	case s.found == nil && !isKept(row.Origin) && !inRanges(s.account.Username):
+		// Resellers share a domain, where a subscriber named 190, or after a phone number, could get the calls to it.
+		return fault.Conflict.New("the switch has no such subscriber, and tronco creates only usernames of the 750, 850 and 950 ranges")
 	}
 	// An earlier try may have written, and stopped before its reload.
 	w := &writer{Provisioner: p, sight: s, wrote: row.Tries > 0}
@@ -39,6 +42,11 @@ func (p Provisioner) settle(ctx context.Context, c connection, row store.Provisi
 	}
 	if s.found == nil || !isKept(row.Origin) {
 		if err := p.write(ctx, func(q *store.Queries) error { return q.NoteCreated(ctx, row.Accountcode) }); err != nil {
+			return err
+		}
+	}
+	if row.StalePassword {
+		if err := w.replacePassword(ctx); err != nil {
 			return err
 		}
 	}
@@ -90,6 +98,14 @@ func (w *writer) create(ctx context.Context, c connection) error {
 	return w.Switch.Create(ctx, w.account, subscriber)
 }
 
+// replacePassword comes before any unblock, so that the customer who had the account code cannot call at the next one's cost.
+func (w *writer) replacePassword(ctx context.Context) error {
+	if err := w.Switch.SetPassword(ctx, w.account, randomPassword()); err != nil {
+		return err
+	}
+	return w.write(ctx, func(q *store.Queries) error { return q.NotePasswordReplaced(ctx, w.account.String()) })
+}
+
 // AreaCode returns a number's area code, or zero for one such as 0800 that has none.
 func AreaCode(number phone.DID) int32 {
 	const shortest = len("+551130000001")
@@ -108,7 +124,11 @@ func (w *writer) bringAbout(ctx context.Context, claimed []string) error {
 	if !w.wrote || failure != nil && !isAnswer(failure) {
 		return failure
 	}
-	return cmp.Or(failure, w.Switch.Reload(ctx, w.account, w.toReload))
+	err := w.Switch.Reload(ctx, w.account)
+	for i := 0; i < len(w.toReload) && err == nil; i++ {
+		err = w.Switch.ReloadDID(ctx, w.account, w.toReload[i])
+	}
+	return cmp.Or(failure, err)
 }
 
 // setService sets a block first and lifts it last, so that no call passes on a wrong rate plan.

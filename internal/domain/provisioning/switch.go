@@ -26,8 +26,9 @@ type Driver interface {
 	// AddDID returns the number's ID on the switch.
 	AddDID(ctx context.Context, account Account, number phone.DID) (int64, error)
 	RemoveDID(ctx context.Context, account Account, did DID) error
-	// Reload has the switch take up what was written of a subscriber, and of some of its numbers.
-	Reload(ctx context.Context, account Account, dids []DID) error
+	// Reload has the switch take up what was written of a subscriber.
+	Reload(ctx context.Context, account Account) error
+	ReloadDID(ctx context.Context, account Account, did DID) error
 }
 
 // Account names a subscriber.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"tronco/internal/domain/customers"
@@ -22,6 +23,13 @@ import (
 var ranges = []int32{7500000, 8500000, 9500000}
 
 const rangeSize = 9999
+
+func inRanges(username string) bool {
+	return slices.ContainsFunc(ranges, func(base int32) bool {
+		number, _ := strconv.Atoi(username)
+		return strconv.Itoa(number) == username && int(base) < number && number <= int(base)+rangeSize
+	})
+}
 
 // nextUsername leaves the gaps for last, since a subscriber that tronco was never told of is likeliest to be in one.
 func nextUsername(used []int32) (int32, bool) {

@@ -2,6 +2,7 @@ package provisioning
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"tronco/internal/domain/control"
@@ -59,11 +60,6 @@ func WatchIncludedMinutes(ctx context.Context, tx *database.DB, now time.Time) e
 	if err != nil {
 		return err
 	}
-	var resellers []int32
-	for _, ref := range refs {
-		if !left[ref] {
-			resellers = append(resellers, ref.ResellerID)
-		}
-	}
-	return store.New(tx).NoteChanges(ctx, resellers)
+	resellers, subscriptions := customers.Columns(slices.DeleteFunc(refs, func(ref customers.Ref) bool { return left[ref] }))
+	return store.New(tx).NoteChanges(ctx, resellers, subscriptions)
 }

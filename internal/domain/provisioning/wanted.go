@@ -114,17 +114,17 @@ func afterService(row store.StandingRow, today calendar.Day) (want, bool) {
 	return w, isKept(row.Origin) || !row.InForce && (row.Origin != issued || row.WasConfirmed || row.Tries > 0)
 }
 
-// derive works out the wanted state of the resellers whose rows have changed, or of all when the day has.
+// derive works out the wanted state of the subscriptions whose rows have changed, or of all when the day has.
 func derive(ctx context.Context, tx *database.DB, now time.Time) error {
 	q, today := store.New(tx), calendar.DayOf(now)
 	newDay, dayErr := q.StartRound(ctx, "derive", today)
-	resellers, err := q.TakeChanges(ctx)
-	if err := cmp.Or(dayErr, err); err != nil || newDay == 0 && len(resellers) == 0 {
+	whose, err := q.TakeChanges(ctx)
+	everyone := newDay > 0 || whose.Everyone
+	if err := cmp.Or(dayErr, err); err != nil || !everyone && len(whose.Resellers)+len(whose.Subscriptions) == 0 {
 		return err
 	}
-	everyone := newDay > 0 || slices.Contains(resellers, 0)
-	accounts, accountsErr := q.AccountsInForce(ctx, today, everyone, resellers)
-	rows, err := q.Standing(ctx, today, everyone, resellers)
+	accounts, accountsErr := q.AccountsInForce(ctx, today, everyone, whose.Resellers, whose.Subscriptions)
+	rows, err := q.Standing(ctx, today, everyone, whose.Resellers, whose.Subscriptions)
 	if err := cmp.Or(accountsErr, err); err != nil {
 		return err
 	}

@@ -56,6 +56,11 @@ func Client(provider string, timeout time.Duration, note func(context.Context, C
 	}
 }
 
+type routine struct{}
+
+// Routine has calls noted only if they fail, for readings so many that they would bury the rest.
+func Routine(ctx context.Context) context.Context { return context.WithValue(ctx, routine{}, true) }
+
 type noting struct {
 	provider string
 	note     func(context.Context, Call)
@@ -71,6 +76,8 @@ func (n noting) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err == nil {
 		call.Status = response.StatusCode
 	}
-	n.note(context.WithoutCancel(request.Context()), call)
+	if call.Status != http.StatusOK || request.Context().Value(routine{}) == nil {
+		n.note(context.WithoutCancel(request.Context()), call)
+	}
 	return response, err
 }

@@ -1,9 +1,9 @@
 package jobs_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -13,8 +13,10 @@ import (
 	"tronco/internal/connector/sippulse/sippulsetest"
 	"tronco/internal/domain/control"
 	"tronco/internal/domain/customers"
+	"tronco/internal/domain/inbox"
 	"tronco/internal/domain/provisioning"
 	"tronco/internal/platform/database"
+	"tronco/internal/platform/remote"
 )
 
 const (
@@ -35,7 +37,9 @@ func trunk(code, account, plan string, more ...string) string {
 // inLab connects a new switch, and confirms its rate plan.
 func inLab(r *rig) {
 	r.pulse = sippulsetest.New(r.TB)
-	client := sippulse.New(sippulse.Config{Address: r.pulse.URL, Login: r.pulse.Login, Password: r.pulse.Password}, &http.Client{Timeout: time.Minute})
+	client := sippulse.New(sippulse.Config{Address: r.pulse.URL, Login: r.pulse.Login, Password: r.pulse.Password}, remote.Client("sippulse", time.Minute, func(ctx context.Context, call remote.Call) {
+		r.must(inbox.NoteCall(ctx, r.DB, call))
+	}))
 	var err error
 	r.services.Switch, err = provisioning.Connect(r.Context(), r.DB, client, r.pulse.URL)
 	r.must(err)
@@ -303,7 +307,7 @@ func TestLabModeRefusesAndLogsEveryWriteOutsideItsAllowlist(t *testing.T) {
 	_, addErr := sw.AddDID(ctx, account, "+552130000005")
 	for _, err := range []error{
 		addErr, sw.Create(ctx, account, provisioning.NewSubscriber{}), sw.Update(ctx, account, 1, 1), sw.BarOutgoing(ctx, account, true), sw.BarOutgoing(ctx, account, false),
-		sw.SetPassword(ctx, account, "new"), sw.Remove(ctx, account), sw.RemoveDID(ctx, account, provisioning.DID{ID: 1, Number: "+552130000005"}), sw.Reload(ctx, account, nil),
+		sw.SetPassword(ctx, account, "new"), sw.Remove(ctx, account), sw.RemoveDID(ctx, account, provisioning.DID{ID: 1, Number: "+552130000005"}), sw.Reload(ctx, account),
 	} {
 		r.Equal(errors.Is(err, provisioning.ErrLab), true)
 	}
@@ -317,6 +321,7 @@ func TestLabModeRefusesAndLogsEveryWriteOutsideItsAllowlist(t *testing.T) {
 	r.must(provisioning.SetAllowlist(ctx, r.DB, Operator, []string{strings.ToUpper(first)}))
 	r.provision()
 	r.Equal(r.onSwitch(first), "limit 2, plan 7, calls true, []")
+	r.Equal(sw.ReloadDID(ctx, provisioning.Account{Username: "7500001", Domain: SIPDomain}, provisioning.DID{ID: 1, Number: "+552130000001"}), provisioning.ErrLab)
 	r.must(provisioning.SetAllowlist(ctx, r.DB, Operator, []string{" " + first, "", "(21) 3000-0001"}))
 	r.provision()
 	r.Equal(r.statuses()+" "+r.onSwitch(second), "done, lab none")
@@ -401,4 +406,75 @@ func TestManualTasksAreTickedOffOnlyAsTheyWereSeen(t *testing.T) {
 	r.pulse.Put(first, nil)
 	r.provision()
 	r.Equal(r.statuses(), "found")
+}
+
+func TestAnUnblockFollowsSoonAfterALongOutage(t *testing.T) {
+	r := newRig(t, setupWith(trunk("a", first, "metered")), withSwitch)
+	r.block("a")
+	r.provision()
+	r.unblock("a")
+	for range 8 {
+		r.pulse.DropReply("retrieveSubscriber")
+		r.fails("provision", "retrieveSubscriber")
+	}
+	r.provision()
+	r.Equal(r.onSwitch(first), "limit 2, plan 7, calls true, []")
+}
+
+func TestOnlyUsernamesOfTheRangesAreCreated(t *testing.T) {
+	const police, old = "190@" + SIPDomain, "pabx@" + SIPDomain
+	r := newRig(t, setupWith(trunk("a", police, "metered"), trunk("b", old, "metered"), trunk("c", "9509999@"+SIPDomain, "metered")), withSwitch)
+	r.pulse.Put(old, nil)
+	r.provision()
+	r.Equal(r.onSwitch(police)+" "+r.statuses(), "none failed, done, found")
+}
+
+func TestAFormerCustomersPasswordDoesNotWorkForTheNext(t *testing.T) {
+	const third = "7500003@" + SIPDomain
+	ending := func(code, account string) string { return trunk(code, account, "metered", "until: 2026-10-02") }
+	r := newRig(t, setupWith(ending("a", first), ending("b", second), ending("c", third)), withSwitch)
+	r.provision()
+	was := map[string]string{}
+	for _, code := range []string{first, second, third} {
+		was[code] = r.pulse.Subscriber(code)["password"]
+	}
+	give := func(document, code, account, from string) {
+		r.Apply(fmt.Sprintf(`resellers: [{slug: acme, customers: [{document: %s, legal_name: Outra, subscriptions: [
+			{code: %s, plans: [{plan: metered, from: %[4]s}], sip_accounts: [{accountcode: %[3]s, from: %[4]s}]}]}]}]`, document, code, account, from))
+	}
+	give("11.444.777/0001-61", "handed-over", third, "2026-10-02")
+	r.wait(2 * day)
+	r.provision()
+	give("11.444.777/0001-61", "next", first, "2026-10-03")
+	give("529.982.247-25", "back", second, "2026-10-03")
+	r.pulse.Refuse("changePassword", "ocupado")
+	r.provision()
+	r.Equal(r.onSwitch(first), "limit 2, plan 7, calls false, []")
+	_, err := r.newPassword(first)
+	r.Contains(fmt.Sprint(err), "not on the switch yet")
+	r.pulse.Refuse("changePassword", "")
+	r.wait(time.Hour)
+	r.provision()
+	for code, stays := range map[string]bool{first: false, second: true, third: true} {
+		r.Equal(fmt.Sprint(code, r.onSwitch(code), r.pulse.Subscriber(code)["password"] == was[code]), fmt.Sprint(code, "limit 2, plan 7, calls true, []", stays))
+	}
+	r.Equal(r.statuses(), "done, done, done")
+}
+
+func TestAChangeWorksOutOnlyItsSubscriptionAndAQuietNightLogsNothing(t *testing.T) {
+	r := newRig(t, setupWith(trunk("a", first, "metered"), trunk("b", second, "metered")), withSwitch)
+	r.provision()
+	r.SQL(`UPDATE provisioning.subscribers SET wanted = wanted || '{"call_limit": 2}', confirmed = wanted || '{"call_limit": 2}'`)
+	r.block("a")
+	r.provision()
+	r.Equal(r.column("wanted -> 'call_limit', wanted -> 'blocked'", "provisioning.subscribers"), "0 true, 2 false")
+
+	r.wait(13 * time.Hour)
+	r.provision()
+	logged := r.SQL("SELECT count(*) FROM integration.connector_calls")
+	r.pulse.Put(first, sippulsetest.Record{"activeOutgoingCalls": "true"})
+	r.wait(4 * time.Hour)
+	r.provision()
+	r.Contains(r.column("differences", "provisioning.subscribers"), "not_blocked")
+	r.Equal(r.SQL("SELECT count(*) FROM integration.connector_calls"), logged)
 }

@@ -12,6 +12,7 @@
 "the rate plan must be confirmed first": ["Confirme antes o plano de tarifas."]
 "the subscription is not in force on %s": ["A assinatura não está em vigor em {1}."]
 "the switch did not answer, so it may or may not have done this": ["A central não respondeu, então isto pode ou não ter sido feito."]
+"the switch has no such subscriber, and tronco creates only usernames of the 750, 850 and 950 ranges": ["A central não tem este assinante, e o tronco só cria usuários das faixas 750, 850 e 950."]
 "the switch is in LAB mode, and this is outside its allowlist": ["A central está no modo LAB, e isto está fora da lista de permitidos."]
 "the switch refused the new password, so the old one still holds": ["A central recusou a nova senha, então a antiga continua valendo."]
 "the switch refused: %s": ["A central recusou: {1}"]

@@ -33,6 +33,7 @@ type ProvisioningSubscriber struct {
 	InDoubt         bool
 	Claimed         []string
 	EndedOn         calendar.Day
+	StalePassword   bool
 	Revision        int64
 	Obstacle        string
 	Status          string

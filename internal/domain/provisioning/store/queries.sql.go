@@ -22,7 +22,8 @@ SELECT a.accountcode, a.reseller_id, a.subscription_id,
     ARRAY(SELECT n.number FROM telco.dids n WHERE n.reseller_id = a.reseller_id AND n.subscription_id = a.subscription_id
           AND n.valid_from <= $1::date AND (n.valid_until IS NULL OR n.valid_until > $1::date) ORDER BY n.number)::text[] AS numbers
 FROM telco.sip_accounts a CROSS JOIN provisioning.connection c LEFT JOIN provisioning.domains d ON d.reseller_id = a.reseller_id
-WHERE ($2::boolean OR a.reseller_id = ANY ($3::integer[])) AND a.valid_from <= $1::date AND (a.valid_until IS NULL OR a.valid_until > $1::date)
+WHERE ($2::boolean OR a.reseller_id = ANY ($3::integer[]) OR a.subscription_id = ANY ($4::integer[]))
+    AND a.valid_from <= $1::date AND (a.valid_until IS NULL OR a.valid_until > $1::date)
     AND (c.domain = '' OR a.accountcode ~ '^[^@ ]+@[^@]+$' AND split_part(a.accountcode, '@', 2) IN (c.domain, d.host)
          OR EXISTS (SELECT FROM provisioning.subscribers s WHERE s.accountcode = a.accountcode AND s.reseller_id = a.reseller_id AND s.origin IN ('created', 'adopted')))
 ORDER BY a.reseller_id, a.subscription_id, a.valid_from, a.id
@@ -39,8 +40,13 @@ type AccountsInForceRow struct {
 }
 
 // Channels are -1 where nothing limits them. Until a default domain is set, every account code counts.
-func (q *Queries) AccountsInForce(ctx context.Context, today calendar.Day, everyone bool, resellers []int32) ([]AccountsInForceRow, error) {
-	rows, err := q.db.Query(ctx, AccountsInForce, today, everyone, resellers)
+func (q *Queries) AccountsInForce(ctx context.Context, today calendar.Day, everyone bool, resellers []int32, subscriptions []int32) ([]AccountsInForceRow, error) {
+	rows, err := q.db.Query(ctx, AccountsInForce,
+		today,
+		everyone,
+		resellers,
+		subscriptions,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +132,7 @@ func (q *Queries) AskCheckOfAll(ctx context.Context) error {
 
 const AskPassword = `-- name: AskPassword :execrows
 UPDATE provisioning.subscribers SET password_asked_at = clock_timestamp()
-WHERE accountcode = $1 AND reseller_id = $2 AND subscription_id = $3 AND origin IN ('created', 'adopted')
+WHERE accountcode = $1 AND reseller_id = $2 AND subscription_id = $3 AND origin IN ('created', 'adopted') AND NOT stale_password
 `
 
 func (q *Queries) AskPassword(ctx context.Context, accountcode string, resellerID int32, subscriptionID int32) (int64, error) {
@@ -321,10 +327,10 @@ func (q *Queries) DoubtAll(ctx context.Context) error {
 }
 
 const Due = `-- name: Due :many
-SELECT id, accountcode, reseller_id, subscription_id, origin, wanted, confirmed, in_doubt, claimed, ended_on, revision, obstacle, status, problem, tries, next_try_at, to_check, checked_at, differences, done_by_hand_at, password_asked_at FROM provisioning.subscribers WHERE status IN ('pending', 'failed') AND next_try_at <= $1 ORDER BY revision DESC LIMIT $2
+SELECT id, accountcode, reseller_id, subscription_id, origin, wanted, confirmed, in_doubt, claimed, ended_on, stale_password, revision, obstacle, status, problem, tries, next_try_at, to_check, checked_at, differences, done_by_hand_at, password_asked_at FROM provisioning.subscribers WHERE status IN ('pending', 'failed') AND next_try_at <= $1 ORDER BY tries, revision DESC LIMIT $2
 `
 
-// The latest first, so that a block does not wait behind a whole carrier's first pass.
+// The latest first, so that a block waits neither behind a whole carrier's first pass nor behind those that keep failing.
 func (q *Queries) Due(ctx context.Context, nextTryAt time.Time, limit int32) ([]ProvisioningSubscriber, error) {
 	rows, err := q.db.Query(ctx, Due, nextTryAt, limit)
 	if err != nil {
@@ -345,6 +351,7 @@ func (q *Queries) Due(ctx context.Context, nextTryAt time.Time, limit int32) ([]
 			&i.InDoubt,
 			&i.Claimed,
 			&i.EndedOn,
+			&i.StalePassword,
 			&i.Revision,
 			&i.Obstacle,
 			&i.Status,
@@ -490,7 +497,7 @@ func (q *Queries) LockConnection(ctx context.Context) (ProvisioningConnection, e
 }
 
 const MarkDone = `-- name: MarkDone :execrows
-UPDATE provisioning.subscribers SET confirmed = wanted, in_doubt = false, obstacle = '', problem = '', done_by_hand_at = clock_timestamp(),
+UPDATE provisioning.subscribers SET confirmed = wanted, in_doubt = false, stale_password = false, obstacle = '', problem = '', done_by_hand_at = clock_timestamp(),
     origin = CASE WHEN origin = 'new' AND obstacle <> 'taken' THEN 'unknown' ELSE origin END
 WHERE accountcode = ANY ($1::text[]) AND status <> 'done'
 `
@@ -517,11 +524,11 @@ func (q *Queries) MayWrite(ctx context.Context, address string, names []string) 
 }
 
 const NoteChanges = `-- name: NoteChanges :exec
-INSERT INTO provisioning.changes SELECT DISTINCT unnest($1::integer[])
+INSERT INTO provisioning.changes SELECT unnest($1::integer[]), unnest($2::integer[])
 `
 
-func (q *Queries) NoteChanges(ctx context.Context, resellers []int32) error {
-	_, err := q.db.Exec(ctx, NoteChanges, resellers)
+func (q *Queries) NoteChanges(ctx context.Context, resellers []int32, subscriptions []int32) error {
+	_, err := q.db.Exec(ctx, NoteChanges, resellers, subscriptions)
 	return err
 }
 
@@ -542,6 +549,15 @@ UPDATE provisioning.subscribers SET origin = 'created' WHERE accountcode = $1
 
 func (q *Queries) NoteCreated(ctx context.Context, accountcode string) error {
 	_, err := q.db.Exec(ctx, NoteCreated, accountcode)
+	return err
+}
+
+const NotePasswordReplaced = `-- name: NotePasswordReplaced :exec
+UPDATE provisioning.subscribers SET stale_password = false WHERE accountcode = $1
+`
+
+func (q *Queries) NotePasswordReplaced(ctx context.Context, accountcode string) error {
+	_, err := q.db.Exec(ctx, NotePasswordReplaced, accountcode)
 	return err
 }
 
@@ -749,7 +765,7 @@ SELECT s.accountcode, s.reseller_id, s.subscription_id, s.origin, s.wanted, s.en
     EXISTS (SELECT FROM customers.subscriptions t WHERE t.reseller_id = s.reseller_id AND t.id = s.subscription_id AND t.trial_minutes IS NOT NULL) AS trial,
     EXISTS (SELECT FROM telco.sip_accounts a WHERE a.accountcode = s.accountcode AND a.valid_from <= $1::date AND (a.valid_until IS NULL OR a.valid_until > $1::date)) AS in_force,
     EXISTS (SELECT FROM telco.sip_accounts a WHERE a.accountcode = s.accountcode AND a.valid_from > $1::date) AS returns
-FROM provisioning.subscribers s WHERE $2::boolean OR s.reseller_id = ANY ($3::integer[])
+FROM provisioning.subscribers s WHERE $2::boolean OR s.reseller_id = ANY ($3::integer[]) OR s.subscription_id = ANY ($4::integer[])
 `
 
 type StandingRow struct {
@@ -766,8 +782,13 @@ type StandingRow struct {
 	Returns        bool
 }
 
-func (q *Queries) Standing(ctx context.Context, today calendar.Day, everyone bool, resellers []int32) ([]StandingRow, error) {
-	rows, err := q.db.Query(ctx, Standing, today, everyone, resellers)
+func (q *Queries) Standing(ctx context.Context, today calendar.Day, everyone bool, resellers []int32, subscriptions []int32) ([]StandingRow, error) {
+	rows, err := q.db.Query(ctx, Standing,
+		today,
+		everyone,
+		resellers,
+		subscriptions,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -836,33 +857,29 @@ func (q *Queries) SubscriptionPeriod(ctx context.Context, resellerID int32, iD i
 	return i, err
 }
 
-const TakeChanges = `-- name: TakeChanges :many
-WITH taken AS (DELETE FROM provisioning.changes RETURNING reseller_id)
-SELECT DISTINCT coalesce(reseller_id, 0)::integer FROM taken
+const TakeChanges = `-- name: TakeChanges :one
+WITH taken AS (DELETE FROM provisioning.changes RETURNING reseller_id, subscription_id)
+SELECT coalesce(bool_or(reseller_id IS NULL), false)::boolean AS everyone,
+    coalesce(array_agg(DISTINCT reseller_id) FILTER (WHERE subscription_id IS NULL AND reseller_id IS NOT NULL), '{}')::integer[] AS resellers,
+    coalesce(array_agg(DISTINCT subscription_id) FILTER (WHERE subscription_id IS NOT NULL), '{}')::integer[] AS subscriptions
+FROM taken
 `
 
-func (q *Queries) TakeChanges(ctx context.Context) ([]int32, error) {
-	rows, err := q.db.Query(ctx, TakeChanges)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []int32
-	for rows.Next() {
-		var column_1 int32
-		if err := rows.Scan(&column_1); err != nil {
-			return nil, err
-		}
-		items = append(items, column_1)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+type TakeChangesRow struct {
+	Everyone      bool
+	Resellers     []int32
+	Subscriptions []int32
+}
+
+func (q *Queries) TakeChanges(ctx context.Context) (TakeChangesRow, error) {
+	row := q.db.QueryRow(ctx, TakeChanges)
+	var i TakeChangesRow
+	err := row.Scan(&i.Everyone, &i.Resellers, &i.Subscriptions)
+	return i, err
 }
 
 const ToCheck = `-- name: ToCheck :many
-SELECT id, accountcode, reseller_id, subscription_id, origin, wanted, confirmed, in_doubt, claimed, ended_on, revision, obstacle, status, problem, tries, next_try_at, to_check, checked_at, differences, done_by_hand_at, password_asked_at FROM provisioning.subscribers WHERE to_check AND status = 'done' AND next_try_at <= $1 ORDER BY checked_at NULLS FIRST LIMIT $2
+SELECT id, accountcode, reseller_id, subscription_id, origin, wanted, confirmed, in_doubt, claimed, ended_on, stale_password, revision, obstacle, status, problem, tries, next_try_at, to_check, checked_at, differences, done_by_hand_at, password_asked_at FROM provisioning.subscribers WHERE to_check AND status = 'done' AND next_try_at <= $1 ORDER BY checked_at NULLS FIRST LIMIT $2
 `
 
 func (q *Queries) ToCheck(ctx context.Context, nextTryAt time.Time, limit int32) ([]ProvisioningSubscriber, error) {
@@ -885,6 +902,7 @@ func (q *Queries) ToCheck(ctx context.Context, nextTryAt time.Time, limit int32)
 			&i.InDoubt,
 			&i.Claimed,
 			&i.EndedOn,
+			&i.StalePassword,
 			&i.Revision,
 			&i.Obstacle,
 			&i.Status,
@@ -965,12 +983,16 @@ SELECT w ->> 'accountcode', (w ->> 'reseller_id')::integer, (w ->> 'subscription
     CASE WHEN EXISTS (SELECT FROM provisioning.used_codes u WHERE u.accountcode = w ->> 'accountcode' AND u.issued) THEN 'new' ELSE 'unknown' END
 FROM jsonb_array_elements($1::jsonb) w
 ON CONFLICT (accountcode) DO UPDATE SET reseller_id = excluded.reseller_id, subscription_id = excluded.subscription_id, wanted = excluded.wanted,
+    stale_password = s.stale_password OR s.origin IN ('created', 'adopted') AND (s.reseller_id <> excluded.reseller_id OR s.ended_on IS NOT NULL AND EXISTS (
+        SELECT FROM customers.subscriptions a JOIN customers.subscriptions b ON b.reseller_id = a.reseller_id AND b.id = excluded.subscription_id
+        WHERE a.reseller_id = s.reseller_id AND a.id = s.subscription_id AND a.trial_minutes IS NULL AND a.customer_id <> b.customer_id)),
     ended_on = excluded.ended_on, claimed = ARRAY(SELECT DISTINCT unnest(s.claimed || excluded.claimed)), revision = excluded.revision,
     obstacle = CASE s.obstacle WHEN 'failed' THEN 'failed' ELSE '' END, problem = CASE s.obstacle WHEN 'failed' THEN s.problem ELSE '' END,
     next_try_at = CASE WHEN s.tries > 0 AND s.obstacle IN ('', 'failed') THEN least(s.next_try_at, $2::timestamptz) ELSE 'epoch' END
 `
 
 // One that failed still waits, though not for long, since a request that timed out may yet take effect.
+// A password stays with a trial that converts, and with a working line that is handed over within a reseller.
 func (q *Queries) Want(ctx context.Context, rows []byte, soon time.Time) error {
 	_, err := q.db.Exec(ctx, Want, rows, soon)
 	return err
