@@ -66,6 +66,8 @@ CREATE TABLE provisioning.subscribers (
     in_doubt          boolean NOT NULL DEFAULT false,
     -- The numbers that tronco may take off the subscriber: those wanted on it since it was last confirmed.
     claimed           text[] NOT NULL,
+    -- The numbers that it had when tronco found it on the switch.
+    found_with        text[] NOT NULL DEFAULT '{}',
     ended_on          date,
     -- The account code has gone to another customer, and the one before still knows its password.
     stale_password    boolean NOT NULL DEFAULT false,
@@ -132,5 +134,5 @@ CREATE TRIGGER audit AFTER UPDATE ON provisioning.subscribers FOR EACH ROW
     WHEN (NEW.origin = 'adopted' AND OLD.origin <> 'adopted' OR NEW.done_by_hand_at IS DISTINCT FROM OLD.done_by_hand_at) EXECUTE FUNCTION audit.record('none');
 
 -- What was confirmed or found may be of whoever had the account code before, and the switch's words may name anyone.
-SELECT platform.allow('reseller', 'provisioning.subscribers', 'SELECT', 'reseller_id = platform.reseller_id()', '{confirmed,claimed,differences,problem}');
-SELECT platform.allow_subscriber('provisioning.subscribers', '{confirmed,claimed,differences,problem}');
+SELECT platform.allow('reseller', 'provisioning.subscribers', 'SELECT', 'reseller_id = platform.reseller_id()', '{confirmed,claimed,found_with,differences,problem}');
+SELECT platform.allow_subscriber('provisioning.subscribers', '{confirmed,claimed,found_with,differences,problem}');

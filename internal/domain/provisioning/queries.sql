@@ -93,7 +93,8 @@ SELECT a.accountcode, a.reseller_id, a.subscription_id,
     EXISTS (SELECT FROM control.blocks b WHERE b.reseller_id = a.reseller_id AND b.account IN (0, a.subscription_id) AND b.lifted_at IS NULL AND b.reason <> 'empty_wallet') AS blocked,
     EXISTS (SELECT FROM control.blocks b WHERE b.reseller_id = a.reseller_id AND b.account = a.subscription_id AND b.lifted_at IS NULL AND b.reason = 'empty_wallet') AS empty_wallet,
     ARRAY(SELECT n.number FROM telco.dids n WHERE n.reseller_id = a.reseller_id AND n.subscription_id = a.subscription_id
-          AND n.valid_from <= @today::date AND (n.valid_until IS NULL OR n.valid_until > @today::date) ORDER BY n.number)::text[] AS numbers
+          AND n.valid_from <= @today::date AND (n.valid_until IS NULL OR n.valid_until > @today::date) ORDER BY n.number)::text[] AS numbers,
+    coalesce((SELECT found_with FROM provisioning.subscribers s WHERE s.accountcode = a.accountcode), '{}')::text[] AS found_with
 FROM telco.sip_accounts a CROSS JOIN provisioning.connection c LEFT JOIN provisioning.domains d ON d.reseller_id = a.reseller_id
 WHERE (@everyone::boolean OR a.reseller_id = ANY (@resellers::integer[]) OR a.subscription_id = ANY (@subscriptions::integer[]))
     AND a.valid_from <= @today::date AND (a.valid_until IS NULL OR a.valid_until > @today::date)
@@ -149,7 +150,8 @@ WHERE accountcode = @accountcode;
 UPDATE provisioning.subscribers SET obstacle = @obstacle, problem = @problem, next_try_at = @next_try_at WHERE accountcode = @accountcode AND revision = @revision;
 
 -- name: NoteStranger :exec
-UPDATE provisioning.subscribers SET obstacle = @obstacle, problem = '', tries = 0, next_try_at = 'epoch', differences = @differences, checked_at = @at::timestamptz
+UPDATE provisioning.subscribers SET obstacle = @obstacle, problem = '', tries = 0, next_try_at = 'epoch', differences = @differences, checked_at = @at::timestamptz,
+    found_with = @found_with::text[]
 WHERE accountcode = @accountcode AND origin IN ('unknown', 'new');
 
 -- name: Claimants :many

@@ -71,12 +71,16 @@ func (p Provisioner) settle(ctx context.Context, c connection, row store.Provisi
 
 // noteStranger leaves alone a subscriber that tronco did not create. Anyone who can type an account code could otherwise take it over.
 func (p Provisioner) noteStranger(ctx context.Context, row store.ProvisioningSubscriber, s sight) error {
-	obstacle, differences := Found, s.differences()
-	if row.Origin == issued {
-		obstacle, differences = Taken, []Difference{}
+	stranger := store.NoteStrangerParams{Accountcode: row.Accountcode, Obstacle: string(Taken), Differences: encode([]Difference{}), FoundWith: []string{}, At: p.Now()}
+	if row.Origin != issued {
+		stranger.Obstacle, stranger.Differences = string(Found), encode(s.differences())
+		for _, did := range s.dids {
+			stranger.FoundWith = append(stranger.FoundWith, string(did.Number))
+		}
 	}
 	return p.write(ctx, func(q *store.Queries) error {
-		return cmp.Or(q.NoteUsed(ctx, row.ResellerID, row.Accountcode, false), q.NoteStranger(ctx, string(obstacle), encode(differences), p.Now(), row.Accountcode))
+		return cmp.Or(q.NoteUsed(ctx, row.ResellerID, row.Accountcode, false), q.NoteStranger(ctx, stranger),
+			q.NoteChanges(ctx, []int32{row.ResellerID}, []int32{row.SubscriptionID}))
 	})
 }
 

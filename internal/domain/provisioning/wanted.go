@@ -70,10 +70,12 @@ func share(accounts []store.AccountsInForceRow) []want {
 		if a.Channels != noLimit {
 			state.CallLimit = max(1, (a.Channels+count-1-int32(i))/count)
 		}
-		if i == 0 {
-			state.DIDs = convert[phone.DID](a.Numbers)
-		}
 		wants[i] = want{Ref: refOf(a), Code: a.Accountcode, State: state}
+	}
+	// A number stays with the PBX that already answers it.
+	for _, number := range accounts[0].Numbers {
+		at := max(0, slices.IndexFunc(accounts, func(a store.AccountsInForceRow) bool { return slices.Contains(a.FoundWith, number) }))
+		wants[at].State.DIDs = append(wants[at].State.DIDs, phone.DID(number))
 	}
 	return wants
 }

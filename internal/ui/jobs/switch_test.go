@@ -478,3 +478,17 @@ func TestAChangeWorksOutOnlyItsSubscriptionAndAQuietNightLogsNothing(t *testing.
 	r.Contains(r.column("differences", "provisioning.subscribers"), "not_blocked")
 	r.Equal(r.SQL("SELECT count(*) FROM integration.connector_calls"), logged)
 }
+
+func TestANumberStaysOnTheAccountThatAnswersIt(t *testing.T) {
+	r := newRig(t, setupWith(trunk("a", first, "metered", aNumber)), withSwitch)
+	r.change("a", `sip_accounts: [{accountcode: `+second+`, from: 2026-09-02}], dids: [{number: "+552130000002", from: 2026-09-01}]`)
+	r.pulse.Put(first, nil)
+	r.pulse.Put(second, nil)
+	r.pulse.SetDIDs(second, "552130000001")
+	r.provision()
+	r.provision()
+	r.Equal(r.count(provisioning.Adopt(r.Context(), r.DB, Operator, everyone)), 2)
+	r.provision()
+	r.Equal(fmt.Sprint(r.pulse.DIDs(first), r.pulse.DIDs(second)), "[552130000002] [552130000001]")
+	r.Equal(r.column("status, differences", "provisioning.subscribers"), "done [], done []")
+}

@@ -32,6 +32,7 @@ type ProvisioningSubscriber struct {
 	Confirmed       []byte
 	InDoubt         bool
 	Claimed         []string
+	FoundWith       []string
 	EndedOn         calendar.Day
 	StalePassword   bool
 	Revision        int64

@@ -20,7 +20,8 @@ SELECT a.accountcode, a.reseller_id, a.subscription_id,
     EXISTS (SELECT FROM control.blocks b WHERE b.reseller_id = a.reseller_id AND b.account IN (0, a.subscription_id) AND b.lifted_at IS NULL AND b.reason <> 'empty_wallet') AS blocked,
     EXISTS (SELECT FROM control.blocks b WHERE b.reseller_id = a.reseller_id AND b.account = a.subscription_id AND b.lifted_at IS NULL AND b.reason = 'empty_wallet') AS empty_wallet,
     ARRAY(SELECT n.number FROM telco.dids n WHERE n.reseller_id = a.reseller_id AND n.subscription_id = a.subscription_id
-          AND n.valid_from <= $1::date AND (n.valid_until IS NULL OR n.valid_until > $1::date) ORDER BY n.number)::text[] AS numbers
+          AND n.valid_from <= $1::date AND (n.valid_until IS NULL OR n.valid_until > $1::date) ORDER BY n.number)::text[] AS numbers,
+    coalesce((SELECT found_with FROM provisioning.subscribers s WHERE s.accountcode = a.accountcode), '{}')::text[] AS found_with
 FROM telco.sip_accounts a CROSS JOIN provisioning.connection c LEFT JOIN provisioning.domains d ON d.reseller_id = a.reseller_id
 WHERE ($2::boolean OR a.reseller_id = ANY ($3::integer[]) OR a.subscription_id = ANY ($4::integer[]))
     AND a.valid_from <= $1::date AND (a.valid_until IS NULL OR a.valid_until > $1::date)
@@ -37,6 +38,7 @@ type AccountsInForceRow struct {
 	Blocked        bool
 	EmptyWallet    bool
 	Numbers        []string
+	FoundWith      []string
 }
 
 // Channels are -1 where nothing limits them. Until a default domain is set, every account code counts.
@@ -62,6 +64,7 @@ func (q *Queries) AccountsInForce(ctx context.Context, today calendar.Day, every
 			&i.Blocked,
 			&i.EmptyWallet,
 			&i.Numbers,
+			&i.FoundWith,
 		); err != nil {
 			return nil, err
 		}
@@ -327,7 +330,7 @@ func (q *Queries) DoubtAll(ctx context.Context) error {
 }
 
 const Due = `-- name: Due :many
-SELECT id, accountcode, reseller_id, subscription_id, origin, wanted, confirmed, in_doubt, claimed, ended_on, stale_password, revision, obstacle, status, problem, tries, next_try_at, to_check, checked_at, differences, done_by_hand_at, password_asked_at FROM provisioning.subscribers WHERE status IN ('pending', 'failed') AND next_try_at <= $1 ORDER BY tries, revision DESC LIMIT $2
+SELECT id, accountcode, reseller_id, subscription_id, origin, wanted, confirmed, in_doubt, claimed, found_with, ended_on, stale_password, revision, obstacle, status, problem, tries, next_try_at, to_check, checked_at, differences, done_by_hand_at, password_asked_at FROM provisioning.subscribers WHERE status IN ('pending', 'failed') AND next_try_at <= $1 ORDER BY tries, revision DESC LIMIT $2
 `
 
 // The latest first, so that a block waits neither behind a whole carrier's first pass nor behind those that keep failing.
@@ -350,6 +353,7 @@ func (q *Queries) Due(ctx context.Context, nextTryAt time.Time, limit int32) ([]
 			&i.Confirmed,
 			&i.InDoubt,
 			&i.Claimed,
+			&i.FoundWith,
 			&i.EndedOn,
 			&i.StalePassword,
 			&i.Revision,
@@ -576,16 +580,26 @@ func (q *Queries) NoteRefusal(ctx context.Context, action string, accountcode st
 }
 
 const NoteStranger = `-- name: NoteStranger :exec
-UPDATE provisioning.subscribers SET obstacle = $1, problem = '', tries = 0, next_try_at = 'epoch', differences = $2, checked_at = $3::timestamptz
-WHERE accountcode = $4 AND origin IN ('unknown', 'new')
+UPDATE provisioning.subscribers SET obstacle = $1, problem = '', tries = 0, next_try_at = 'epoch', differences = $2, checked_at = $3::timestamptz,
+    found_with = $4::text[]
+WHERE accountcode = $5 AND origin IN ('unknown', 'new')
 `
 
-func (q *Queries) NoteStranger(ctx context.Context, obstacle string, differences []byte, at time.Time, accountcode string) error {
+type NoteStrangerParams struct {
+	Obstacle    string
+	Differences []byte
+	At          time.Time
+	FoundWith   []string
+	Accountcode string
+}
+
+func (q *Queries) NoteStranger(ctx context.Context, arg NoteStrangerParams) error {
 	_, err := q.db.Exec(ctx, NoteStranger,
-		obstacle,
-		differences,
-		at,
-		accountcode,
+		arg.Obstacle,
+		arg.Differences,
+		arg.At,
+		arg.FoundWith,
+		arg.Accountcode,
 	)
 	return err
 }
@@ -879,7 +893,7 @@ func (q *Queries) TakeChanges(ctx context.Context) (TakeChangesRow, error) {
 }
 
 const ToCheck = `-- name: ToCheck :many
-SELECT id, accountcode, reseller_id, subscription_id, origin, wanted, confirmed, in_doubt, claimed, ended_on, stale_password, revision, obstacle, status, problem, tries, next_try_at, to_check, checked_at, differences, done_by_hand_at, password_asked_at FROM provisioning.subscribers WHERE to_check AND status = 'done' AND next_try_at <= $1 ORDER BY checked_at NULLS FIRST LIMIT $2
+SELECT id, accountcode, reseller_id, subscription_id, origin, wanted, confirmed, in_doubt, claimed, found_with, ended_on, stale_password, revision, obstacle, status, problem, tries, next_try_at, to_check, checked_at, differences, done_by_hand_at, password_asked_at FROM provisioning.subscribers WHERE to_check AND status = 'done' AND next_try_at <= $1 ORDER BY checked_at NULLS FIRST LIMIT $2
 `
 
 func (q *Queries) ToCheck(ctx context.Context, nextTryAt time.Time, limit int32) ([]ProvisioningSubscriber, error) {
@@ -901,6 +915,7 @@ func (q *Queries) ToCheck(ctx context.Context, nextTryAt time.Time, limit int32)
 			&i.Confirmed,
 			&i.InDoubt,
 			&i.Claimed,
+			&i.FoundWith,
 			&i.EndedOn,
 			&i.StalePassword,
 			&i.Revision,
