@@ -143,6 +143,18 @@ type Fact struct {
 // Period returns its days.
 func (f Fact) Period() calendar.Period { return calendar.Period{From: f.From, Until: f.Until} }
 
+// Identity returns what tells a fact from the table's others: its first day, and the fields for which rows may not overlap.
+func (t Table) Identity(f Fact) Fact {
+	key := shapes[t].keys[0]
+	for _, ref := range f.Refs() {
+		if !slices.Contains(key, ref.Field+"_id") {
+			*ref.Code = ""
+		}
+	}
+	f.Until, f.Share, f.Code = 0, 0, ""
+	return f
+}
+
 func (t Table) check(f Fact) (faults fault.List) {
 	if fault.OneOf(&faults, "table", t, Tables...); faults != nil {
 		return faults
@@ -176,15 +188,15 @@ var w wording
 func (r Row) Says() string {
 	switch r.Table {
 	case Memberships:
-		return w.says("%s is in the team %s", r.Member, r.Team)
+		return w.says("the member %s is in the team %s", r.Member, r.Team)
 	case Hierarchies:
-		return w.says("%s reports to %s", r.Subordinate, r.Superior)
+		return w.says("the member %s reports to %s", r.Subordinate, r.Superior)
 	case Portfolios:
 		return w.says("the broker %s is in the portfolio of %s", r.Broker, r.Member)
 	case Profiles:
-		return w.says("%s holds the role %s", r.Member, r.Profile)
+		return w.says("the member %s holds the role %s", r.Member, r.Profile)
 	case BrokerLogins:
-		return w.says("%s is the login of the broker %s", r.Member, r.Broker)
+		return w.says("the member %s is the login of the broker %s", r.Member, r.Broker)
 	case Enrolments:
 		return w.says("the broker %s has an account with the reseller", r.Broker)
 	case Affiliations:
