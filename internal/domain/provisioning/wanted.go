@@ -70,10 +70,12 @@ func share(accounts []store.AccountsInForceRow) []want {
 		if a.Channels != noLimit {
 			state.CallLimit = max(1, (a.Channels+count-1-int32(i))/count)
 		}
-		if i == 0 {
-			state.DIDs = convert[phone.DID](a.Numbers)
-		}
 		wants[i] = want{Ref: refOf(a), Code: a.Accountcode, State: state}
+	}
+	// A number stays with the PBX that already answers it.
+	for _, number := range accounts[0].Numbers {
+		at := max(0, slices.IndexFunc(accounts, func(a store.AccountsInForceRow) bool { return slices.Contains(a.FoundWith, number) }))
+		wants[at].State.DIDs = append(wants[at].State.DIDs, phone.DID(number))
 	}
 	return wants
 }
@@ -114,17 +116,17 @@ func afterService(row store.StandingRow, today calendar.Day) (want, bool) {
 	return w, isKept(row.Origin) || !row.InForce && (row.Origin != issued || row.WasConfirmed || row.Tries > 0)
 }
 
-// derive works out the wanted state of the resellers whose rows have changed, or of all when the day has.
+// derive works out the wanted state of the subscriptions whose rows have changed, or of all when the day has.
 func derive(ctx context.Context, tx *database.DB, now time.Time) error {
 	q, today := store.New(tx), calendar.DayOf(now)
 	newDay, dayErr := q.StartRound(ctx, "derive", today)
-	resellers, err := q.TakeChanges(ctx)
-	if err := cmp.Or(dayErr, err); err != nil || newDay == 0 && len(resellers) == 0 {
+	whose, err := q.TakeChanges(ctx)
+	everyone := newDay > 0 || whose.Everyone
+	if err := cmp.Or(dayErr, err); err != nil || !everyone && len(whose.Resellers)+len(whose.Subscriptions) == 0 {
 		return err
 	}
-	everyone := newDay > 0 || slices.Contains(resellers, 0)
-	accounts, accountsErr := q.AccountsInForce(ctx, today, everyone, resellers)
-	rows, err := q.Standing(ctx, today, everyone, resellers)
+	accounts, accountsErr := q.AccountsInForce(ctx, today, everyone, whose.Resellers, whose.Subscriptions)
+	rows, err := q.Standing(ctx, today, everyone, whose.Resellers, whose.Subscriptions)
 	if err := cmp.Or(accountsErr, err); err != nil {
 		return err
 	}

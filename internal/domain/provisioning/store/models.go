@@ -32,7 +32,9 @@ type ProvisioningSubscriber struct {
 	Confirmed       []byte
 	InDoubt         bool
 	Claimed         []string
+	FoundWith       []string
 	EndedOn         calendar.Day
+	StalePassword   bool
 	Revision        int64
 	Obstacle        string
 	Status          string
