@@ -19,7 +19,7 @@ var (
 	rounds  = flag.Int("rounds", 3, "how many times to run every step, each time on a new database")
 	scale   = flag.Float64("scale", 1, "the size of the month, as a multiple of the standard one")
 	seed    = flag.Uint64("seed", 1, "the seed of the invented month")
-	only    = flag.String("only", "", "commands, pull, documents, service or pages, to time only those")
+	only    = flag.String("only", "", "commands, pull, documents, service, pages or network, to time only those")
 	seconds = flag.Int("seconds", 10, "how long each load runs")
 	keep    = flag.String("keep", "", "a new folder to leave the files and the last database in")
 )
@@ -51,7 +51,7 @@ func run(ctx context.Context) (err error) {
 	for _, part := range []struct {
 		name string
 		time func(context.Context, string, demo.Size) error
-	}{{"commands", timeCommands}, {"pull", timePull}, {"documents", timeDocuments}, {"service", timeService}, {"pages", timePages}} {
+	}{{"commands", timeCommands}, {"pull", timePull}, {"documents", timeDocuments}, {"service", timeService}, {"pages", timePages}, {"network", timeNetwork}} {
 		if *only == "" || *only == part.name {
 			if err := part.time(ctx, dir, size); err != nil {
 				return err

@@ -355,7 +355,7 @@ CREATE TABLE network.turns (
 );
 
 -- +goose StatementBegin
-CREATE FUNCTION network.take_turn(reseller integer) RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = '' AS $$
+CREATE FUNCTION network.take_turn(reseller integer) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO network.turns AS t VALUES (reseller, pg_current_xact_id())
     ON CONFLICT (reseller_id) DO UPDATE SET taken_by = excluded.taken_by WHERE t.taken_by <> excluded.taken_by;
@@ -483,7 +483,7 @@ BEGIN
     SELECT reached FROM walk;
 END $$;
 
--- All whom a member reports to, the nearest first.
+-- All whom a member reports to: the nearest first, and of two as near, the earlier.
 CREATE FUNCTION network.above(reseller integer, member integer, day date) RETURNS integer[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (ARRAY(WITH RECURSIVE walk (reached) AS (
@@ -491,7 +491,7 @@ BEGIN
         UNION
         SELECT up.superior_id FROM walk w, LATERAL (
             SELECT superior_id FROM network.team_hierarchies
-            WHERE reseller_id = reseller AND subordinate_id = w.reached AND valid_from <= day AND coalesce(valid_until, 'infinity') > day OFFSET 0) up
+            WHERE reseller_id = reseller AND subordinate_id = w.reached AND valid_from <= day AND coalesce(valid_until, 'infinity') > day ORDER BY valid_from, id) up
     )
     SELECT reached FROM walk))[2:];
 END $$;
@@ -520,7 +520,7 @@ CREATE CONSTRAINT TRIGGER shares AFTER INSERT OR UPDATE ON network.company_owner
 CREATE CONSTRAINT TRIGGER linked AFTER DELETE OR UPDATE OF target_id ON network.portfolio_transfers DEFERRABLE FOR EACH ROW EXECUTE FUNCTION network.check_unlinking('membership_portfolios');
 CREATE CONSTRAINT TRIGGER linked AFTER DELETE OR UPDATE OF target_id ON network.bank_user_transfers DEFERRABLE FOR EACH ROW EXECUTE FUNCTION network.check_unlinking('bank_user_assignments');
 
-SELECT platform.protect('network.turns');
+SELECT platform.protect('network.turns'), platform.allow_reseller('network.turns', 'SELECT, INSERT, UPDATE');
 SELECT platform.protect(oid), audit.watch(oid), platform.allow_reseller(oid, 'SELECT, INSERT, UPDATE, DELETE')
 FROM pg_class WHERE relnamespace = 'network'::regnamespace AND relkind = 'r' AND relname <> 'turns';
 -- +goose StatementBegin

@@ -139,16 +139,32 @@ func (e *Editor) reportsTo(ctx context.Context, member, superior string, day cal
 	return slices.ContainsFunc(above, func(row store.AboveRow) bool { return row.Email == superior }), err
 }
 
-// rewire is handOver for an edge, which only ends if the new one would be to oneself or is there already.
+// rewire ends an edge, and has another say the link on those of its days on which none does already.
 func (e *Editor) rewire(ctx context.Context, edge Row, day calendar.Day, link Link) error {
-	others, err := e.rows(ctx, 0, "table", string(Hierarchies), string(Members), link.Subordinate, "on", max(day, edge.From).String())
+	if err := e.end(ctx, edge, day); err != nil || link.Subordinate == link.Superior {
+		return err
+	}
+	rest := calendar.Period{From: max(day, edge.From), Until: edge.Until}
+	others, err := e.rows(ctx, 0, "table", string(Hierarchies), string(Members), link.Subordinate, "since", rest.From.String())
 	if err != nil {
 		return err
 	}
-	if link.Subordinate == link.Superior || slices.ContainsFunc(others, func(other Row) bool { return other.Superior == link.Superior }) {
-		return e.end(ctx, edge, day)
+	slices.SortFunc(others, func(a, b Row) int { return cmp.Compare(a.From, b.From) })
+	for _, other := range others {
+		if other.Superior != link.Superior || !other.Period().Overlaps(rest) {
+			continue
+		}
+		if rest.From < other.From {
+			if _, err := e.Add(ctx, Hierarchies, Fact{link, rest.From, other.From}); err != nil {
+				return err
+			}
+		}
+		if rest.From = other.Period().End(); rest.Empty() {
+			return nil
+		}
 	}
-	return e.handOver(ctx, edge, day, link)
+	_, err = e.Add(ctx, Hierarchies, Fact{link, rest.From, rest.Until})
+	return err
 }
 
 // Succession is a departure whose day has come.
