@@ -112,8 +112,6 @@ CREATE TABLE network.membership_teams (
     FOREIGN KEY (reseller_id, team_id) REFERENCES network.teams,
     FOREIGN KEY (reseller_id, member_id, scope) REFERENCES identity.users (reseller_id, id, scope)
 );
-CREATE INDEX ON network.membership_teams (reseller_id, member_id, team_id);
-CREATE INDEX ON network.membership_teams (reseller_id, team_id, id);
 
 -- Each of the two is in a team for all of the period, which need not be the same team.
 CREATE TABLE network.team_hierarchies (
@@ -128,8 +126,6 @@ CREATE TABLE network.team_hierarchies (
     created_at       timestamptz NOT NULL DEFAULT clock_timestamp(),
     PRIMARY KEY (reseller_id, id)
 );
-CREATE INDEX ON network.team_hierarchies (reseller_id, subordinate_id, valid_until);
-CREATE INDEX ON network.team_hierarchies (reseller_id, superior_id, valid_until);
 
 CREATE TABLE network.membership_portfolios (
     reseller_id integer NOT NULL,
@@ -145,7 +141,6 @@ CREATE TABLE network.membership_portfolios (
     UNIQUE (reseller_id, broker_id, valid_until, id),
     FOREIGN KEY (reseller_id, broker_id) REFERENCES network.brokers
 );
-CREATE INDEX ON network.membership_portfolios (reseller_id, member_id);
 
 -- The one record of who holds which role is identity's, with its CHECK and its EXCLUDE. This can be written too.
 CREATE VIEW network.membership_access_profiles WITH (security_invoker) AS
@@ -192,7 +187,6 @@ CREATE TABLE network.broker_affiliations (
     FOREIGN KEY (reseller_id, broker_id) REFERENCES network.brokers,
     FOREIGN KEY (reseller_id, company_id) REFERENCES network.companies
 );
-CREATE INDEX ON network.broker_affiliations (reseller_id, company_id);
 
 CREATE TABLE network.company_ownerships (
     reseller_id integer NOT NULL,
@@ -207,7 +201,6 @@ CREATE TABLE network.company_ownerships (
     FOREIGN KEY (reseller_id, company_id) REFERENCES network.companies,
     FOREIGN KEY (reseller_id, person_id) REFERENCES network.persons
 );
-CREATE INDEX ON network.company_ownerships (reseller_id, person_id);
 
 CREATE TABLE network.broker_store_codes (
     reseller_id    integer NOT NULL,
@@ -250,7 +243,6 @@ CREATE TABLE network.bank_user_assignments (
     FOREIGN KEY (reseller_id, bank_user_id) REFERENCES network.bank_users,
     FOREIGN KEY (reseller_id, broker_id) REFERENCES network.brokers
 );
-CREATE INDEX ON network.bank_user_assignments (reseller_id, broker_id);
 
 SELECT platform.dated(('network.' || name)::regclass, ('{reseller_id,' || key || '}')::text[]) FROM (VALUES
     ('membership_teams', 'team_id,member_id'), ('team_hierarchies', 'subordinate_id,superior_id'), ('membership_portfolios', 'broker_id'),
@@ -260,6 +252,23 @@ SELECT platform.dated(('network.' || name)::regclass, ('{reseller_id,' || key ||
 ALTER TABLE network.membership_teams RENAME CONSTRAINT membership_teams_no_overlap TO membership_team_no_overlap;
 ALTER TABLE network.team_hierarchies RENAME CONSTRAINT team_hierarchies_no_overlap TO team_hierarchy_edge_no_overlap;
 ALTER TABLE network.team_financial_institution_accounts RENAME CONSTRAINT team_financial_institution_accounts_no_overlap TO team_fi_service_no_overlap;
+
+-- For each column that names an entry, an index that gives its rows in the lists' order.
+-- +goose StatementBegin
+DO $$
+DECLARE
+    named record;
+BEGIN
+    FOR named IN SELECT a.attrelid::regclass AS target, a.attname FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid
+        WHERE c.relnamespace = 'network'::regnamespace AND c.relkind = 'r' AND a.attname LIKE '%\_id' AND a.attname <> 'reseller_id'
+        AND EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attname = 'valid_from') ORDER BY c.relname, a.attnum
+    LOOP
+        EXECUTE format('CREATE INDEX ON %s (reseller_id, %I, id)', named.target, named.attname);
+    END LOOP;
+END $$;
+-- +goose StatementEnd
+-- An edge is found by either end, and so through a set of IDs. An index keeps its order for a set only in its first column.
+CREATE INDEX ON network.team_hierarchies (id);
 
 -- Transfers. The day is in both keys, so the source ends and the target starts on it for as long as the link exists ----------
 

@@ -2,6 +2,7 @@ package network
 
 import (
 	"context"
+	"slices"
 
 	"tronco/internal/domain/identity"
 	"tronco/internal/domain/network/store"
@@ -111,7 +112,7 @@ func descend(ctx context.Context, queries *store.Queries, resellerID int32, q Ch
 			row := byID[s.id]
 			position := &Position{Member: Member{row.Email, row.Name}, Teams: row.Teams, Brokers: row.Brokers, Reports: len(row.Reports)}
 			s.under.Below = append(s.under.Below, position)
-			for _, id := range row.Reports {
+			for _, id := range slices.Sorted(slices.Values(row.Reports)) {
 				next = append(next, slot{id, position})
 			}
 		}

@@ -68,14 +68,22 @@ func about(kind Kind) listing.Filter {
 	if kind == Members {
 		id = "(SELECT id FROM identity.users WHERE reseller_id = platform.reseller_id() AND email = ?)"
 	}
-	var matches []string
+	// No index serves an OR, so an edge, which alone has two fields of a kind, is looked up by each in turn.
+	var ends []string
+	where := ""
 	for _, ref := range new(Link).Refs() {
-		if ref.Kind == kind {
-			matches = append(matches, "t."+ref.Field+"_id = "+id)
+		if ref.Kind == kind && Hierarchies.Has(ref.Field) {
+			ends = append(ends, fmt.Sprintf("SELECT id FROM network.team_hierarchies WHERE reseller_id = platform.reseller_id() AND %s_id = %s", ref.Field, id))
+		}
+		if ref.Kind == kind && where == "" {
+			where = "t." + ref.Field + "_id = " + id
 		}
 	}
+	if ends != nil {
+		where = fmt.Sprintf("CASE t.table_name WHEN '%s' THEN t.id = ANY (ARRAY(%s)) ELSE %s END", Hierarchies, strings.Join(ends, " UNION ALL "), where)
+	}
 	return listing.Filter{
-		Name: string(kind), Doc: "The code of one, to list the rows that name it.", Needs: identity.OfReseller.Name, Where: strings.Join(matches, " OR "),
+		Name: string(kind), Doc: "The code of one, to list the rows that name it.", Needs: identity.OfReseller.Name, Where: where,
 		Parse: func(code string) (any, error) { return kind.Tidy(code), nil },
 	}
 }

@@ -21,7 +21,7 @@ import (
 	"tronco/internal/value/money"
 )
 
-var seeds = flag.Uint64("seeds", 2, "how many seeds the property test tries; a failure names its seed")
+var seeds = flag.Uint64("seeds", 4, "how many seeds the property test tries; a failure names its seed")
 
 const steps = 200
 

@@ -44,7 +44,7 @@ SELECT u.id, u.email, coalesce(nullif(u.name, ''), u.email)::text AS name,
     (SELECT count(*) FROM network.membership_portfolios p
      WHERE p.reseller_id = u.reseller_id AND p.member_id = u.id AND p.valid_from <= @day::date AND coalesce(p.valid_until, 'infinity') > @day::date) AS brokers,
     ARRAY(SELECT h.subordinate_id FROM network.team_hierarchies h
-          WHERE h.reseller_id = u.reseller_id AND h.superior_id = u.id AND h.valid_from <= @day::date AND coalesce(h.valid_until, 'infinity') > @day::date ORDER BY 1)::integer[] AS reports
+          WHERE h.reseller_id = u.reseller_id AND h.superior_id = u.id AND h.valid_from <= @day::date AND coalesce(h.valid_until, 'infinity') > @day::date)::integer[] AS reports
 FROM identity.users u WHERE u.reseller_id = @reseller_id AND u.id = ANY (@members::integer[]);
 
 -- name: SaveDeparture :exec

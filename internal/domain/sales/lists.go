@@ -42,7 +42,7 @@ func inReach(idColumn, wholesaleColumn string) func(identity.Actor) string {
 	return func(actor identity.Actor) string {
 		switch {
 		case !actor.Can(identity.ReadNetwork):
-			return fmt.Sprintf("%s IN (SELECT sales.in_reach(%d, %d, TODAY))", idColumn, actor.ResellerID, actor.UserID)
+			return fmt.Sprintf("%s = ANY (ARRAY(SELECT sales.in_reach(%d, %d, TODAY)))", idColumn, actor.ResellerID, actor.UserID)
 		case !actor.Can(identity.ReadCosts):
 			return "NOT " + wholesaleColumn
 		}

@@ -138,7 +138,7 @@ SELECT u.id, u.email, coalesce(nullif(u.name, ''), u.email)::text AS name,
     (SELECT count(*) FROM network.membership_portfolios p
      WHERE p.reseller_id = u.reseller_id AND p.member_id = u.id AND p.valid_from <= $1::date AND coalesce(p.valid_until, 'infinity') > $1::date) AS brokers,
     ARRAY(SELECT h.subordinate_id FROM network.team_hierarchies h
-          WHERE h.reseller_id = u.reseller_id AND h.superior_id = u.id AND h.valid_from <= $1::date AND coalesce(h.valid_until, 'infinity') > $1::date ORDER BY 1)::integer[] AS reports
+          WHERE h.reseller_id = u.reseller_id AND h.superior_id = u.id AND h.valid_from <= $1::date AND coalesce(h.valid_until, 'infinity') > $1::date)::integer[] AS reports
 FROM identity.users u WHERE u.reseller_id = $2 AND u.id = ANY ($3::integer[])
 `
 
