@@ -18,9 +18,13 @@ SELECT number FROM (
     (SELECT s.number FROM numbers.stock s WHERE (s.held_until <= @now::timestamptz OR s.free_on <= @today::date) AND strpos(s.number, @prefix::text) = 1)
 ) found ORDER BY number LIMIT @most::integer;
 
+-- name: TakeTurnAtStock :exec
+SELECT pg_advisory_xact_lock(7500, 19);
+
+-- What the actor has reserved can go to the holder for whom they act.
 -- name: LockNumbers :many
 SELECT number, coalesce(state = 'free' OR held_until <= @now::timestamptz OR free_on <= @today::date
-                        OR reseller_id = @reseller_id::integer AND held_by = @held_by::text, false)::boolean AS available
+                        OR reseller_id = @reseller_id::integer AND held_by IN (@held_by::text, platform.actor()), false)::boolean AS available
 FROM numbers.stock WHERE number = ANY (@numbers::text[]) ORDER BY number FOR UPDATE;
 
 -- name: Reserve :exec
@@ -34,7 +38,7 @@ SELECT count(*) FROM numbers.stock WHERE reseller_id = @reseller_id::integer AND
 -- name: HeldBy :many
 SELECT number FROM numbers.stock WHERE reseller_id = @reseller_id::integer AND held_by = @held_by::text ORDER BY number;
 
--- name: Release :execrows
+-- name: Release :exec
 UPDATE numbers.stock SET state = 'free', reseller_id = NULL, held_by = NULL, held_until = NULL, note = ''
 WHERE reseller_id = @reseller_id::integer AND held_by = @held_by::text AND number = ANY (@numbers::text[]);
 

@@ -22,27 +22,35 @@ const (
 	maxReserved            = 1000
 )
 
-// Hold makes wanted all that a holder has reserved, until an instant. With none wanted, it releases them.
-// A number that cannot be had is a fault of the field numbers, and nothing then changes.
-// The reseller's team sees the holder's name in the stock.
-//
-// To give held numbers to a subscription, call Claim and then apply, in one transaction.
-func Hold(ctx context.Context, tx *database.DB, now time.Time, resellerID int32, holder string, wanted []phone.DID, until time.Time) error {
+// Holding is all that a holder is to have reserved. The reseller's team sees the holder's name in the stock.
+type Holding struct {
+	ResellerID int32
+	Holder     string
+	Until      time.Time
+	// A number of Needed that cannot be had is a fault of the field numbers. One of IfFree is left out.
+	Needed, IfFree []phone.DID
+
+	note string
+}
+
+// Hold replaces a holder's reservations, or changes nothing. With no numbers, it releases them.
+func Hold(ctx context.Context, tx *database.DB, now time.Time, h Holding) error {
 	return tx.AsCarrier(ctx, func(tx *database.DB) error {
-		held, err := store.New(tx).HeldBy(ctx, resellerID, holder)
+		held, err := store.New(tx).HeldBy(ctx, h.ResellerID, h.Holder)
 		if err != nil {
 			return err
 		}
-		taking := store.ReserveParams{ResellerID: resellerID, HeldBy: holder, Until: until, Numbers: converted[string](wanted)}
-		return reserve(ctx, tx, now, taking, slices.DeleteFunc(held, func(number string) bool { return slices.Contains(taking.Numbers, number) }))
+		return reserve(ctx, tx, now, h, held)
 	})
 }
 
-// Claim releases a holder's numbers and returns them. They stay locked, so only this transaction can take them.
-// It locks the books first, as apply does, so that the two never wait for each other.
-func Claim(ctx context.Context, tx *database.DB, resellerID int32, holder string) (claimed []phone.DID, err error) {
+// Claim releases a holder's numbers, and returns those of wanted that it had or are free. They stay locked, so only this transaction can take them.
+func Claim(ctx context.Context, tx *database.DB, now time.Time, resellerID int32, holder string, wanted []phone.DID) (claimed []phone.DID, err error) {
 	err = tx.AsCarrier(ctx, func(tx *database.DB) error {
-		if err := tx.LockBooks(ctx); err != nil {
+		if err := tx.LockBooks(ctx); err != nil { // as giving them out will, which it could not do while sharing them
+			return err
+		}
+		if err := Hold(ctx, tx, now, Holding{ResellerID: resellerID, Holder: holder, Until: now, IfFree: wanted}); err != nil {
 			return err
 		}
 		held, err := store.New(tx).HeldBy(ctx, resellerID, holder)
@@ -50,41 +58,59 @@ func Claim(ctx context.Context, tx *database.DB, resellerID int32, holder string
 			return err
 		}
 		claimed = converted[phone.DID](held)
-		_, err = store.New(tx).Release(ctx, resellerID, holder, held)
-		return err
+		return store.New(tx).Release(ctx, resellerID, holder, held)
 	})
 	return claimed, err
 }
 
-// reserve takes some numbers and lets others go. It locks them all at once and in order, and refuses before it writes.
-func reserve(ctx context.Context, tx *database.DB, now time.Time, taking store.ReserveParams, leaving []string) error {
+// takeTurn comes before locking several numbers. A change of the setup locks its own in any order, but has the books alone.
+func takeTurn(ctx context.Context, tx *database.DB) error {
+	if err := tx.ShareBooks(ctx); err != nil {
+		return err
+	}
+	return store.New(tx).TakeTurnAtStock(ctx)
+}
+
+// reserve takes a holding's numbers in place of some others. It refuses before it writes.
+func reserve(ctx context.Context, tx *database.DB, now time.Time, h Holding, replaced []string) error {
 	queries, tooMany := store.New(tx), fault.New("numbers", "a reseller can have at most %d numbers reserved", maxReserved)
-	if len(taking.Numbers) > maxReserved {
+	wanted := converted[string](slices.Concat(h.Needed, h.IfFree))
+	touched := slices.Concat(wanted, replaced)
+	switch {
+	case len(touched) == 0:
+		return nil
+	case len(h.Needed) > maxReserved:
 		return tooMany
 	}
-	rows, err := queries.LockNumbers(ctx, store.LockNumbersParams{
-		Now: now, Today: calendar.DayOf(now), ResellerID: taking.ResellerID, HeldBy: taking.HeldBy, Numbers: slices.Concat(taking.Numbers, leaving),
-	})
+	if err := takeTurn(ctx, tx); err != nil {
+		return err
+	}
+	rows, err := queries.LockNumbers(ctx, store.LockNumbersParams{Now: now, Today: calendar.DayOf(now), ResellerID: h.ResellerID, HeldBy: h.Holder, Numbers: touched})
 	if err != nil {
 		return err
 	}
-	var faults fault.List
-	for _, number := range taking.Numbers {
-		at := slices.IndexFunc(rows, func(row store.LockNumbersRow) bool { return row.Number == number })
-		faults.Check(at >= 0, "numbers", "%s is not in the stock", number)
-		faults.Check(at < 0 || rows[at].Available, "numbers", "%s is taken; choose another", number)
+	available := map[string]bool{}
+	for _, row := range rows {
+		available[row.Number] = row.Available
 	}
-	others, err := queries.CountReserved(ctx, taking.ResellerID, now, slices.Concat(taking.Numbers, leaving))
+	var faults fault.List
+	for _, number := range h.Needed {
+		isAvailable, isStocked := available[string(number)]
+		faults.Check(isStocked, "numbers", "%s is not in the stock", number)
+		faults.Check(!isStocked || isAvailable, "numbers", "%s is taken; choose another", number)
+	}
+	others, err := queries.CountReserved(ctx, h.ResellerID, now, touched)
 	switch {
 	case err != nil || faults != nil:
 		return cmp.Or(err, faults.Err())
-	case len(taking.Numbers) > 0 && int(others)+len(taking.Numbers) > maxReserved:
+	case len(h.Needed) > 0 && int(others)+len(h.Needed) > maxReserved:
 		return tooMany
 	}
-	if _, err := queries.Release(ctx, taking.ResellerID, taking.HeldBy, leaving); err != nil {
+	taken := slices.DeleteFunc(wanted, func(number string) bool { return !available[number] })
+	if err := queries.Release(ctx, h.ResellerID, h.Holder, slices.DeleteFunc(replaced, func(number string) bool { return slices.Contains(taken, number) })); err != nil {
 		return err
 	}
-	return queries.Reserve(ctx, taking)
+	return queries.Reserve(ctx, store.ReserveParams{ResellerID: h.ResellerID, HeldBy: h.Holder, Until: h.Until, Note: h.note, Numbers: taken})
 }
 
 // Reservation asks that numbers be kept for whoever makes it.
@@ -108,7 +134,7 @@ func Reserve(ctx context.Context, db *database.DB, actor identity.Actor, now tim
 			return err
 		}
 		return tx.AsCarrier(ctx, func(tx *database.DB) error {
-			return reserve(ctx, tx, now, store.ReserveParams{ResellerID: resellerID, HeldBy: actor.Name, Until: until, Note: r.Note, Numbers: converted[string](r.Numbers)}, nil)
+			return reserve(ctx, tx, now, Holding{ResellerID: resellerID, Holder: actor.Name, Until: until, Needed: r.Numbers, note: r.Note}, nil)
 		})
 	})
 }
@@ -128,8 +154,7 @@ func Release(ctx context.Context, db *database.DB, actor identity.Actor, slug st
 			return cmp.Or(err, fault.Forbidden.New("only whoever reserved a number, or an administrator, can release it"))
 		}
 		return tx.AsCarrier(ctx, func(tx *database.DB) error {
-			_, err := store.New(tx).Release(ctx, found.ResellerID, found.HeldBy, []string{string(number)})
-			return err
+			return store.New(tx).Release(ctx, found.ResellerID, found.HeldBy, []string{string(number)})
 		})
 	})
 }

@@ -97,6 +97,9 @@ type Removed struct {
 func Remove(ctx context.Context, db *database.DB, actor identity.Actor, span Span) (result Removed, err error) {
 	numbers, faults := span.check()
 	err = actor.Do(ctx, db, identity.ManageNumbers, faults, func(tx *database.DB) (err error) {
+		if err := takeTurn(ctx, tx); err != nil {
+			return err
+		}
 		if result.Removed, err = store.New(tx).RemoveRange(ctx, string(numbers.First), string(numbers.Last)); err != nil {
 			return err
 		}
@@ -135,6 +138,9 @@ func Free(ctx context.Context, tx *database.DB, now time.Time, areaCode string, 
 		}
 	}
 	err = tx.AsCarrier(ctx, func(tx *database.DB) error {
+		if err := takeTurn(ctx, tx); err != nil { // so they are still free when they are held
+			return err
+		}
 		found, err := store.New(tx).Free(ctx, prefix, int32(most), now, calendar.DayOf(now))
 		free = converted[phone.DID](found)
 		return err

@@ -113,7 +113,7 @@ func TestAHoldReplacesTheLastAndIsClaimed(t *testing.T) {
 	s := newScene(t)
 	hold := func(holder string, wanted ...phone.DID) error {
 		return s.asCarrier(func(tx *database.DB) error {
-			return numbers.Hold(t.Context(), tx, s.Now, 1, holder, wanted, s.Now.Add(time.Hour))
+			return numbers.Hold(t.Context(), tx, s.Now, numbers.Holding{ResellerID: 1, Holder: holder, Needed: wanted, Until: s.Now.Add(time.Hour)})
 		})
 	}
 	free := func() (found []phone.DID) {
@@ -132,7 +132,7 @@ func TestAHoldReplacesTheLastAndIsClaimed(t *testing.T) {
 	dbtest.Must(t, hold("rival", first, second))
 	dbtest.Must(t, hold("deal"))
 	s.Contains(fmt.Sprint(s.race(func(tx *database.DB) error {
-		claimed, err := numbers.Claim(t.Context(), tx, 1, "rival")
+		claimed, err := numbers.Claim(t.Context(), tx, s.Now, 1, "rival", []phone.DID{first, second})
 		s.Equal([]any{claimed, err}, "[[+551140000000 +551140000001] <nil>]")
 		return s.give(tx, "job", 1, first, "2027-06-15")
 	}, func(db *database.DB) error { return s.reserve(db, "bia", first) })), "is taken")

@@ -141,6 +141,9 @@ func (d Desk) Sign(ctx context.Context, pass Pass, code string, from netip.Addr)
 		if err := cmp.Or(err, deal.awaitsCode()); err != nil {
 			return err
 		}
+		if err := deal.checkDocument(ctx, deal.Contract.Registration.Document); err != nil { // it may have become a customer's since
+			return err
+		}
 		if !deal.codeWorks(secrets) {
 			return fault.New("code", "no longer works; ask for a new one")
 		}

@@ -3,7 +3,6 @@ package sales
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"tronco/internal/domain/numbers"
@@ -16,7 +15,7 @@ import (
 func (deal *Deal) pickNumbers(ctx context.Context) error {
 	o := &deal.Offer
 	until := max(deal.LastDay, deal.desk.Today()+calendar.Day(o.ValidDays))
-	if err := deal.hold(ctx, until); err != nil {
+	if err := deal.hold(ctx, o.Numbers, until); err != nil {
 		return err
 	}
 	lacking := int(o.Use.DIDs) - len(o.Numbers)
@@ -28,44 +27,35 @@ func (deal *Deal) pickNumbers(ctx context.Context) error {
 		return cmp.Or(err, fault.New("area_code", "has only %d free numbers", len(free)))
 	}
 	o.Numbers = slices.Sorted(slices.Values(slices.Concat(o.Numbers, free)))
-	return deal.hold(ctx, until)
+	return deal.hold(ctx, o.Numbers, until)
 }
 
-// hold keeps the numbers of the draft and of what the lead has been sent, up to a last day.
-func (deal *Deal) hold(ctx context.Context, lastDay calendar.Day) error {
-	wanted := deal.Offer.Numbers
+// hold keeps some numbers up to a last day. Those of the draft and of what the lead has been sent are kept too, unless they have gone.
+func (deal *Deal) hold(ctx context.Context, needed []phone.DID, lastDay calendar.Day) error {
+	h := numbers.Holding{ResellerID: deal.ResellerID, Holder: deal.holder(), Until: (lastDay + 1).Start(), Needed: needed, IfFree: deal.Offer.Numbers}
 	if deal.Stage.IsOpen() {
-		wanted = slices.Concat(wanted, deal.Sent.Offer.Numbers)
+		h.IfFree = slices.Concat(h.IfFree, deal.Sent.Offer.Numbers)
 	}
-	return deal.holdOnly(ctx, slices.Compact(slices.Sorted(slices.Values(wanted))), lastDay)
+	return numbers.Hold(ctx, deal.Tx, deal.desk.Now, h)
 }
 
-// holdOnly makes some numbers of the stock the only ones that the proposal holds.
-func (deal *Deal) holdOnly(ctx context.Context, wanted []phone.DID, lastDay calendar.Day) error {
-	return numbers.Hold(ctx, deal.Tx, deal.desk.Now, deal.ResellerID, deal.holder(), wanted, (lastDay + 1).Start())
+func (deal *Deal) releaseNumbers(ctx context.Context) error {
+	return numbers.Hold(ctx, deal.Tx, deal.desk.Now, numbers.Holding{ResellerID: deal.ResellerID, Holder: deal.holder()})
 }
 
-// holder is the proposal as the stock of numbers knows it.
-func (p Proposal) holder() string { return "proposal " + p.Code }
+// HolderPrefix and its code are a proposal's name in the stock of numbers.
+const HolderPrefix = "proposal "
+
+func (p Proposal) holder() string { return HolderPrefix + p.Code }
 
 // TakeNumbers returns the contract's numbers, which only this transaction can then give out.
 // A signature may be heard of after their reservation has ended. One that is gone by then is left out, and the timeline says so.
 func (deal *Deal) TakeNumbers(ctx context.Context) ([]phone.DID, error) {
-	wanted, today := deal.Sent.Offer.Numbers, deal.desk.Today()
-	err := deal.holdOnly(ctx, wanted, today)
-	if errors.As(err, new(fault.List)) {
-		var held []phone.DID
-		err = deal.holdOnly(ctx, nil, today)
-		for i := 0; i < len(wanted) && err == nil; i++ {
-			if err = deal.holdOnly(ctx, append(held, wanted[i]), today); errors.As(err, new(fault.List)) {
-				err = deal.Record(ctx, NumberWasGone, string(wanted[i]))
-			} else {
-				held = append(held, wanted[i])
-			}
+	claimed, err := numbers.Claim(ctx, deal.Tx, deal.desk.Now, deal.ResellerID, deal.holder(), deal.Sent.Offer.Numbers)
+	for _, number := range deal.Sent.Offer.Numbers {
+		if err == nil && !slices.Contains(claimed, number) {
+			err = deal.Record(ctx, NumberWasGone, string(number))
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	return numbers.Claim(ctx, deal.Tx, deal.ResellerID, deal.holder())
+	return claimed, err
 }

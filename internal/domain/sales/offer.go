@@ -38,7 +38,7 @@ type Offer struct {
 	Plan           string            `json:"plan,omitzero" doc:"A plan's code. A lead need not have one yet."`
 	Use            tariff.Use        `json:"use,omitzero" doc:"The numbers and channels that the subscription gets, and the minutes that the quote supposes."`
 	Numbers        []phone.DID       `json:"numbers,omitzero" doc:"From the stock. They are held for as long as the proposal is valid."`
-	AreaCode       string            `json:"area_code,omitzero" doc:"With one, free numbers are added until there are as many as use.dids."`
+	AreaCode       string            `json:"area_code,omitzero" doc:"With one, free numbers are added until there are as many as use.dids, or one."`
 	Payment        customers.Payment `json:"payment,omitzero" enum:"postpaid,prepaid"`
 	CreditLimit    *money.Cents      `json:"credit_limit_cents,omitzero"`
 	Fee            money.Cents       `json:"activation_fee_cents,omitzero"`
@@ -81,6 +81,9 @@ func (o Offer) tidy() Offer {
 	}
 	o.Numbers = slices.Compact(slices.Sorted(slices.Values(o.Numbers)))
 	o.Payment, o.Use.DIDs = cmp.Or(o.Payment, customers.Postpaid), cmp.Or(o.Use.DIDs, int32(len(o.Numbers)))
+	if o.AreaCode != "" {
+		o.Use.DIDs = cmp.Or(o.Use.DIDs, 1)
+	}
 	if o.Discount == 0 {
 		o.DiscountMonths = 0
 	}
@@ -90,7 +93,8 @@ func (o Offer) tidy() Offer {
 func (o Offer) check(faults *fault.List) {
 	faults.Text("plan", o.Plan)
 	catalog.CheckUse(faults, "use.", o.Use)
-	fault.Between(faults, "use.dids", o.Use.DIDs, int32(len(o.Numbers)), MaxNumbers)
+	fault.Between(faults, "use.dids", o.Use.DIDs, 0, MaxNumbers)
+	faults.Check(int(o.Use.DIDs) >= len(o.Numbers), "use.dids", "is fewer than the %d numbers that are chosen; remove some of those", len(o.Numbers))
 	if o.Wholesale == nil {
 		fault.OneOf(faults, "payment", o.Payment, customers.Postpaid, customers.Prepaid)
 	}

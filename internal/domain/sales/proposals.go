@@ -155,7 +155,7 @@ func (d Desk) Send(ctx context.Context, actor identity.Actor, code string) (sent
 		if err := deal.move(ctx, Sent, WasSent, fmt.Sprint(deal.Revision)); err != nil {
 			return err
 		}
-		if err := deal.hold(ctx, deal.LastDay); err != nil {
+		if err := deal.hold(ctx, deal.Offer.Numbers, deal.LastDay); err != nil {
 			return err
 		}
 		return deal.tell(ctx, cmp.Or(deal.Lead.Contact, deal.Lead.Name), deal.Lead.Email, messages.Proposal, fmt.Sprint(deal.Code, " ", deal.Revision), deal.LastDay)
@@ -212,7 +212,7 @@ func (deal *Deal) lose(ctx context.Context, loss Loss) error {
 	if deal.Stage.IsSigned() {
 		return errSigned
 	}
-	if err := cmp.Or(deal.voidContract(ctx), deal.holdOnly(ctx, nil, deal.desk.Today())); err != nil {
+	if err := cmp.Or(deal.voidContract(ctx), deal.releaseNumbers(ctx)); err != nil {
 		return err
 	}
 	deal.LossReason = loss.Reason

@@ -33,7 +33,12 @@ func (deal *Deal) barsTrial(ctx context.Context) (refusal, err error) {
 		return fault.Conflict.New("this proposal offers no free trial"), nil
 	case deal.Trial != nil:
 		return errTried, nil
-	case deal.Stage != Accepted:
+	}
+	// Calls that are not billed are not counted either, so its minutes would never run out.
+	if terms, err := termsFrom(ctx, deal.Tx, deal.ResellerID, deal.desk.Today()); err != nil || terms.BilledFrom > deal.desk.Today() {
+		return fault.Conflict.New("the free trial cannot start before %s", terms.BilledFrom), err
+	}
+	if deal.Stage != Accepted {
 		return nil, nil
 	}
 	tried, err := deal.store().HasTried(ctx, deal.ResellerID, deal.Contract.Registration.Document, deal.PlanVersionID)
@@ -62,7 +67,7 @@ func (deal *Deal) BeginTrial(ctx context.Context, subscriptionID int32, accountC
 		return cmp.Or(err, errTried)
 	}
 	deal.LastDay = max(deal.LastDay, days.Until-1)
-	if err := cmp.Or(deal.store().Extend(ctx, deal.ID, deal.LastDay), deal.hold(ctx, deal.LastDay)); err != nil {
+	if err := cmp.Or(deal.store().Extend(ctx, deal.ID, deal.LastDay), deal.hold(ctx, nil, deal.LastDay)); err != nil {
 		return err
 	}
 	return deal.Record(ctx, TrialBegan, accountCode)

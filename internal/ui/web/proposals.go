@@ -103,7 +103,7 @@ func (c *request) trialCard(t *sales.Trial) any {
 	if t == nil {
 		return nil
 	}
-	return kit.Card{Title: T("Free trial"), Actions: kit.Buttons{c.button("Open", "/subscriptions/%s", t.Subscription)}, Body: trialFacts(t.TrialTerms)}
+	return kit.Card{Title: T("Free trial"), Actions: kit.Buttons{c.trialLink(*t, T("Open"))}, Body: trialFacts(t.TrialTerms)}
 }
 
 func (c *request) contractCard(k *sales.Contract) any {

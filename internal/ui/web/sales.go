@@ -145,6 +145,11 @@ func trialFacts(t sales.TrialTerms) kit.Facts {
 	}
 }
 
+// trialLink leads to a trial's trunk, which is own use, and so only for those who see costs.
+func (c *request) trialLink(t sales.Trial, label any) kit.Link {
+	return onlyIf(c.actor.Can(identity.ReadCosts), kit.Link{Label: label, URL: c.urlIn(t.Reseller, "/subscriptions/%s", t.Subscription)})
+}
+
 func trialList(c *request) kit.Page {
 	var status string
 	filters := c.filters(kit.Select("status", "Status", &status, trialStatuses.orAll()...))
@@ -152,7 +157,7 @@ func trialList(c *request) kit.Page {
 		head: []T{"For", "Reseller", "SIP account", "Last day", "Used", "Status"}, export: "trials",
 		empty: kit.Empty{Title: "No trials yet", Note: "Give a plan a free trial, and offer it in a proposal."},
 		row: func(t sales.Trial) []any {
-			account := kit.Link{Label: t.AccountCode, URL: c.urlIn(t.Reseller, "/subscriptions/%s", t.Subscription)}
+			account := c.trialLink(t, t.AccountCode)
 			return []any{kit.Noted{Value: c.proposalLink(t.Reseller, t.Proposal, t.For), Note: t.Document}, c.resellerCell(t.Reseller), account, t.Until - 1, trialUse(t.TrialTerms), trialBadge(t.TrialTerms)}
 		},
 	}))

@@ -158,3 +158,21 @@ func TestANewResellersContractCanBeSignedBeforeItCounts(t *testing.T) {
 	accepted.Follow("Sign").Send("code", code).Shows("is in force from")
 	tronco.Equal(tronco.SQL(contracts), "2027-06-15 T2")
 }
+
+func TestASellerFollowsATrialWithoutItsCost(t *testing.T) {
+	t.Parallel()
+	tronco, _ := NewAcme(t, Subscription("old", "metered"))
+	tronco.Apply(operator + "\n" + officePlan)
+	server := tronco.Serve(app.Settings{})
+	seller := server.As(tronco.User("seller@acme.example", "acme", "--role", "reseller_seller"))
+	code := seller.Do("POST /resellers/acme/proposals", `{"lead": {"name": "Padaria"}, "offer": {"plan": "office", "trial": true}}`).Is(201).Field("id")
+	pin := seller.Do("POST /proposals/"+code+"/revisions", "").Is(201).Field("pin")
+	server.At("acme").Open("/p/"+code).Send("pin", pin).Follow("Accept").Send(
+		"document", "11.444.777/0001-61", "address.street", "Rua Um", "address.postal_code", "11010-000", "address.city", "Santos", "address.state", "SP",
+		"signer.name", "Ana", "signer.document", "111.444.777-35", "signer.email", "ana@sol.example").Follow("Try it first").Send().Shows("On trial")
+
+	portal := server.At("acme").Open("/login").Send("email", "seller@acme.example", "password", Password).Client
+	for _, path := range []string{"/proposals/" + code, "/trials"} {
+		portal.Open(path).Shows("On trial", tronco.SQL("SELECT accountcode FROM sales.trials")).Hides("/subscriptions/teste", "Margin")
+	}
+}

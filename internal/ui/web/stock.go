@@ -8,6 +8,7 @@ import (
 	"tronco/internal/domain/files"
 	id "tronco/internal/domain/identity"
 	"tronco/internal/domain/numbers"
+	"tronco/internal/domain/sales"
 	"tronco/internal/platform/table"
 	"tronco/internal/ui/kit"
 	"tronco/internal/ui/locale"
@@ -95,7 +96,9 @@ func stockList(c *request) kit.Page {
 
 func (c *request) stockRow(n numbers.Stocked) []any {
 	var with, until any
-	switch {
+	switch code, byProposal := strings.CutPrefix(n.HeldBy, sales.HolderPrefix); {
+	case byProposal:
+		with, until = locale.List{T("Proposal"), code}, *n.HeldUntil
 	case n.State == numbers.Reserved:
 		with, until = kit.Noted{Value: n.HeldBy, Note: orNull(n.Note)}, *n.HeldUntil
 	case n.Subscription != "":

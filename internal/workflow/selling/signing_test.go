@@ -10,6 +10,7 @@ import (
 	"time"
 
 	. "tronco/internal/app/apptest"
+	"tronco/internal/domain/catalog"
 	"tronco/internal/domain/customers"
 	"tronco/internal/domain/sales"
 	"tronco/internal/platform/pdf/pdftest"
@@ -17,6 +18,7 @@ import (
 	"tronco/internal/ui/paper"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/money"
+	"tronco/internal/value/taxid"
 )
 
 func (d *deal) copy(which sales.Copy) (text, hash string) {
@@ -185,4 +187,34 @@ func TestASuspendedResellersProposalsWait(t *testing.T) {
 	r.Apply("resellers: [{slug: acme, suspended: true}]")
 	r.refused(d.try(), "cannot go on")
 	r.refused(r.desk().AskCode(r.Context(), d.key), "cannot go on")
+}
+
+func TestAVisitorCannotSignForWhoeverHasBecomeACustomerSince(t *testing.T) {
+	r := newRig(t)
+	early := r.send(sales.Offer{Plan: "office"}).accept()
+	r.send(sales.Offer{Plan: "office"}).accept().sign()
+	r.refused(early.signWith(early.mailedCode()), "cannot be accepted with this CPF or CNPJ")
+}
+
+func TestWhateverIsAcceptedCanBeActivated(t *testing.T) {
+	r := newRig(t)
+	for _, c := range []struct {
+		document taxid.ID
+		name     string
+		offer    sales.Offer
+	}{
+		{"11444777000161", "***", sales.Offer{Use: tariff.Use{Channels: catalog.MaxQuantity}, Discount: money.HundredPercent}},
+		{"11222333000181", "2024", sales.Offer{Fee: money.MaxCents, CreditLimit: new(money.Cents(0))}},
+		{"45723174000110", "寿司", sales.Offer{Payment: customers.Prepaid, Discount: 1, DiscountMonths: 120}},
+		{"11144477735", "null", sales.Offer{Starts: calendar.Date(2099, 12, 31), Discount: 1, DiscountMonths: 120}},
+		{"12ABC34501DE35", strings.Repeat("ã", 200), sales.Offer{Starts: calendar.Date(2001, 1, 1)}},
+	} {
+		who := bakery
+		who.Document, who.LegalName, c.offer.Plan, c.offer.Trial = c.document, c.name, "office", true
+		d := r.send(c.offer)
+		r.must(d.acceptAs(who))
+		r.must(d.try())
+		p := d.sign()
+		r.Equal([]any{c.name, p.Stage, p.Problem}, []any{c.name, sales.Won, ""})
+	}
 }

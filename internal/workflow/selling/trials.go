@@ -78,17 +78,13 @@ func (d Desk) handOver(ctx context.Context, deal *sales.Deal) (first calendar.Da
 	trial, earliest := deal.RunningTrial(), d.Today()
 	if trial != nil {
 		earliest++
-		err = deal.SettleTrial(ctx, sales.Converted)
 	}
-	if err == nil {
-		first, err = sales.FirstDay(ctx, deal.Tx, deal.ResellerID, deal.Sent.Offer, earliest)
-	}
-	if err != nil {
+	if first, err = sales.FirstDay(ctx, deal.Tx, deal.ResellerID, deal.Sent.Offer, earliest); err != nil {
 		return 0, "", err
 	}
-	if trial != nil && first <= trial.Until {
-		return first, trial.AccountCode, d.cutTrial(ctx, deal, first)
+	if trial == nil || first > trial.Until { // one that is over by then ends by itself
+		account, err = provisioning.NewAccountCode(ctx, deal.Tx, deal.ResellerID)
+		return first, account, err
 	}
-	account, err = provisioning.NewAccountCode(ctx, deal.Tx, deal.ResellerID)
-	return first, account, err
+	return first, trial.AccountCode, cmp.Or(deal.SettleTrial(ctx, sales.Converted), d.cutTrial(ctx, deal, first))
 }

@@ -8,6 +8,7 @@ import (
 	. "tronco/internal/app/apptest"
 	"tronco/internal/domain/control"
 	"tronco/internal/domain/sales"
+	"tronco/internal/value/calendar"
 )
 
 const accountsAndOwners = `SELECT s.code, a.valid_from, a.valid_until FROM telco.sip_accounts a JOIN customers.subscriptions s ON s.id = a.subscription_id
@@ -75,4 +76,25 @@ func TestALostProposalsTrialEndsWithTheDay(t *testing.T) {
 	r.must(d.resend())
 	p := d.accept().sign()
 	r.Equal([]any{p.StartsOn, r.SQL("SELECT count(DISTINCT accountcode) FROM telco.sip_accounts")}, "[2026-10-01 3]")
+}
+
+func TestATrialThatIsOverBeforeTheSubscriptionStartsEndsByItself(t *testing.T) {
+	r := newRig(t)
+	offer := officeOffer()
+	offer.Starts = calendar.Date(2026, 11, 1)
+	d := r.send(offer).accept()
+	r.must(d.try())
+	r.Equal(d.sign().Trial.Status, sales.Running)
+	r.pass(4 * day)
+	r.Equal(d.timeline(), "opened sent accepted trial_began code_asked signed activated trial_ended")
+}
+
+func TestATrialWaitsUntilTheResellersCallsAreCounted(t *testing.T) {
+	r := newRig(t)
+	r.Apply("resellers: [{slug: acme, billing_starts: 2026-10-05}]")
+	d := r.send(officeOffer()).accept()
+	r.Equal(d.view().CanTry, false)
+	r.refused(d.try(), "cannot start before 2026-10-05")
+	r.pass(4 * day)
+	r.must(d.try())
 }

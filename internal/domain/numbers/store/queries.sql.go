@@ -323,7 +323,7 @@ func (q *Queries) HeldOn(ctx context.Context, resellerID int32, subscriptionID i
 
 const LockNumbers = `-- name: LockNumbers :many
 SELECT number, coalesce(state = 'free' OR held_until <= $1::timestamptz OR free_on <= $2::date
-                        OR reseller_id = $3::integer AND held_by = $4::text, false)::boolean AS available
+                        OR reseller_id = $3::integer AND held_by IN ($4::text, platform.actor()), false)::boolean AS available
 FROM numbers.stock WHERE number = ANY ($5::text[]) ORDER BY number FOR UPDATE
 `
 
@@ -340,6 +340,7 @@ type LockNumbersRow struct {
 	Available bool
 }
 
+// What the actor has reserved can go to the holder for whom they act.
 func (q *Queries) LockNumbers(ctx context.Context, arg LockNumbersParams) ([]LockNumbersRow, error) {
 	rows, err := q.db.Query(ctx, LockNumbers,
 		arg.Now,
@@ -443,17 +444,14 @@ func (q *Queries) OursAlready(ctx context.Context, numbers []string, today calen
 	return items, nil
 }
 
-const Release = `-- name: Release :execrows
+const Release = `-- name: Release :exec
 UPDATE numbers.stock SET state = 'free', reseller_id = NULL, held_by = NULL, held_until = NULL, note = ''
 WHERE reseller_id = $1::integer AND held_by = $2::text AND number = ANY ($3::text[])
 `
 
-func (q *Queries) Release(ctx context.Context, resellerID int32, heldBy string, numbers []string) (int64, error) {
-	result, err := q.db.Exec(ctx, Release, resellerID, heldBy, numbers)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+func (q *Queries) Release(ctx context.Context, resellerID int32, heldBy string, numbers []string) error {
+	_, err := q.db.Exec(ctx, Release, resellerID, heldBy, numbers)
+	return err
 }
 
 const RemoveFile = `-- name: RemoveFile :exec
@@ -538,6 +536,15 @@ func (q *Queries) Subscriber(ctx context.Context, resellerID int32, iD int32) (S
 		&i.Trial,
 	)
 	return i, err
+}
+
+const TakeTurnAtStock = `-- name: TakeTurnAtStock :exec
+SELECT pg_advisory_xact_lock(7500, 19)
+`
+
+func (q *Queries) TakeTurnAtStock(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, TakeTurnAtStock)
+	return err
 }
 
 const TakeTurnToAsk = `-- name: TakeTurnToAsk :exec
