@@ -182,7 +182,8 @@ func offerCards(s sales.Snapshot) []any {
 	}
 	terms := append(factsOf(paper.OfferTerms(s)), kit.Fact{Label: T("Free trial"), Value: kit.If(s.Offer.Trial, paper.TrialTerms(s.Plan.Trial))})
 	return []any{
-		kit.Card{Title: title, Body: terms}, kit.If(note != nil, kit.Card{Title: T("Special terms"), Body: note}),
+		kit.Card{Title: title, Body: terms},
 		kit.Card{Title: T("Prices"), Note: kit.If(s.Offer.Wholesale == nil, T("For whatever the plan does not include.")), Body: []any{priceFacts(s.Prices), firstMonth(s)}},
+		kit.If(note != nil, kit.Card{Title: T("Special terms"), Body: note}),
 	}
 }
