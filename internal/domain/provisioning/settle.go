@@ -26,9 +26,6 @@ func (p Provisioner) settle(ctx context.Context, c connection, row store.Provisi
 		return p.write(ctx, forget)
 	case isStranger:
 		return p.noteStranger(ctx, row, s)
-	case s.found == nil && !isKept(row.Origin) && !inRanges(s.account.Username):
-		// Resellers share a domain, where a subscriber named 190, or after a phone number, could get the calls to it.
-		return fault.Conflict.New("the switch has no such subscriber, and tronco creates only usernames of the 750, 850 and 950 ranges")
 	}
 	// An earlier try may have written, and stopped before its reload.
 	w := &writer{Provisioner: p, sight: s, wrote: row.Tries > 0}
@@ -36,7 +33,7 @@ func (p Provisioner) settle(ctx context.Context, c connection, row store.Provisi
 		w.toReload = slices.DeleteFunc(slices.Clone(s.dids), func(did DID) bool { return !slices.Contains(s.wanted.DIDs, did.Number) })
 	}
 	if s.found == nil {
-		if err := w.create(ctx, c); err != nil {
+		if err := w.create(ctx, c, row.Origin); err != nil {
 			return err
 		}
 	}
@@ -92,7 +89,11 @@ type writer struct {
 	toReload []DID
 }
 
-func (w *writer) create(ctx context.Context, c connection) error {
+func (w *writer) create(ctx context.Context, c connection, origin string) error {
+	if !isKept(origin) && !inRanges(w.account.Username) {
+		// Resellers share a domain, where a subscriber named 190, or after a phone number, could get the calls to it.
+		return fault.Conflict.New("the switch has no such subscriber, and tronco creates only usernames of the 750, 850 and 950 ranges")
+	}
 	subscriber := NewSubscriber{Subscriber: w.target, Profile: c.Profile, AreaCode: c.AreaCode, Password: randomPassword(), PortalPassword: randomPassword()}
 	subscriber.CallLimit = cmp.Or(subscriber.CallLimit, startingLimit)
 	for _, number := range slices.Backward(w.wanted.DIDs) {
