@@ -22,8 +22,8 @@ function updateLive(form) {
     liveRequest = new AbortController();
     const body = new URLSearchParams(new FormData(form));
     body.set("_live", "yes");
-    const reply = await fetch(location.href, { method: "POST", body, signal: liveRequest.signal }).catch(() => null);
-    const fresh = reply && parse(await reply.text()).getElementById("live");
+    const html = await fetch(location.href, { method: "POST", body, signal: liveRequest.signal }).then((reply) => reply.text()).catch(() => null);
+    const fresh = html && parse(html).getElementById("live");
     if (fresh) document.getElementById("live").replaceChildren(...fresh.childNodes);
   }, 150);
 }
@@ -36,8 +36,8 @@ function replaceMain(html) {
 }
 
 async function refresh() {
-  const reply = await fetch(location.href).catch(() => null);
-  if (reply?.ok && !reply.redirected) replaceMain(await reply.text());
+  const html = await fetch(location.href).then((reply) => reply.ok && !reply.redirected && reply.text()).catch(() => null);
+  if (html) replaceMain(html);
   else setTimeout(refresh, 5000);
 }
 
