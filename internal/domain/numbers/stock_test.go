@@ -1,6 +1,7 @@
 package numbers_test
 
 import (
+	"cmp"
 	"fmt"
 	"testing"
 	"time"
@@ -62,8 +63,8 @@ func (s scene) stateOn(day, number string) string {
 	return s.SQL("SELECT state FROM numbers.stock WHERE number = '%s'", number)
 }
 
-// race runs later on a connection of its own while the transaction of sooner is open, and commits that once later is waiting for it.
-func (s scene) race(sooner, later func(*database.DB) error) error {
+// race runs later on a connection of its own while the transaction of sooner is open, and commits that once later is waiting for it and meanwhile is done.
+func (s scene) race(sooner, later func(*database.DB) error, meanwhile ...func(*database.DB) error) error {
 	outcome := make(chan error, 1)
 	dbtest.Must(s, s.asCarrier(func(tx *database.DB) error {
 		if err := sooner(tx); err != nil {
@@ -73,6 +74,11 @@ func (s scene) race(sooner, later func(*database.DB) error) error {
 		s.Eventually("the second to wait", func() bool {
 			return s.SQL("SELECT count(*) FROM pg_stat_activity a JOIN pg_locks l USING (pid) WHERE NOT granted AND datname = current_database()") != "0"
 		})
+		for _, step := range meanwhile {
+			if err := step(tx); err != nil {
+				return err
+			}
+		}
 		return nil
 	}))
 	return <-outcome
@@ -91,6 +97,22 @@ func TestTwoSellersCannotTakeOneNumber(t *testing.T) {
 	s.Equal(s.race(giving("ana", 1, "+551140000002"), reserving("bia", "+551140000002")), "numbers: +551140000002 is taken; choose another")
 	s.Equal(s.race(giving("ana", 1, "+551140000003"), giving("bia", 3, "+551140000003")), "a DID is already held by another subscription on some of those days")
 	s.Equal(s.SQL("SELECT state, held_by, subscription_id FROM numbers.stock WHERE state <> 'free' ORDER BY number"), "reserved ana \nreserved ana \nassigned  1\nassigned  1")
+}
+
+func TestAChangeOfTheSetupTakesNumbersInAnyOrderWithoutADeadlock(t *testing.T) {
+	s := newScene(t)
+	against := func(low, high string, later func(*database.DB) error) error {
+		return s.race(func(tx *database.DB) error {
+			return cmp.Or(tx.LockBooks(t.Context()), s.give(tx, "ana", 1, high, "2027-06-15"))
+		},
+			later, func(tx *database.DB) error { return s.give(tx, "ana", 1, low, "2027-06-15") })
+	}
+	s.Contains(fmt.Sprint(against(first, second, func(db *database.DB) error { return s.reserve(db, "bia", first, second) })), "is taken")
+	dbtest.Must(t, against("+551140000002", "+551140000003", func(db *database.DB) error {
+		removed, err := numbers.Remove(t.Context(), db, Operator, numbers.Span{First: "+551140000002", Last: "+551140000004"})
+		s.Equal(removed, numbers.Removed{Removed: 1, Kept: 2})
+		return err
+	}))
 }
 
 func TestAReservationIsItsHoldersUntilItExpires(t *testing.T) {
