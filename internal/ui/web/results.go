@@ -28,18 +28,18 @@ func salesResults(c *request) kit.Page {
 	shown := layout[sales.Result]{
 		head: []T{"Name", "Sales made", "A month", "Paid margin"}, export: "results", empty: kit.Empty{Title: "No sales in these months"},
 		row: func(r sales.Result) []any {
-			return []any{kit.Noted{Value: name(r), Note: r.Code}, r.Sales, r.Monthly, r.Margin}
+			return []any{kit.Noted{Value: name(r), Note: r.Code}, r.Sales, r.Monthly, c.cost(r.Margin)}
 		},
+	}
+	chart := moneyChart("Results", "Sold, a month", "Paid margin")
+	if !c.seesCosts() {
+		chart.Series = chart.Series[:1]
 	}
 	if format := c.exporting(); format != "" {
 		c.instead = func() error {
 			return export(c, func(write func([]sales.Result) error) error { return write(results) }, shown, format)
 		}
 		return kit.Page{}
-	}
-	chart := moneyChart("Results", "Sold, a month", "Paid margin")
-	if !c.seesCosts() {
-		chart.Series = chart.Series[:1]
 	}
 	for _, r := range results[:min(bars, len(results))] {
 		short, _, _ := strings.Cut(c.language.Say(name(r)), " ")
