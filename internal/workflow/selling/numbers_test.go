@@ -14,11 +14,11 @@ import (
 func TestAProposalTakesOverItsOwnSellersReservations(t *testing.T) {
 	r := newRig(t)
 	in := sales.Input{Lead: sales.Lead{Name: "Padaria"}, Offer: sales.Offer{Plan: "office", Numbers: []phone.DID{"+551340000004"}}}
-	_, err := numbers.Reserve(r.Context(), r.DB, seller(1), r.Clock(), "acme", numbers.Reservation{Numbers: in.Offer.Numbers})
+	_, err := numbers.Reserve(r.Context(), r.DB, seller(), r.Clock(), "acme", numbers.Reservation{Numbers: in.Offer.Numbers})
 	r.must(err)
 	_, err = r.desk().Open(r.Context(), Operator, "acme", in)
 	r.refused(err, "is taken")
-	code, err := r.desk().Open(r.Context(), seller(1), "acme", in)
+	code, err := r.desk().Open(r.Context(), seller(), "acme", in)
 	r.must(err)
 	r.Equal(r.SQL("SELECT held_by FROM numbers.stock WHERE state = 'reserved'"), sales.HolderPrefix+code)
 }

@@ -17,9 +17,9 @@ import (
 	"tronco/internal/value/phone"
 )
 
-func seller(resellerID int32) identity.Actor {
+func seller() identity.Actor {
 	return identity.Actor{
-		Scope:       database.Scope{Role: database.Reseller, ResellerID: resellerID, Name: "seller"},
+		Scope:       database.Scope{Role: database.Reseller, ResellerID: 1, Name: "seller"},
 		Permissions: []identity.Permission{identity.ReadCustomers, identity.ManageCustomers, identity.ReadProposals, identity.ManageProposals, identity.ReadNetwork},
 	}
 }
@@ -35,17 +35,17 @@ func TestAQuoteHasTheFeeTheDiscountAndTheTaxAndACostOnlyForThoseWhoMaySeeIt(t *t
 	// 5000, a number at 600, a channel at 1200, and a third of the minutes: 10 at 12 and 40 at 24.
 	r.Equal([]money.Cents{q.Regular.Total, q.Regular.Tax, q.First.Total, *q.Cost}, []money.Cents{7880, 788, 7880/2 + 2000, 2*300 + 3*600 + 30*6 + 120*12})
 
-	q, err = r.desk().Quote(r.Context(), seller(1), "acme", offer)
+	q, err = r.desk().Quote(r.Context(), seller(), "acme", offer)
 	r.must(err)
 	r.Equal([]any{q.Regular.Total, q.Cost == nil}, []any{money.Cents(7880), true})
-	_, err = r.desk().Open(r.Context(), seller(1), "acme", sales.Input{Lead: sales.Lead{Name: "x"}, Offer: offer})
+	_, err = r.desk().Open(r.Context(), seller(), "acme", sales.Input{Lead: sales.Lead{Name: "x"}, Offer: offer})
 	r.refused(err, "only those who manage plans")
 
 	d := r.send(offer)
 	d.Offer.Note = "A seller keeps a discount that was granted."
-	r.must(r.desk().Edit(r.Context(), seller(1), d.code, d.Input))
+	r.must(r.desk().Edit(r.Context(), seller(), d.code, d.Input))
 	d.Offer.Plan, d.Offer.Trial = "pooled", false
-	r.refused(r.desk().Edit(r.Context(), seller(1), d.code, d.Input), "only those who manage plans")
+	r.refused(r.desk().Edit(r.Context(), seller(), d.code, d.Input), "only those who manage plans")
 
 	shown, err := json.Marshal(d.accept().view())
 	r.must(err)
@@ -80,7 +80,7 @@ func TestARevisionIsFrozenAndAChangeWithdrawsTheContract(t *testing.T) {
 		_, err := r.Query(Operator.Scope, change)
 		r.Equal(change+fmt.Sprint(errors.As(err, new(*database.Refusal))), change+"true")
 	}
-	_, err := r.Query(seller(1).Scope, "SELECT FROM sales.secrets")
+	_, err := r.Query(seller().Scope, "SELECT FROM sales.secrets")
 	r.refused(err, "permission denied")
 }
 
@@ -109,7 +109,7 @@ func TestWrongPINsAreLimitedEvenSideBySide(t *testing.T) {
 	_, err = r.desk().Unlock(r.Context(), d.code, d.pin)
 	r.refused(err, "too many wrong PINs")
 
-	pin, err := r.desk().NewPIN(r.Context(), seller(1), d.code)
+	pin, err := r.desk().NewPIN(r.Context(), seller(), d.code)
 	r.must(err)
 	_, err = r.desk().View(r.Context(), d.key)
 	r.refused(err, "has a new PIN")
@@ -148,7 +148,7 @@ func TestAnExpiredProposalShowsNothingAndFreesItsNumbersUntilItIsSentAgain(t *te
 func TestThePipelineCountsEachProposalAsFarAsItCame(t *testing.T) {
 	r := newRig(t)
 	plain := sales.Offer{Plan: "office"}
-	_, err := r.desk().Open(r.Context(), seller(1), "acme", sales.Input{Lead: sales.Lead{Name: "Only a name"}})
+	_, err := r.desk().Open(r.Context(), seller(), "acme", sales.Input{Lead: sales.Lead{Name: "Only a name"}})
 	r.must(err)
 	r.send(plain)
 	declined := r.send(plain)
@@ -159,7 +159,7 @@ func TestThePipelineCountsEachProposalAsFarAsItCame(t *testing.T) {
 	won.sign()
 	r.refused(r.desk().Lose(r.Context(), Operator, won.code, sales.Loss{Reason: "other"}), "signed already")
 
-	p, err := sales.PipelineOf(r.Context(), r.DB, seller(1), "", 0)
+	p, err := sales.PipelineOf(r.Context(), r.DB, seller(), "", 0)
 	r.must(err)
 	counts := func(all []sales.Tally) (text string) {
 		for _, tally := range all {

@@ -91,10 +91,10 @@ func TestACodeIsShortLivedAndTakesFewGuesses(t *testing.T) {
 	r.refused(r.desk().AskCode(r.Context(), d.key), "too many codes")
 
 	desk := r.desk()
-	_, err := desk.HandCode(r.Context(), seller(1), d.code)
+	_, err := desk.HandCode(r.Context(), seller(), d.code)
 	r.refused(err, "only to the signer's e-mail")
 	desk.HasMail = false
-	code, err = desk.HandCode(r.Context(), seller(1), d.code)
+	code, err = desk.HandCode(r.Context(), seller(), d.code)
 	r.must(err)
 	r.must(d.signWith(code))
 	r.Equal(d.stored().Contract.CodeHandedBy, "seller")
@@ -130,7 +130,7 @@ func TestTheSameFlowSignsAResellersContract(t *testing.T) {
 	_, err := r.desk().Open(r.Context(), Operator, "acme", sales.Input{Offer: offer})
 	r.refused(err, "at least 5000")
 	offer.Wholesale.Commitment = 6000
-	_, err = r.desk().Open(r.Context(), seller(1), "acme", sales.Input{Offer: offer})
+	_, err = r.desk().Open(r.Context(), seller(), "acme", sales.Input{Offer: offer})
 	r.refused(err, "resellers.manage")
 
 	d, acme := r.send(offer), bakery
@@ -143,11 +143,11 @@ func TestTheSameFlowSignsAResellersContract(t *testing.T) {
 	contract, _ := d.copy(sales.Original)
 	r.Contains(contract, "Operadora S.A.", "R$ 60,00", "R$ 0,06")
 
-	_, err = sales.Find(r.Context(), r.DB, seller(1), d.code)
+	_, err = sales.Find(r.Context(), r.DB, seller(), d.code)
 	r.refused(err, "no such proposal")
-	_, err = sales.FindContract(r.Context(), r.DB, seller(1), p.Contract.Number)
+	_, err = sales.FindContract(r.Context(), r.DB, seller(), p.Contract.Number)
 	r.refused(err, "no such contract")
-	revisions, err := sales.Revisions.All(r.Context(), r.DB, seller(1), nil)
+	revisions, err := sales.Revisions.All(r.Context(), r.DB, seller(), nil)
 	r.Equal([]any{len(revisions), err}, "[0 <nil>]")
 }
 

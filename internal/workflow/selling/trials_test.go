@@ -67,7 +67,7 @@ func TestALostProposalsTrialEndsWithTheDay(t *testing.T) {
 	r := newRig(t)
 	d := r.send(officeOffer()).accept()
 	r.must(d.try())
-	r.must(r.desk().Lose(r.Context(), seller(1), d.code, sales.Loss{Reason: "competitor"}))
+	r.must(r.desk().Lose(r.Context(), seller(), d.code, sales.Loss{Reason: "competitor"}))
 	r.pass(0)
 	r.Equal(r.SQL(accountsAndOwners, d.stored().Trial.AccountCode), "teste-padaria-sol 2026-10-01 2026-10-02")
 	r.Equal(d.timeline(), "opened sent accepted trial_began lost trial_ended")
