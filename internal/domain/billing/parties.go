@@ -48,7 +48,8 @@ type Parties struct {
 	Brand brand.Brand
 	Logo  string
 
-	resellersLogo string
+	resellersLogo    string
+	resellersDunning tariff.Dunning
 }
 
 // PartiesOf needs the carrier's role.
@@ -59,15 +60,16 @@ func PartiesOf(ctx context.Context, tx *database.DB, ref customers.Ref) (p Parti
 	}
 	err = errors.Join(json.Unmarshal(row.Payer, &p.Payer), json.Unmarshal(row.Settings, &p.Settings), json.Unmarshal(row.Carrier, &p.Carrier))
 	p.Reseller, p.Brand.Name = Company{row.LegalName, row.Document, p.Settings.Address}, p.Carrier.LegalName
-	if p.resellersLogo = row.Logo; !p.Payer.IsReseller {
+	p.resellersLogo, p.resellersDunning, p.Settings.Dunning = row.Logo, p.Settings.Dunning, tenancy.StandardDunning
+	if !p.Payer.IsReseller {
 		p = p.FacingCustomers()
 	}
 	return p, err
 }
 
-// FacingCustomers returns the parties under the reseller's brand.
+// FacingCustomers returns the parties under the reseller's brand, and its terms for late payment.
 func (p Parties) FacingCustomers() Parties {
-	p.Brand, p.Logo, p.Payer.IsReseller = p.Settings.Brand, p.resellersLogo, false
+	p.Brand, p.Logo, p.Settings.Dunning, p.Payer.IsReseller = p.Settings.Brand, p.resellersLogo, p.resellersDunning, false
 	p.Brand.Name = cmp.Or(p.Brand.Name, p.Reseller.Name)
 	return p
 }

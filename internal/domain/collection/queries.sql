@@ -95,7 +95,7 @@ JOIN customers.subscriptions s ON s.reseller_id = t.reseller_id AND s.id = t.sub
 WHERE NOT t.paid AND t.last_day >= sqlc.arg(earliest)::date - 60 AND t.payee = @payee::text;
 
 -- name: Dunning :many
-SELECT reseller_id, dunning FROM tenancy.reseller_settings;
+SELECT g.reseller_id, g.dunning, r.document FROM tenancy.reseller_settings g JOIN tenancy.resellers r ON r.id = g.reseller_id;
 
 -- name: RecordedAlike :many
 -- Money of the same day and amount that was recorded by other means, which a person may be about to record again.

@@ -12,6 +12,7 @@ import (
 
 	"tronco/internal/domain/collection/store"
 	"tronco/internal/domain/identity"
+	"tronco/internal/domain/tenancy"
 	"tronco/internal/platform/database"
 	"tronco/internal/tariff"
 	"tronco/internal/value/money"
@@ -82,12 +83,15 @@ func Suggest(ctx context.Context, db *database.DB, actor identity.Actor, entries
 		if err != nil {
 			return nil, err
 		}
-		dunning, open := map[int32]tariff.Dunning{}, make([]payable, len(rows))
+		resellers, open := map[int32]store.DunningRow{}, make([]payable, len(rows))
 		for _, row := range settings {
-			dunning[row.ResellerID] = row.Dunning
+			resellers[row.ResellerID] = row
 		}
 		for i, row := range rows {
-			open[i] = payable{row, dunning[row.ResellerID], squeezed(row.Subject)}
+			reseller := resellers[row.ResellerID]
+			if open[i] = (payable{row, reseller.Dunning, squeezed(row.Subject)}); row.PayerDocument == string(reseller.Document) {
+				open[i].Dunning = tenancy.StandardDunning
+			}
 		}
 		recorded, err := recordedAlike(ctx, tx, actor, entries)
 		all := make([]Suggested, len(entries))

@@ -33,11 +33,12 @@ LIMIT 500;
 -- Each open document's latest step, if it has not been taken. They start again whenever what is payable goes up.
 -- A reseller with no Pix key collects its statements elsewhere, so nothing is known of which are paid.
 SELECT d.reseller_id, d.account, d.number, d.payable_cents, d.due_date, step.kind::text, o.occasion::text
-FROM billing.documents d JOIN tenancy.reseller_settings g USING (reseller_id)
+FROM billing.documents d JOIN tenancy.reseller_settings g USING (reseller_id) JOIN tenancy.resellers r ON r.id = d.reseller_id
+CROSS JOIN LATERAL (SELECT CASE WHEN d.account = 0 OR d.payer_document = r.document THEN @standard::jsonb ELSE g.dunning END AS dunning) terms
 CROSS JOIN LATERAL (SELECT CASE
-    WHEN @today::date >= d.due_date + (g.dunning ->> 'notice_after_days')::integer THEN 'notice'
-    WHEN @today::date >= d.due_date + (g.dunning ->> 'remind_after_days')::integer THEN 'overdue'
-    WHEN @today::date BETWEEN d.due_date - (g.dunning ->> 'remind_before_days')::integer AND d.due_date THEN 'reminder' END AS kind) step
+    WHEN @today::date >= d.due_date + (terms.dunning ->> 'notice_after_days')::integer THEN 'notice'
+    WHEN @today::date >= d.due_date + (terms.dunning ->> 'remind_after_days')::integer THEN 'overdue'
+    WHEN @today::date BETWEEN d.due_date - (terms.dunning ->> 'remind_before_days')::integer AND d.due_date THEN 'reminder' END AS kind) step
 CROSS JOIN LATERAL (SELECT d.number || ':' || d.rises AS occasion) o
 WHERE d.payable_cents > 0 AND step.kind IS NOT NULL AND (d.payee = 'carrier' OR g.pix ? 'key')
   AND (SELECT count(*) = 0 FROM messages.outbox m WHERE m.reseller_id = d.reseller_id AND m.occasion = o.occasion AND m.kind = step.kind)

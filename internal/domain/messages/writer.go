@@ -131,7 +131,11 @@ func (w Writer) Dun(ctx context.Context, tx *database.DB) error {
 	if err != nil {
 		return err
 	}
-	rows, err := store.New(tx).DunningDue(ctx, calendar.DayOf(w.Now))
+	standard, err := json.Marshal(tenancy.StandardDunning)
+	if err != nil {
+		return err
+	}
+	rows, err := store.New(tx).DunningDue(ctx, standard, calendar.DayOf(w.Now))
 	occasions := make([]occasion, len(rows))
 	for i, row := range rows {
 		occasions[i] = aboutDocument(customers.Ref{ResellerID: row.ResellerID, SubscriptionID: row.Account}, Kind(row.StepKind), row.OOccasion, row.Number, row.PayableCents, row.DueDate)

@@ -100,9 +100,12 @@ type Settings struct {
 func NewReseller() Reseller {
 	return Reseller{Settings: Settings{
 		DueDay: 10, AlertPercent: 80, BlockPercent: 100, DefaultOverage: tariff.ChargeOverage, LowBalance: 10_00,
-		Dunning: tariff.Dunning{Fine: maxFine, Interest: maxInterest, RemindBefore: 3, RemindAfter: 3, NoticeAfter: 7},
+		Dunning: StandardDunning,
 	}}
 }
+
+// StandardDunning is a reseller's default, and always applies to what the reseller itself owes.
+var StandardDunning = tariff.Dunning{Fine: maxFine, Interest: maxInterest, RemindBefore: 3, RemindAfter: 3, NoticeAfter: 7}
 
 // The law's limits for a consumer.
 const (

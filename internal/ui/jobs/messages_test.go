@@ -14,6 +14,7 @@ import (
 	"tronco/internal/domain/collection"
 	"tronco/internal/domain/messages"
 	"tronco/internal/platform/remote/remotetest"
+	"tronco/internal/value/money"
 )
 
 // post is a courier with a mail server, and PDFs that a test can break.
@@ -221,4 +222,21 @@ func TestOfTwoNoticesThatWaitOnlyTheLaterIsSent(t *testing.T) {
 	r.must(billing.Reverse(r.Context(), r.DB, Operator, r.Clock(), 1, "pix-1", 0, "returned"))
 	r.withMail().one("R$ 30,00")
 	r.Equal(r.column("status", "messages.outbox WHERE kind = 'notice' AND channel = 'email'"), "dropped, sent")
+}
+
+func TestAResellerCannotSoftenTheTermsOfItsOwnDebts(t *testing.T) {
+	const lenient = "billing_email: contas@acme.example, dunning: {fine_pct: 0, interest_pct: 0, remind_before_days: 0, remind_after_days: 0, notice_after_days: 0}"
+	r := newRig(t, withSettings(setupWith(Subscription("a", "committed")), lenient))
+	r.Apply("resellers: [{slug: acme, own_use: [{code: office, from: 2026-09-01, channels: [{from: 2026-09-01, quantity: 5}]}]}]")
+	r.Close("2026-09")
+	r.wait(25 * day)
+	r.run("dun")
+	r.Equal(r.column("kind, recipient", "messages.outbox"), "notice contas@acme.example")
+	var fines []money.Cents
+	for number := range strings.Lines(r.SQL("SELECT number FROM billing.documents ORDER BY payer_document")) {
+		document, err := collection.DocumentOf(r.Context(), r.DB, Operator, r.Clock(), strings.TrimSpace(number))
+		r.must(err)
+		fines = append(fines, document.Fine)
+	}
+	r.Equal(fines, []money.Cents{60, 0})
 }

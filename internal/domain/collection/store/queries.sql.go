@@ -10,6 +10,7 @@ import (
 	"tronco/internal/tariff"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/money"
+	"tronco/internal/value/taxid"
 )
 
 const AddEntries = `-- name: AddEntries :execrows
@@ -156,12 +157,13 @@ func (q *Queries) DueCharges(ctx context.Context, nextTryAt time.Time, limit int
 }
 
 const Dunning = `-- name: Dunning :many
-SELECT reseller_id, dunning FROM tenancy.reseller_settings
+SELECT g.reseller_id, g.dunning, r.document FROM tenancy.reseller_settings g JOIN tenancy.resellers r ON r.id = g.reseller_id
 `
 
 type DunningRow struct {
 	ResellerID int32
 	Dunning    tariff.Dunning
+	Document   taxid.ID
 }
 
 func (q *Queries) Dunning(ctx context.Context) ([]DunningRow, error) {
@@ -173,7 +175,7 @@ func (q *Queries) Dunning(ctx context.Context) ([]DunningRow, error) {
 	var items []DunningRow
 	for rows.Next() {
 		var i DunningRow
-		if err := rows.Scan(&i.ResellerID, &i.Dunning); err != nil {
+		if err := rows.Scan(&i.ResellerID, &i.Dunning, &i.Document); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

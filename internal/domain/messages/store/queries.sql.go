@@ -105,11 +105,12 @@ func (q *Queries) DueMessages(ctx context.Context, channel string, now time.Time
 
 const DunningDue = `-- name: DunningDue :many
 SELECT d.reseller_id, d.account, d.number, d.payable_cents, d.due_date, step.kind::text, o.occasion::text
-FROM billing.documents d JOIN tenancy.reseller_settings g USING (reseller_id)
+FROM billing.documents d JOIN tenancy.reseller_settings g USING (reseller_id) JOIN tenancy.resellers r ON r.id = d.reseller_id
+CROSS JOIN LATERAL (SELECT CASE WHEN d.account = 0 OR d.payer_document = r.document THEN $1::jsonb ELSE g.dunning END AS dunning) terms
 CROSS JOIN LATERAL (SELECT CASE
-    WHEN $1::date >= d.due_date + (g.dunning ->> 'notice_after_days')::integer THEN 'notice'
-    WHEN $1::date >= d.due_date + (g.dunning ->> 'remind_after_days')::integer THEN 'overdue'
-    WHEN $1::date BETWEEN d.due_date - (g.dunning ->> 'remind_before_days')::integer AND d.due_date THEN 'reminder' END AS kind) step
+    WHEN $2::date >= d.due_date + (terms.dunning ->> 'notice_after_days')::integer THEN 'notice'
+    WHEN $2::date >= d.due_date + (terms.dunning ->> 'remind_after_days')::integer THEN 'overdue'
+    WHEN $2::date BETWEEN d.due_date - (terms.dunning ->> 'remind_before_days')::integer AND d.due_date THEN 'reminder' END AS kind) step
 CROSS JOIN LATERAL (SELECT d.number || ':' || d.rises AS occasion) o
 WHERE d.payable_cents > 0 AND step.kind IS NOT NULL AND (d.payee = 'carrier' OR g.pix ? 'key')
   AND (SELECT count(*) = 0 FROM messages.outbox m WHERE m.reseller_id = d.reseller_id AND m.occasion = o.occasion AND m.kind = step.kind)
@@ -128,8 +129,8 @@ type DunningDueRow struct {
 
 // Each open document's latest step, if it has not been taken. They start again whenever what is payable goes up.
 // A reseller with no Pix key collects its statements elsewhere, so nothing is known of which are paid.
-func (q *Queries) DunningDue(ctx context.Context, today calendar.Day) ([]DunningDueRow, error) {
-	rows, err := q.db.Query(ctx, DunningDue, today)
+func (q *Queries) DunningDue(ctx context.Context, standard []byte, today calendar.Day) ([]DunningDueRow, error) {
+	rows, err := q.db.Query(ctx, DunningDue, standard, today)
 	if err != nil {
 		return nil, err
 	}
