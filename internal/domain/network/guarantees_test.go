@@ -69,7 +69,8 @@ func TestEveryTableHasItsPeriodAndItsKey(t *testing.T) {
 		t.Run(d.constraint, func(t *testing.T) {
 			const neighbours = "INSERT INTO network.membership_teams (reseller_id, member_id, team_id, valid_from) VALUES (2, 101, 101, @1);"
 			s.try(t, inTwoTeams+neighbours+row(d.row, "@3, @5"), cases)
-			s.run(t, "written by another tenant", inTwoTeams, func(t *testing.T) {
+			t.Run("written by another tenant", func(t *testing.T) {
+				s.startWith(t, inTwoTeams)
 				expect(t, exec(t.Context(), s.first, actAs(2)+row(d.row, "@3, @5")), forbidden)
 			})
 		})
@@ -89,8 +90,8 @@ func TestAccessProfilesAreTheRolesThemselves(t *testing.T) {
 	})
 }
 
-func setMembership(member int, set string) string {
-	return fmt.Sprintf("UPDATE network.membership_teams SET %s WHERE member_id = %d AND valid_from = @3;", set, member)
+func setMembership(set string) string {
+	return fmt.Sprintf("UPDATE network.membership_teams SET %s WHERE member_id = 1 AND valid_from = @3;", set)
 }
 
 const (
@@ -126,30 +127,32 @@ func TestRowsLieInsideTheirMemberships(t *testing.T) {
 				{"before its membership", deferred + child("@3, NULL") + joins(1, 1, "@9, NULL"), accepted},
 				{"never covered", deferred + child("@3, NULL"), uncovered},
 				{"put right before the commit", deferred + child("@3, NULL") + setChild("valid_until = @9"), accepted},
-				{"written as its membership is cut", "WITH cut AS (" + strings.TrimSuffix(setMembership(1, "valid_until = @5"), ";") + ") " + child("@4, @8"), uncovered},
+				{"written as its membership is cut", "WITH cut AS (" + strings.TrimSuffix(setMembership("valid_until = @5"), ";") + ") " + child("@4, @8"), uncovered},
 			})
 			s.try(t, marchToAugust+child("@4, @8"), []statement{
 				{"stretched", setChild("valid_until = @10"), uncovered},
 				{"put in another team", setChild("team_id = 3"), uncovered},
-				{"membership cut to fit", setMembership(1, "valid_from = @4, valid_until = @8"), accepted},
-				{"membership ended early", setMembership(1, "valid_until = @8 - 1"), uncovered},
-				{"membership started late", setMembership(1, "valid_from = @4 + 1"), uncovered},
-				{"membership given to another member", setMembership(1, "member_id = 3"), uncovered},
-				{"membership given to another team", setMembership(1, "team_id = 3"), uncovered},
+				{"membership cut to fit", setMembership("valid_from = @4, valid_until = @8"), accepted},
+				{"membership ended early", setMembership("valid_until = @8 - 1"), uncovered},
+				{"membership started late", setMembership("valid_from = @4 + 1"), uncovered},
+				{"membership given to another member", setMembership("member_id = 3"), uncovered},
+				{"membership given to another team", setMembership("team_id = 3"), uncovered},
 				{"membership deleted", leavesTeam, uncovered},
 				{"membership deleted, deferred", deferred + leavesTeam, uncovered},
-				{"membership cut in two steps", deferred + setMembership(1, "valid_until = @6") + setMembership(1, "valid_until = @7"), uncovered},
-				{"membership split", deferred + setMembership(1, "valid_until = @6") + joins(1, 1, "@6, @9"), accepted},
-				{"both cut", deferred + setMembership(1, "valid_until = @6") + setChild("valid_until = @6"), accepted},
-				{"both cut, unequally", deferred + setMembership(1, "valid_until = @6") + setChild("valid_until = @7"), uncovered},
+				{"membership cut in two steps", deferred + setMembership("valid_until = @6") + setMembership("valid_until = @7"), uncovered},
+				{"membership split", deferred + setMembership("valid_until = @6") + joins(1, 1, "@6, @9"), accepted},
+				{"both cut", deferred + setMembership("valid_until = @6") + setChild("valid_until = @6"), accepted},
+				{"both cut, unequally", deferred + setMembership("valid_until = @6") + setChild("valid_until = @7"), uncovered},
 			})
 		})
 	}
-	s.run(t, "truncated", marchToAugust, func(t *testing.T) {
+	t.Run("truncated", func(t *testing.T) {
+		s.startWith(t, marchToAugust)
 		expect(t, exec(t.Context(), s.first, "TRUNCATE network.membership_teams"), restricted)
 	})
-	s.run(t, "given to another tenant", marchToAugust+holds(1, 1, "@4, @8"), func(t *testing.T) {
-		expect(t, exec(t.Context(), s.first, setMembership(1, "reseller_id = 2, member_id = 101, team_id = 101")), breaksRule+" stays with its reseller")
+	t.Run("given to another tenant", func(t *testing.T) {
+		s.startWith(t, marchToAugust+holds(1, 1, "@4, @8"))
+		expect(t, exec(t.Context(), s.first, setMembership("reseller_id = 2, member_id = 101, team_id = 101")), breaksRule+" stays with its reseller")
 	})
 }
 
@@ -263,7 +266,8 @@ func TestATransferIsWholeAndStaysSo(t *testing.T) {
 				{"their far ends moved", x.set(1, "valid_from = @2") + x.set(2, "valid_until = @9"), accepted},
 			})
 			for _, table := range []string{x.links, string(x.table)} {
-				s.run(t, table+" truncated", given+x.whole(2, "@5"), func(t *testing.T) {
+				t.Run(table+" truncated", func(t *testing.T) {
+					s.startWith(t, given+x.whole(2, "@5"))
 					expect(t, exec(t.Context(), s.first, "TRUNCATE network."+table+" CASCADE"), restricted)
 				})
 			}

@@ -48,11 +48,12 @@ func (e *Editor) Move(ctx context.Context, m Move) error {
 	moved := false
 	for _, row := range rows {
 		link := row.Link
-		if link.Team == m.From && cmp.Or(link.Member, link.Subordinate) == m.Member {
+		switch {
+		case link.Team == m.From && cmp.Or(link.Member, link.Subordinate) == m.Member:
 			link.Team = m.To
-		} else if link.SuperiorTeam == m.From && link.Superior == m.Member {
+		case link.SuperiorTeam == m.From && link.Superior == m.Member:
 			link.SuperiorTeam = m.To
-		} else {
+		default:
 			continue
 		}
 		if err := e.handOver(ctx, row, m.Day, link); err != nil {

@@ -40,19 +40,22 @@ func (s *scene) race(t *testing.T, name, given, first, second, want string) {
 			must(t, s.first, begin(firstLevel)+first)
 		}
 		for _, firstLevel := range levels {
-			s.run(t, name+"/"+secondLevel+" waits for "+firstLevel, given, func(t *testing.T) {
+			t.Run(name+"/"+secondLevel+" waits for "+firstLevel, func(t *testing.T) {
+				s.startWith(t, given)
 				start(t, firstLevel)
 				outcome := s.blocked(t, writeSecond)
 				must(t, s.first, "COMMIT")
 				refused(t, secondLevel, <-outcome)
 			})
 		}
-		s.run(t, name+"/"+secondLevel+" writes late", given, func(t *testing.T) {
+		t.Run(name+"/"+secondLevel+" writes late", func(t *testing.T) {
+			s.startWith(t, given)
 			start(t, readCommitted)
 			must(t, s.first, "COMMIT")
 			refused(t, secondLevel, writeSecond())
 		})
-		s.run(t, name+"/"+secondLevel+" waits for one that gives up", given, func(t *testing.T) {
+		t.Run(name+"/"+secondLevel+" waits for one that gives up", func(t *testing.T) {
+			s.startWith(t, given)
 			start(t, readCommitted)
 			outcome := s.blocked(t, writeSecond)
 			must(t, s.first, "ROLLBACK")
@@ -71,7 +74,7 @@ func TestRacingRowsDoNotOverlap(t *testing.T) {
 func TestARowAndTheEndOfItsMembershipRace(t *testing.T) {
 	s := newScene(t)
 	for name, child := range dependants {
-		for how, cut := range map[string]string{"shortened": setMembership(1, "valid_until = @6"), "deleted, deferred": deferred + leavesTeam} {
+		for how, cut := range map[string]string{"shortened": setMembership("valid_until = @6"), "deleted, deferred": deferred + leavesTeam} {
 			s.race(t, name+", then "+how, marchToAugust, child("@4, @8"), cut, uncovered)
 			s.race(t, how+", then "+name, marchToAugust, cut, child("@4, @8"), uncovered)
 		}
@@ -90,13 +93,15 @@ func TestRacingEdgesMakeNoCycle(t *testing.T) {
 	s.race(t, "by longer periods", everyoneInTeam+reports(1, 2, "@1, @2")+reports(2, 1, "@8, @9"),
 		"UPDATE network.team_hierarchies SET valid_until = @6 WHERE subordinate_id = 1;", "UPDATE network.team_hierarchies SET valid_from = @5 WHERE subordinate_id = 2;", circular)
 
-	s.run(t, "in different months", everyoneInTeam, func(t *testing.T) {
+	t.Run("in different months", func(t *testing.T) {
+		s.startWith(t, everyoneInTeam)
 		must(t, s.first, begin(readCommitted)+reports(1, 2, "@3, @4"))
 		outcome := s.blocked(t, func() error { return exec(t.Context(), s.second, reports(2, 1, "@4, @5")) })
 		must(t, s.first, "COMMIT")
 		expect(t, <-outcome, accepted)
 	})
-	s.run(t, "an edit names the row that won", everyoneInTeam, func(t *testing.T) {
+	t.Run("an edit names the row that won", func(t *testing.T) {
+		s.startWith(t, everyoneInTeam)
 		must(t, s.first, begin(readCommitted)+reports(1, 2, always))
 		outcome := s.blocked(t, func() error {
 			return edit(t.Context(), s.db, "r1", func(e *network.Editor) error {
@@ -151,7 +156,8 @@ func TestOneTenantNeverWaitsForAnother(t *testing.T) {
 		everyTable += x.row(2, 1, "@5, NULL") + x.link(1, 2, "@5")
 	}
 	for name, held := range map[string]string{"its turn": actAs(1) + everyTable, "the books": "SELECT platform.lock_books(true);" + actAs(1) + everyTable} {
-		s.run(t, name+"/SQL", "", func(t *testing.T) {
+		t.Run(name+"/SQL", func(t *testing.T) {
+			s.startWith(t, "")
 			must(t, s.first, "BEGIN;"+held)
 			must(t, s.second, "SET LOCAL lock_timeout = 1;"+actAs(2)+`
 				INSERT INTO network.membership_teams (reseller_id, member_id, team_id, valid_from) VALUES (2, 101, 101, @1), (2, 102, 101, @1);
@@ -160,7 +166,8 @@ func TestOneTenantNeverWaitsForAnother(t *testing.T) {
 				INSERT INTO network.company_ownerships (reseller_id, company_id, person_id, share_pct, valid_from) VALUES (2, 101, 101, 100, @1);
 				INSERT INTO network.membership_access_profiles (reseller_id, member_id, profile, valid_from) VALUES (2, 101, 'reseller_seller', @1)`)
 		})
-		s.run(t, name+"/Edit", "", func(t *testing.T) {
+		t.Run(name+"/Edit", func(t *testing.T) {
+			s.startWith(t, "")
 			must(t, s.first, "BEGIN;"+held)
 			own := s.blocked(t, func() error { return edit(t.Context(), s.db, "r1", func(*network.Editor) error { return nil }) })
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
@@ -170,10 +177,12 @@ func TestOneTenantNeverWaitsForAnother(t *testing.T) {
 			dbtest.Must(t, <-own)
 		})
 	}
-	s.run(t, "nor can it take another's turn", "", func(t *testing.T) {
+	t.Run("nor can it take another's turn", func(t *testing.T) {
+		s.startWith(t, "")
 		expect(t, exec(t.Context(), s.first, actAs(1)+"SELECT network.take_turn(2)"), forbidden)
 	})
-	s.run(t, "nor does an edit hold the books", "", func(t *testing.T) {
+	t.Run("nor does an edit hold the books", func(t *testing.T) {
+		s.startWith(t, "")
 		dbtest.Must(t, s.db.Transact(t.Context(), operator.Scope, func(tx *database.DB) error {
 			err := edit(t.Context(), tx, "r2", func(e *network.Editor) error { return reorganise(t.Context(), e) })
 			return cmp.Or(err, exec(t.Context(), s.first, "SET LOCAL lock_timeout = 1; SELECT platform.lock_books(true)"))

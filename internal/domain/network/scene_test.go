@@ -68,19 +68,16 @@ func newScene(t *testing.T) *scene {
 	return s
 }
 
-func (s *scene) run(t *testing.T, name, given string, test func(t *testing.T)) {
+func (s *scene) startWith(t *testing.T, given string) {
 	t.Helper()
-	t.Run(name, func(t *testing.T) {
-		must(t, s.first, "ROLLBACK")
-		must(t, s.second, "ROLLBACK")
-		empty := "SET CONSTRAINTS ALL DEFERRED; DELETE FROM network.portfolio_transfers; DELETE FROM network.bank_user_transfers;"
-		for _, table := range network.Tables {
-			empty += fmt.Sprintf("DELETE FROM network.%s;", table)
-		}
-		must(t, s.admin, empty)
-		must(t, s.admin, given)
-		test(t)
-	})
+	must(t, s.first, "ROLLBACK")
+	must(t, s.second, "ROLLBACK")
+	empty := "SET CONSTRAINTS ALL DEFERRED; DELETE FROM network.portfolio_transfers; DELETE FROM network.bank_user_transfers;"
+	for _, table := range network.Tables {
+		empty += fmt.Sprintf("DELETE FROM network.%s;", table)
+	}
+	must(t, s.admin, empty)
+	must(t, s.admin, given)
 }
 
 // months lets a test write the first of March as @3.
@@ -120,7 +117,10 @@ func (s *scene) try(t *testing.T, given string, statements []statement) {
 	t.Helper()
 	for _, c := range statements {
 		for role, become := range map[string]string{"reseller": actAs(1), "owner": ""} {
-			s.run(t, c.name+" as "+role, given, func(t *testing.T) { expect(t, exec(t.Context(), s.first, become+c.sql), c.want) })
+			t.Run(c.name+" as "+role, func(t *testing.T) {
+				s.startWith(t, given)
+				expect(t, exec(t.Context(), s.first, become+c.sql), c.want)
+			})
 		}
 	}
 }
