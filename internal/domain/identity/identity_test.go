@@ -48,7 +48,7 @@ func TestThePermissionTableIsTheCodes(t *testing.T) {
 	tronco.Equal(held("role = 'vc1_admin'"), slices.Sorted(slices.Values(identity.AllPermissions)))
 	tronco.Equal(held("role = 'reseller_owner'"), held("role NOT LIKE 'vc1%'"))
 	tronco.Equal(held("role LIKE 'customer%'"), "[billing.read calls.read customers.read ports.request users.manage]")
-	tronco.Equal(tronco.SQL("SELECT count(*) FROM identity.roles"), 10)
+	tronco.Equal(tronco.SQL("SELECT count(*) FROM identity.roles"), 11)
 	tronco.Equal(tronco.SQL("SELECT count(*) FROM identity.users"), 0)
 }
 

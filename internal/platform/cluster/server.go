@@ -26,7 +26,7 @@ const (
 
 // The settings are written once, so an operator can change them. Durability stays at PostgreSQL's defaults.
 var settings = []string{
-	"listen_addresses = ''", "shared_buffers = '256MB'", "wal_buffers = '32MB'", "max_wal_size = '4GB'",
+	"listen_addresses = ''", "max_connections = 200", "shared_buffers = '256MB'", "wal_buffers = '32MB'", "max_wal_size = '4GB'",
 	"random_page_cost = 1.1", "timezone = 'UTC'", "log_timezone = 'UTC'", "log_checkpoints = off",
 	"log_min_messages = log", "log_min_error_statement = panic",
 }

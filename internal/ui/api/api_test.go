@@ -180,6 +180,8 @@ func TestEveryFilterOfEveryListRuns(t *testing.T) {
 		"from": "2026-09-01", "until": "2027-01-01", "on": "2026-10-01", "price_version": "2026-01-01", "import": "99999999999", "row": "1", "below_cents": "99999999999",
 		"destination": "mobile_br", "id": s.victim["user"], "list-deliveries.id": "1", "list-held-calls.id": "1", "list-uploads.id": "1", "payout": "2026-09", "close": "2026-10", "list-calls.number": "11", "list-blocks.reason": "manual",
 		"due_before": "2027-01-01", "since": "2026-09", "list-inbox.id": "1", "list-outbox.id": "1", "list-bank-entries.id": "1",
+		"run": "1", "day": "2026-10-01", "list-reconciliations.id": "1", "project": "7", "revision": "1", "list-network-rows.id": "1", "list-network-rows.since": "2026-09-01",
+		"area_code": "11", "prefix": "11", "did": "1130000001", "list-stock.number": "1130000001", "list-free-numbers.number": "1130000001",
 	})
 	for _, op := range s.doc.operations() {
 		for _, p := range op.Parameters {
@@ -193,10 +195,15 @@ func TestEveryFilterOfEveryListRuns(t *testing.T) {
 				value = "a'; --%"
 			}
 			query := url.Values{p.Name: {value}}
-			if p.Name == "subscription" {
+			if p.Name == "subscription" || p.Name == "reserved_by" || op.OperationID == "list-network-rows" {
 				query.Set("reseller", "aurora")
 			}
-			admin.Get(op.path + "?" + query.Encode())
+			if strings.HasPrefix(op.path, "/reconciled-") || op.path == "/differing-calls" {
+				query.Set("run", "1")
+			}
+			if reply := admin.Do("GET "+op.path+"?"+query.Encode(), ""); reply.Status != 200 {
+				t.Errorf("%s?%s: status %d: %s", op.path, query.Encode(), reply.Status, reply.Body)
+			}
 		}
 	}
 	count := func(query string) int {
