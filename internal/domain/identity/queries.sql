@@ -45,10 +45,11 @@ UPDATE identity.user_roles r SET valid_until = @today
 WHERE r.reseller_id = @reseller_id AND r.user_id = @user_id AND coalesce(r.valid_until, 'infinity') > @today AND r.valid_from < @today AND r.role <> ALL (@kept::text[]);
 
 -- name: GrantRoles :exec
--- A role that is scheduled to start is held from today until then.
+-- A role that is scheduled to start is held from today until then. Someone whose roles are all to end is leaving, so a new one ends with them.
 INSERT INTO identity.user_roles (reseller_id, user_id, scope, role, valid_from, valid_until)
 SELECT DISTINCT @reseller_id::integer, @user_id::integer, @scope::text, wanted.role, @today::date,
-    (SELECT min(f.valid_from) FROM identity.user_roles f WHERE f.reseller_id = @reseller_id AND f.user_id = @user_id AND f.role = wanted.role AND f.valid_from > @today)
+    (SELECT least(min(f.valid_from) FILTER (WHERE f.role = wanted.role AND f.valid_from > @today), nullif(max(coalesce(f.valid_until, 'infinity')), 'infinity'))
+     FROM identity.user_roles f WHERE f.reseller_id = @reseller_id AND f.user_id = @user_id AND coalesce(f.valid_until, 'infinity') > @today)
 FROM (SELECT unnest(@roles::text[]) AS role) wanted
 WHERE NOT EXISTS (SELECT FROM identity.user_roles r
     WHERE r.reseller_id = @reseller_id AND r.user_id = @user_id AND r.role = wanted.role AND daterange(r.valid_from, r.valid_until) @> @today::date);

@@ -22,6 +22,8 @@ type Invitation struct {
 	Roles    []string `json:"roles" maxItems:"10"`
 	Reseller string   `json:"reseller,omitzero" doc:"A reseller's slug. By default, the inviter's own tenant."`
 	Customer taxid.ID `json:"customer,omitzero" doc:"A CPF or CNPJ, for a user of that customer."`
+	// RolesFollow lets Roles be empty, for a caller that goes on to give dated ones.
+	RolesFollow bool `json:"-"`
 }
 
 func tidyEmail(email string) string { return strings.ToLower(strings.TrimSpace(email)) }
@@ -34,7 +36,7 @@ func Invite(ctx context.Context, db *database.DB, actor Actor, now time.Time, in
 	faults.Email("email", in.Email)
 	faults.Text("name", in.Name)
 	faults.Text("reseller", in.Reseller)
-	faults.Require(len(in.Roles) > 0, "roles")
+	faults.Require(len(in.Roles) > 0 || in.RolesFollow, "roles")
 	err = actor.Do(ctx, db, ManageUsers, faults, func(tx *database.DB) error {
 		tenant, err := findTenant(ctx, tx, actor, in.Reseller, in.Customer)
 		if err != nil {
@@ -136,10 +138,10 @@ func setRoles(ctx context.Context, tx *database.DB, actor Actor, now time.Time, 
 		return err
 	}
 	queries, today := store.New(tx), calendar.DayOf(now)
-	if err := queries.EndRoles(ctx, today, person.ResellerID, person.ID, wanted); err != nil {
+	if err := queries.GrantRoles(ctx, store.GrantRolesParams{ResellerID: person.ResellerID, UserID: person.ID, Scope: person.Scope, Today: today, Roles: wanted}); err != nil {
 		return err
 	}
-	return queries.GrantRoles(ctx, store.GrantRolesParams{ResellerID: person.ResellerID, UserID: person.ID, Scope: person.Scope, Today: today, Roles: wanted})
+	return queries.EndRoles(ctx, today, person.ResellerID, person.ID, wanted)
 }
 
 func lockUser(ctx context.Context, tx *database.DB, today calendar.Day, id string) (store.LockUserRow, error) {

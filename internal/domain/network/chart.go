@@ -29,7 +29,7 @@ type Position struct {
 
 // Chart is who reports to whom on a day.
 type Chart struct {
-	Above []Member    `json:"above,omitzero" doc:"All whom the top reports to, the nearest first."`
+	Above []Member    `json:"above,omitzero" doc:"All whom the top reports to, the nearest first. It needs network.read."`
 	Tops  []*Position `json:"tops" nullable:"false"`
 	Next  int32       `json:"next_after,omitzero" doc:"Pass it as after, for more members who report to nobody."`
 }
@@ -59,9 +59,26 @@ func ChartOf(ctx context.Context, db *database.DB, actor identity.Actor, slug st
 		if err != nil {
 			return chart, err
 		}
-		chart.Tops, err = descend(ctx, store.New(tx), resellerID, q, tops)
+		isHidden, err := outOfReach(ctx, tx, actor, slug)
+		if err != nil {
+			return chart, err
+		}
+		chart.Tops, err = descend(ctx, store.New(tx), resellerID, q, tops, isHidden)
 		return chart, err
 	})
+}
+
+// outOfReach keeps the chart of another day to the members whom the actor sees today.
+func outOfReach(ctx context.Context, tx *database.DB, actor identity.Actor, slug string) (func(id int32) bool, error) {
+	if actor.Can(identity.ReadNetwork) {
+		return func(int32) bool { return false }, nil
+	}
+	members, err := Entries.All(ctx, tx, actor, map[string]string{"reseller": slug, "kind": string(Members)})
+	seen := make(map[int32]bool, len(members))
+	for _, member := range members {
+		seen[member.ID] = true
+	}
+	return func(id int32) bool { return !seen[id] }, err
 }
 
 func (c *Chart) start(ctx context.Context, tx *database.DB, actor identity.Actor, slug string, resellerID int32, q ChartQuery) (tops []int32, err error) {
@@ -77,6 +94,9 @@ func (c *Chart) start(ctx context.Context, tx *database.DB, actor identity.Actor
 		}
 		return tops, err
 	}
+	if !actor.Can(identity.ReadNetwork) {
+		return []int32{top}, nil
+	}
 	above, err := store.New(tx).Above(ctx, resellerID, top, q.Day)
 	for _, row := range above {
 		c.Above = append(c.Above, Member(row))
@@ -85,7 +105,7 @@ func (c *Chart) start(ctx context.Context, tx *database.DB, actor identity.Actor
 }
 
 // descend reads a level at a time. A member with two superiors stands under both.
-func descend(ctx context.Context, queries *store.Queries, resellerID int32, q ChartQuery, tops []int32) ([]*Position, error) {
+func descend(ctx context.Context, queries *store.Queries, resellerID int32, q ChartQuery, tops []int32, isHidden func(int32) bool) ([]*Position, error) {
 	type slot struct {
 		id    int32
 		under *Position
@@ -105,6 +125,7 @@ func descend(ctx context.Context, queries *store.Queries, resellerID int32, q Ch
 		}
 		byID := make(map[int32]store.PositionsRow, len(rows))
 		for _, row := range rows {
+			row.Reports = slices.DeleteFunc(row.Reports, isHidden)
 			byID[row.ID] = row
 		}
 		var next []slot

@@ -105,6 +105,7 @@ var Rows = identity.List[Row]{
 		if members == "" {
 			return ""
 		}
-		return fmt.Sprintf("coalesce(t.member_id, t.subordinate_id) IN %s OR t.broker_id IN %s", members, brokers)
+		// Of a broker's holders and logins outside the reach only today's are shown, since the others tell of colleagues' careers.
+		return fmt.Sprintf("coalesce(t.member_id, t.subordinate_id) IN %s OR t.broker_id IN %s AND (t.member_id IS NULL OR daterange(t.valid_from, t.valid_until) @> TODAY)", members, brokers)
 	},
 }

@@ -26,10 +26,11 @@ func (e *Editor) heldFrom(ctx context.Context, member string, day calendar.Day) 
 
 // Move takes a member to another team, with their portfolio and their place in the hierarchy.
 type Move struct {
-	Member string       `json:"member"`
-	Day    calendar.Day `json:"on" doc:"The first day in the new team."`
-	From   string       `json:"from,omitzero" doc:"By default, the team that they joined first."`
-	To     string       `json:"to"`
+	Member   string       `json:"member"`
+	Day      calendar.Day `json:"on" doc:"The first day in the new team."`
+	From     string       `json:"from,omitzero" doc:"By default, the team that they joined first."`
+	To       string       `json:"to"`
+	Superior string       `json:"superior,omitzero" doc:"Whom they report to there. By default, the same people as before."`
 }
 
 // Move makes one.
@@ -45,9 +46,18 @@ func (e *Editor) Move(ctx context.Context, m Move) error {
 	if _, err := e.id(ctx, "to", Teams, m.To); err != nil || m.To == "" || m.To == m.From {
 		return cmp.Or(err, fault.New("to", "must be another team"))
 	}
-	moved := false
+	if m.Superior = Members.Tidy(m.Superior); m.Superior == m.Member {
+		return fault.New("superior", "nobody reports to themselves")
+	}
+	var stays []calendar.Period
 	for _, row := range rows {
 		link := row.Link
+		if m.Superior != "" && link.Subordinate == m.Member && link.Team == m.From {
+			if err := e.end(ctx, row, m.Day); err != nil {
+				return err
+			}
+			continue
+		}
 		if link.Team == m.From && cmp.Or(link.Member, link.Subordinate) == m.Member {
 			link.Team = m.To
 		} else if link.SuperiorTeam == m.From && link.Superior == m.Member {
@@ -58,12 +68,17 @@ func (e *Editor) Move(ctx context.Context, m Move) error {
 		if err := e.handOver(ctx, row, m.Day, link); err != nil {
 			return err
 		}
-		moved = true
+		if row.Table == Memberships {
+			stays = append(stays, row.Period().Intersect(calendar.Period{From: m.Day}))
+		}
 	}
-	if !moved {
+	if stays == nil {
 		return fault.New("from", "%s holds nothing from %s on", m.Member, m.Day)
 	}
-	return nil
+	for i := 0; i < len(stays) && m.Superior != "" && err == nil; i++ {
+		err = e.report(ctx, Link{Subordinate: m.Member, Team: m.To, Superior: m.Superior}, stays[i])
+	}
+	return err
 }
 
 // Departure is a member's leaving.
@@ -99,10 +114,11 @@ func (e *Editor) Leave(ctx context.Context, d Departure) error {
 // chooseSuccessor reports whether they come from below the one who leaves. If so they take that place, and stop reporting to those in between.
 func (e *Editor) chooseSuccessor(ctx context.Context, d *Departure, held []Row) (isPromoted bool, err error) {
 	queries, member := store.New(e.tx), e.ids[named{Members, d.Member}]
+	needsHeir := slices.ContainsFunc(held, func(row Row) bool { return row.Table == Portfolios || row.Superior == d.Member })
 	if d.Successor == "" {
 		superiors, err := queries.Above(ctx, e.resellerID, member, d.Day)
 		if len(superiors) == 0 {
-			if err == nil && slices.ContainsFunc(held, func(row Row) bool { return row.Table == Portfolios || row.Superior == d.Member }) {
+			if err == nil && needsHeir {
 				err = fault.New("successor", "is required, since they have a portfolio or subordinates and report to nobody")
 			}
 			return false, err
@@ -112,6 +128,11 @@ func (e *Editor) chooseSuccessor(ctx context.Context, d *Departure, held []Row) 
 	successor, err := e.id(ctx, "successor", Members, d.Successor)
 	if err != nil || successor == member {
 		return false, cmp.Or(err, fault.New("successor", "must be someone else"))
+	}
+	if needsHeir {
+		if _, err := e.teamOf(ctx, "successor", d.Successor, d.Day); err != nil {
+			return false, err
+		}
 	}
 	if err := queries.SaveDeparture(ctx, e.resellerID, member, successor, d.Day); err != nil {
 		return false, err
@@ -139,12 +160,23 @@ func (e *Editor) reportsTo(ctx context.Context, member, superior string, day cal
 	return slices.ContainsFunc(above, func(row store.AboveRow) bool { return row.Email == superior }), err
 }
 
-// rewire ends an edge, and has another say the link on those of its days on which none does already.
+// rewire ends an edge, and has another say the link for the rest of its days.
 func (e *Editor) rewire(ctx context.Context, edge Row, day calendar.Day, link Link) error {
 	if err := e.end(ctx, edge, day); err != nil || link.Subordinate == link.Superior {
 		return err
 	}
-	rest := calendar.Period{From: max(day, edge.From), Until: edge.Until}
+	return e.report(ctx, link, calendar.Period{From: max(day, edge.From), Until: edge.Until})
+}
+
+// report adds an edge for those of some days on which the two have none.
+func (e *Editor) report(ctx context.Context, link Link, rest calendar.Period) error {
+	add := func(until calendar.Day) error {
+		edge, err := e.Add(ctx, Hierarchies, Fact{link, rest.From, until})
+		if err != nil {
+			return err
+		}
+		return e.follow(ctx, edge, link)
+	}
 	others, err := e.rows(ctx, 0, "table", string(Hierarchies), string(Members), link.Subordinate, "since", rest.From.String())
 	if err != nil {
 		return err
@@ -155,7 +187,7 @@ func (e *Editor) rewire(ctx context.Context, edge Row, day calendar.Day, link Li
 			continue
 		}
 		if rest.From < other.From {
-			if _, err := e.Add(ctx, Hierarchies, Fact{link, rest.From, other.From}); err != nil {
+			if err := add(other.From); err != nil {
 				return err
 			}
 		}
@@ -163,8 +195,7 @@ func (e *Editor) rewire(ctx context.Context, edge Row, day calendar.Day, link Li
 			return nil
 		}
 	}
-	_, err = e.Add(ctx, Hierarchies, Fact{link, rest.From, rest.Until})
-	return err
+	return add(rest.Until)
 }
 
 // Succession is a departure whose day has come.

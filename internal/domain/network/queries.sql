@@ -10,6 +10,10 @@ SELECT public_id FROM identity.users WHERE reseller_id = $1 AND id = $2;
 -- name: TeamOf :many
 SELECT code FROM network.teams WHERE reseller_id = @reseller_id AND id = network.team_of(@reseller_id, @member_id::integer, @day::date);
 
+-- name: ChangesTeam :many
+SELECT lower(gap)::date AS day FROM network.gap(@reseller_id::integer, @team_id::integer, @member_id::integer, daterange(@first_day::date, @until::date)) gap
+WHERE network.team_of(@reseller_id::integer, @member_id::integer, lower(gap)) IS NOT NULL;
+
 -- name: Uncovered :many
 SELECT d.table_name, d.id, u.email, t.code AS team, lower(d.gap)::date AS gap_from, upper(d.gap)::date AS gap_until FROM (
     SELECT w.* FROM network.dependants w WHERE w.reseller_id = @reseller_id AND w.table_name = 'membership_portfolios' AND w.id = ANY (@portfolios::integer[])
@@ -48,6 +52,8 @@ SELECT u.id, u.email, coalesce(nullif(u.name, ''), u.email)::text AS name,
 FROM identity.users u WHERE u.reseller_id = @reseller_id AND u.id = ANY (@members::integer[]);
 
 -- name: SaveDeparture :exec
+-- What was to come to them after they leave goes to their successor too.
+WITH onward AS (UPDATE network.departures d SET successor_id = $3 WHERE d.reseller_id = $1 AND d.successor_id = $2 AND d.leaves_on >= $4)
 INSERT INTO network.departures (reseller_id, member_id, successor_id, leaves_on) VALUES ($1, $2, $3, $4)
 ON CONFLICT (reseller_id, member_id) DO UPDATE SET successor_id = excluded.successor_id, leaves_on = excluded.leaves_on;
 

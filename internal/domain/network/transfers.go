@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"tronco/internal/domain/network/store"
 	"tronco/internal/value/calendar"
 	"tronco/internal/value/fault"
 )
@@ -16,20 +17,57 @@ var transferTables = map[Table][2]string{Portfolios: {"portfolio_transfers", "br
 // handOver makes a row say something else from a day on. A portfolio or a loan that is split in two gets its transfer.
 func (e *Editor) handOver(ctx context.Context, row Row, day calendar.Day, link Link) error {
 	if row.From >= day {
-		return e.change(ctx, row, Fact{link, row.From, row.Until})
+		was := row.Fact
+		row.Link = link
+		changed, err := e.write(ctx, "change", row, &was)
+		if err != nil {
+			return err
+		}
+		return e.follow(ctx, changed, link)
 	}
 	if err := e.end(ctx, row, day); err != nil {
 		return err
 	}
 	target, err := e.Add(ctx, row.Table, Fact{link, day, row.Until})
-	tables, isTransferred := transferTables[row.Table]
-	if err != nil || !isTransferred {
+	if err == nil {
+		err = e.tie(ctx, row, target)
+	}
+	if err != nil {
 		return err
+	}
+	return e.follow(ctx, target, link)
+}
+
+// follow keeps a row with those whose team the link left out, if they are to move to another while it holds.
+func (e *Editor) follow(ctx context.Context, row Row, link Link) error {
+	var days []calendar.Day
+	for _, side := range []struct{ member, team, given string }{{cmp.Or(row.Subordinate, row.Member), row.Team, link.Team}, {row.Superior, row.SuperiorTeam, link.SuperiorTeam}} {
+		if side.team == side.given {
+			continue
+		}
+		found, err := store.New(e.tx).ChangesTeam(ctx, store.ChangesTeamParams{
+			ResellerID: e.resellerID, TeamID: e.ids[named{Teams, side.team}], MemberID: e.ids[named{Members, side.member}], FirstDay: row.From, Until: row.Until,
+		})
+		if days = append(days, found...); err != nil {
+			return err
+		}
+	}
+	if days == nil {
+		return nil
+	}
+	return e.handOver(ctx, row, slices.Min(days), link)
+}
+
+// tie records a transfer, in the tables that have them.
+func (e *Editor) tie(ctx context.Context, row, target Row) error {
+	tables, isTransferred := transferTables[row.Table]
+	if !isTransferred {
+		return nil
 	}
 	if err := e.passOn(ctx, row, target.ID); err != nil {
 		return err
 	}
-	_, err = e.tx.Exec(ctx, fmt.Sprintf(`INSERT INTO network.%s (reseller_id, %s, transferred_on, source_id, target_id)
+	_, err := e.tx.Exec(ctx, fmt.Sprintf(`INSERT INTO network.%s (reseller_id, %s, transferred_on, source_id, target_id)
 		SELECT reseller_id, %[2]s, valid_from, $2, id FROM network.%s WHERE reseller_id = $1 AND id = $3`, tables[0], tables[1], row.Table), e.resellerID, row.ID, target.ID)
 	return err
 }
@@ -57,7 +95,7 @@ func (e *Editor) undoTransfer(ctx context.Context, target Row) error {
 // Transfer passes brokers from one portfolio to another, or bank users from one broker to another.
 type Transfer struct {
 	Day   calendar.Day `json:"on" doc:"The first day with the new holder."`
-	From  string       `json:"from,omitzero" doc:"Whose they are. With no codes, all of theirs go, and also what they are to get later."`
+	From  string       `json:"from,omitzero" doc:"Whose they are. What they are to get later goes too. With no codes, all of theirs go."`
 	Codes []string     `json:"codes,omitzero" maxItems:"10000" doc:"The brokers, or the bank users."`
 	To    string       `json:"to" doc:"A member's e-mail address, or a broker's code."`
 	Team  string       `json:"team,omitzero" doc:"The member's. By default, the one that they joined first."`
@@ -108,11 +146,15 @@ func (e *Editor) toTransfer(ctx context.Context, table Table, held, holder Kind,
 		codes[i] = held.Tidy(code)
 	}
 	for _, code := range slices.Compact(slices.Sorted(slices.Values(codes))) {
-		rows, err := e.rows(ctx, 1, "table", string(table), string(held), code, "on", t.Day.String())
-		if len(rows) == 0 {
+		rows, err := e.rows(ctx, 0, "table", string(table), string(held), code, "since", t.Day.String())
+		if theirs := slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return holderOf(row) != t.From }); len(theirs) > 0 {
+			all = append(all, theirs...)
+			continue
+		}
+		if rows = slices.DeleteFunc(rows, func(row Row) bool { return row.From > t.Day }); len(rows) == 0 {
 			return nil, cmp.Or(err, fault.New("codes", "nobody holds %s on %s", code, t.Day))
 		}
-		if t.From != "" && holderOf(rows[0]) != t.From {
+		if t.From != "" {
 			return nil, fault.New("codes", "%s is not with %s, because of %s", code, t.From, rows[0].named())
 		}
 		all = append(all, rows[0])

@@ -100,7 +100,7 @@ type Result struct {
 	Name    string       `json:"name"`
 	Sales   int64        `json:"sales" doc:"Those signed in the months."`
 	Monthly money.Cents  `json:"monthly_cents" doc:"Their quotes for a regular month."`
-	Margin  *money.Cents `json:"paid_margin_cents,omitzero" doc:"Of the months' invoices and statements that are paid in full, less their credit notes, whenever the sale was."`
+	Margin  *money.Cents `json:"paid_margin_cents,omitzero" doc:"Of the months' lines on invoices and statements that are paid in full, less their credit notes, whenever the sale was."`
 }
 
 // ResultsOf sums some months. A sale counts whole for each of its managers. One who does not see all also sees what once counted for them as a manager.

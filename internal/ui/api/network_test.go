@@ -9,6 +9,7 @@ import (
 
 	"tronco/internal/app"
 	. "tronco/internal/app/apptest"
+	"tronco/internal/domain/billing"
 )
 
 func (s *scene) networkRecords(owner, _ Client) records {
@@ -141,6 +142,12 @@ func TestASaleStaysWithTheNetworkOfTheDayItWasWon(t *testing.T) {
 	tronco.Equal(results("owner", "brokers"), "zeca ; 1 1; 2200 2200; 1600 0")
 	tronco.Equal(results("ana", "managers"), "ana bia; 1 1; 2200 2200; ")
 	tronco.Equal(results("zeca", "teams"), "south; 1; 2200; ")
+
+	// The reseller bears the cost of an invoice that is cancelled.
+	unpaid := tronco.SQL("SELECT number FROM billing.documents d JOIN sales.proposals p ON p.subscription_id = d.account WHERE month = '2027-07-01' AND payable_cents > 0")
+	_, err := billing.Waive(t.Context(), tronco.DB, Operator, tronco.Now, unpaid, "never installed")
+	tronco.Equal(err, nil)
+	tronco.Equal(results("owner", "teams"), "north south; 1 1; 2200 2200; -600 1600")
 }
 
 func TestALeaversPlacePortfolioAndProposalsPassOnInOneStep(t *testing.T) {
@@ -171,6 +178,59 @@ func TestALeaversPlacePortfolioAndProposalsPassOnInOneStep(t *testing.T) {
 
 	owner.Do("POST "+acmesNetwork+"/departures", `{"member": "dora@acme.example", "on": "2027-07-01"}`).Is(422, "successor: is required")
 	owner.Do("POST "+acmesNetwork+"/departures", `{"member": "owner@acme.example", "on": "2027-07-01"}`).Is(403, "only someone else")
+}
+
+func TestAnotherDayShowsASellerNobodyOutOfTheirReach(t *testing.T) {
+	tronco, _, people := serveOrganisation(t)
+	tronco.Apply(`resellers: [{slug: acme, network: {team_hierarchies: [{subordinate: caio@acme.example, superior: bia@acme.example, from: 2027-09-01}],
+  portfolio_transfers: [{on: 2027-09-01, codes: [zeca], to: caio@acme.example}]}}]`)
+	const chart = acmesNetwork + "/chart?on=2027-09-01&top=bia@acme.example"
+	people["owner"].Get(chart).Is(200, "caio@", "dora@")
+	for _, name := range []string{"ana", "bia"} {
+		reply := people[name].Get(chart).Is(200, `"reports":0`)
+		tronco.Equal(strings.Count(reply.Body, "@"), 2)
+	}
+	for _, name := range []string{"bia", "zeca"} {
+		tronco.Equal(people[name].Get("/network-rows?table=membership_portfolios").Field("items.*.member"), "bia@acme.example")
+	}
+}
+
+func TestChangesThatAreScheduledDoNotStandInEachOthersWay(t *testing.T) {
+	tronco, _, people := serveOrganisation(t)
+	owner := people["owner"]
+	people["ana"].Do("POST /resellers/acme/proposals", `{"lead": {"name": "open"}}`).Is(201)
+	owner.Do("POST "+acmesNetwork+"/moves", `{"member": "caio@acme.example", "on": "2027-09-01", "to": "board"}`).Is(200)
+	owner.Do("POST "+acmesNetwork+"/departures", `{"member": "ana@acme.example", "on": "2027-06-18", "successor": "owner@acme.example"}`).Is(422, "successor: owner@acme.example is in no team")
+	owner.Do("POST "+acmesNetwork+"/departures", `{"member": "ana@acme.example", "on": "2027-06-18", "successor": "caio@acme.example"}`).Is(200)
+	on := func(day, query, field string) string {
+		return short(owner.Get("/network-rows?reseller=acme&on=" + day + "&" + query).Field("items.*." + field))
+	}
+	const yara, bia = "brokers=yara", "table=team_hierarchies&members=bia@acme.example"
+	tronco.Equal([]string{on("2027-08-31", yara, "team"), on("2027-09-01", yara, "team"), on("2027-09-01", bia, "superior_team")}, "[north board board]")
+
+	owner.Do("POST "+acmesNetwork+"/moves", `{"member": "bia@acme.example", "on": "2027-08-01", "to": "board", "superior": "Dora@acme.example"}`).Is(200)
+	tronco.Equal([]string{on("2027-07-31", bia, "superior"), on("2027-08-01", bia, "superior"), on("2027-09-01", bia, "superior")}, "[caio dora dora]")
+
+	// The successor leaves first, and the leaver's role is changed in her last days.
+	owner.Do("POST "+acmesNetwork+"/departures", `{"member": "caio@acme.example", "on": "2027-06-17"}`).Is(200)
+	owner.Do("PATCH /users/"+people["ana"].Get("/me").Field("id"), `{"roles": ["reseller_finance"]}`).Is(200)
+	tronco.Wait(3 * 24 * time.Hour)
+	people["ana"].Do("GET /proposals", "").Is(403)
+	tronco.Eventually("the hand-over", func() bool { return people["dora"].Get("/proposals").Field("items.*.for") == "open" })
+}
+
+func TestTheSetupFileGivesANewMemberNoRoleBeyondItsOwnAndCanBeRepeated(t *testing.T) {
+	tronco, _, _ := serveOrganisation(t)
+	const more = `resellers: [{slug: acme, network: {
+  members: [{email: new-agent@acme.example}, {email: new-gone@acme.example}, {email: New-Old@acme.example}, {email: new-rep@acme.example}], brokers: [{code: xis, name: Xis}],
+  membership_brokers: [{member: new-agent@acme.example, broker: yara, from: 2027-01-01}],
+  membership_access_profiles: [{member: new-old@acme.example, profile: reseller_seller, from: 2027-01-01}, {member: new-gone@acme.example, profile: reseller_finance, from: 2027-01-01, until: 2027-02-01}],
+  membership_portfolios: [{broker: xis, member: bia@acme.example, from: 2027-01-01, until: 2028-01-01}],
+  portfolio_transfers: [{on: 2027-07-01, codes: [xis], to: ana@acme.example}, {on: 2027-08-01, codes: [xis], to: caio@acme.example}]}}]`
+	tronco.Apply(more)
+	tronco.Equal(tronco.SQL(`SELECT string_agg(concat_ws(' ', role, valid_until), ', ' ORDER BY email) FROM identity.users u JOIN identity.user_roles r ON r.user_id = u.id WHERE email LIKE 'new-%%'`),
+		"reseller_broker, reseller_finance 2027-02-01, reseller_seller, reseller_seller")
+	tronco.Equal(len(JSON[struct{ Changes []any }](tronco, "apply", tronco.File(more)).Changes), 0)
 }
 
 func TestAnAccessProfileIsTheUsersRoleAndGrantsNoMoreThanItsGiverHolds(t *testing.T) {
@@ -272,16 +332,17 @@ func TestAnOwnerReorganisesInThePages(t *testing.T) {
 	owner.Open("/network/new-entry/institutions").Send("name", "Banco São João").Shows("banco-sao-joao")
 	owner.Open("/network/new-entry/institutions").Send("name", "Banco Sao Joao").Says(422, "already in use")
 	owner.Open("/network/new-entry/bank_users").Send("name", "ZECA01", "institution", "banco-sao-joao").Shows().
-		Follow("Bank login that is lent").Send("broker", "zeca").Shows("zeca01 · zeca")
-	owner.Open("/network/loans/zeca").Send("to", "yara", "on", "2027-07-01").Shows("the bank login zeca01 is lent to the broker yara").Confirm().Shows("Saved")
+		Follow("Bank login that is lent").Send("broker", "zeca").Shows("Bank login that is lent: Zeca")
+	owner.Open("/network/loans/zeca").Send("to", "yara", "on", "2027-07-01").Shows("the bank login ZECA01 is lent to the broker Yara").Confirm().Shows("Saved")
 
 	owner.Open("/network/records?table=membership_portfolios&format=csv").Shows("Broker,Member,Sales team,From,Last day", "zeca,bia@acme.example,south,")
 	bia := owner.Open("/network").Follow("bia@acme.example")
-	preview := bia.Follow("Transfer brokers").Send("to", "caio@acme.example", "on", "2027-07-01").Shows("Nothing has changed yet", "Ends the broker zeca is in the portfolio of bia@acme.example")
+	preview := bia.Follow("Transfer brokers").Send("to", "caio@acme.example", "on", "2027-07-01").Shows("Nothing has changed yet", "Ends the broker Zeca is in the portfolio of bia@acme.example")
 	tronco.Equal(tronco.SQL("SELECT count(*) FROM network.portfolio_transfers"), 0)
 	preview.Confirm().Shows("Saved")
 	owner.Open("/network/entries/brokers/zeca").Shows("Scheduled", "Undo the transfer")
-	bia.Follow("Move to another team").Send("to", "north", "on", "2027-08-01").Confirm().Shows("bia@acme.example · north")
+	owner.Open("/network/portfolios/caio@acme.example").Send("to", "dora@acme.example", "codes", "zeca").Shows("Changes the broker Zeca is in the portfolio of dora@acme.example")
+	bia.Follow("Move to another team").Send("to", "north", "on", "2027-08-01").Confirm().Shows("Member in a team: Norte", "Reports to: ana@acme.example")
 	owner.Open("/network?on=2027-06-30&top=bia@acme.example").Shows("Sul · 1 broker")
 	owner.Open("/network?on=2027-08-01&top=bia@acme.example").Shows("Norte").Hides("1 broker")
 

@@ -73,7 +73,7 @@ func (c *request) entryLink(kind network.Kind, code string, label any) kit.Link 
 
 func orgChart(c *request) kit.Page {
 	q := network.ChartQuery{Day: c.today}
-	filters := c.filters(kit.Date("on", "On", &q.Day).Required(), kit.Hidden("top", &q.Top))
+	filters := c.filters(kit.Date("on", "Date", &q.Day).Required(), kit.Hidden("top", &q.Top))
 	q.Day = cmp.Or(q.Day, c.today)
 	if after, err := strconv.ParseInt(c.query("after"), 10, 32); err == nil {
 		q.After = int32(after)
@@ -96,7 +96,7 @@ func orgChart(c *request) kit.Page {
 	}
 	above := kit.Buttons{onlyIf(q.Top != "" || q.After != 0, from(T("From the top")))}
 	for _, superior := range slices.Backward(chart.Above) {
-		above = append(above, onlyIf(c.actor.Can(identity.ReadNetwork), from(superior.Name, "top", superior.Email)))
+		above = append(above, from(superior.Name, "top", superior.Email))
 	}
 	var shown any = grow(chart.Tops)
 	if len(chart.Tops) == 0 {
@@ -154,9 +154,10 @@ func entryTimeline(c *request) kit.Page {
 		page.Body = []any{kit.Notice{Text: T("Only some of its records fit here."), Action: asking(c.button("See all", "/network/records"), "kind", string(e.Kind), "about", e.Code)}}
 	}
 	slices.SortStableFunc(rows, func(a, b network.Row) int { return cmp.Compare(a.From, b.From) })
+	names := c.namer()
 	history := kit.History{Today: c.today, Empty: kit.Empty{Title: "Nothing here yet"}}
 	for _, row := range rows {
-		history.Entries = append(history.Entries, kit.Dated{Period: row.Period(), What: c.rowLinks(row), Actions: c.recordActions(row)})
+		history.Entries = append(history.Entries, kit.Dated{Period: row.Period(), What: names.timelineLine(row, e), Actions: c.recordActions(row)})
 	}
 	var add kit.Buttons
 	for _, table := range network.Tables {
@@ -169,28 +170,76 @@ func entryTimeline(c *request) kit.Page {
 	return page
 }
 
-// rowCells returns a row's own fields, in its table's order.
-func (c *request) rowCells(row network.Row) (cells []any) {
+// namer looks up entries' names for one page, each once.
+type namer struct {
+	*request
+	known map[string]string
+}
+
+func (c *request) namer() namer { return namer{c, map[string]string{}} }
+
+// name falls back on the code, for an entry that is out of the reader's reach.
+func (c namer) name(kind network.Kind, code string) string {
+	key := string(kind) + "/" + code
+	if c.known[key] == "" && code != "" {
+		c.known[key] = code
+		for _, e := range first(c.request, network.Entries, c.where("kind", string(kind), "code", code), 1) {
+			c.known[key] = e.Name
+		}
+	}
+	return c.known[key]
+}
+
+// sentence says a row with names for its codes.
+func (c namer) sentence(row network.Row) locale.Refusal {
+	for _, ref := range row.Refs() {
+		*ref.Code = c.name(ref.Kind, *ref.Code)
+	}
+	row.Profile = c.language.Say(of(roles, row.Profile))
+	return locale.Refusal(row.Says())
+}
+
+// rowCells returns some of a row's fields. An export keeps the codes, which files and the API go by.
+func (c namer) rowCells(row network.Row, fields []string) (cells []any) {
 	values := map[string]any{"profile": of(roles, row.Profile), "share_pct": row.Share, "code": kit.Code(row.Code)}
 	for _, ref := range row.Refs() {
-		seen := c.actor.Can(identity.ReadNetwork) || ref.Kind == network.Brokers
-		values[ref.Field] = onlyIf(seen && *ref.Code != "", c.entryLink(ref.Kind, *ref.Code, spelt(ref.Kind, *ref.Code)))
+		label := spelt(ref.Kind, *ref.Code)
+		if c.exporting() == "" {
+			label = c.name(ref.Kind, *ref.Code)
+		}
+		values[ref.Field] = onlyIf(c.actor.Can(identity.ReadNetwork) || ref.Kind == network.Brokers, c.entryLink(ref.Kind, *ref.Code, label))
 	}
-	for _, field := range row.Table.Fields() {
+	for _, field := range fields {
 		cells = append(cells, values[field])
 	}
 	return cells
 }
 
-// rowLinks says a row on one line, with a link to each entry that it names.
-func (c *request) rowLinks(row network.Row) []any {
-	line := []any{of(networkTables, row.Table), ": "}
-	for i, cell := range c.rowCells(row) {
+// timelineLine says a row on one line, with a link to each other entry that it names.
+func (c namer) timelineLine(row network.Row, e network.ListedEntry) []any {
+	title, fields := of(networkTables, row.Table), slices.Clone(row.Table.Fields())
+	switch {
+	case row.Superior == e.Code:
+		title, fields = T("Manages"), []string{"subordinate"}
+	case row.Subordinate == e.Code:
+		title, fields = T("Reports to"), []string{"superior"}
+	case row.Table == network.Hierarchies:
+		fields = []string{"subordinate", "superior"}
+	}
+	for _, ref := range row.Refs() {
+		if ref.Kind == e.Kind && *ref.Code == e.Code {
+			fields = slices.DeleteFunc(fields, func(field string) bool { return field == ref.Field })
+		}
+	}
+	line := []any{title}
+	for i, cell := range c.rowCells(row, fields) {
 		between := " · "
-		if row.Table.Fields()[i] == "superior" {
+		if i == 0 {
+			between = ": "
+		} else if fields[i] == "superior" {
 			between = " → "
 		}
-		line = append(line, kit.If(i > 0, between), cell)
+		line = append(line, between, cell)
 	}
 	return line
 }
@@ -201,7 +250,7 @@ func recordList(c *request) kit.Page {
 		day         calendar.Day
 		kind, about string
 	)
-	filters := c.filters(kit.Select("table", "Show", &table, networkTables.options()...).Required(), kit.Date("on", "On", &day), kit.Hidden("kind", &kind), kit.Hidden("about", &about))
+	filters := c.filters(kit.Select("table", "Show", &table, networkTables.options()...).Required(), kit.Date("on", "Date", &day), kit.Hidden("kind", &kind), kit.Hidden("about", &about))
 	table, filters.Keep = cmp.Or(table, network.Memberships), true
 	where := c.where("table", string(table))
 	if day != 0 {
@@ -214,12 +263,12 @@ func recordList(c *request) kit.Page {
 	for _, field := range table.Fields() {
 		head = append(head, of(linkFields, field).(T))
 	}
-	add := c.button("Add", "/network/new-record/%s", table)
+	add, names := c.button("Add", "/network/new-record/%s", table), c.namer()
 	return c.networkPage(add, paged(c, filters, network.Rows, where, layout[network.Row]{
 		head: append(head, "From", "Last day", ""), empty: kit.Empty{Title: "Nothing here yet", Action: add}, export: string(table),
 		row: func(row network.Row) []any {
 			row.Table = table // an export takes its columns from an empty row
-			return append(c.rowCells(row), row.From, max(0, row.Until-1), kit.If(c.exporting() == "", c.recordActions(row)))
+			return append(names.rowCells(row, table.Fields()), row.From, max(0, row.Until-1), kit.If(c.exporting() == "", c.recordActions(row)))
 		},
 	}))
 }

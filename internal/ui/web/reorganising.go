@@ -43,12 +43,13 @@ func (c *request) previewed(f form, work func(*network.Editor) error) form {
 		for _, change := range *changes {
 			c.promise(change.Action, change.Row.Fact)
 		}
-		return kit.NewTable(*changes, []T{"What", "Record", "Period"}, func(change network.Change) []any {
+		names := c.namer()
+		return kit.NewTable(*changes, []T{"Action", "Record", "Period"}, func(change network.Change) []any {
 			what := of(actions, change.Action)
 			if was := change.Was; was != nil && was.Link == change.Row.Link && was.Period().End() > change.Row.Period().End() {
 				what = T("Ends")
 			}
-			return []any{what, locale.Refusal(change.Row.Says()), change.Row.Period()}
+			return []any{what, names.sentence(change.Row), change.Row.Period()}
 		}).Or(kit.Empty{Title: "Nothing changes"})
 	}
 	return f
@@ -105,8 +106,9 @@ func (c *request) record() network.Row {
 
 // timelineOf returns the page of the first entry that a row names.
 func (c *request) timelineOf(row network.Row) string {
-	row.Link = row.Tidy()
-	return c.rowCells(row)[0].(kit.Link).URL
+	refs := row.Refs()
+	ref := refs[slices.IndexFunc(refs, func(ref network.Ref) bool { return ref.Field == row.Table.Fields()[0] })]
+	return c.entryLink(ref.Kind, ref.Kind.Tidy(*ref.Code), nil).URL
 }
 
 func editRecord(c *request) form {
@@ -164,9 +166,13 @@ func (c *request) transferForm(title T, table network.Table, kind network.Kind, 
 	from, f := c.aboutEntry(title, kind, param)
 	t := network.Transfer{Day: c.today, From: from.Code}
 	var options []kit.Option
+	held, names := network.Brokers, c.namer()
+	if table == network.Loans {
+		held = network.BankUsers
+	}
 	for _, row := range all(c, network.Rows, c.where("table", string(table), string(kind), from.Code, "since", c.today.String())) {
 		code := cmp.Or(row.BankUser, row.Broker)
-		options = append(options, kit.Option{Value: code, Label: code})
+		options = append(options, kit.Option{Value: code, Label: names.name(held, code)})
 	}
 	slices.SortFunc(options, func(a, b kit.Option) int { return cmp.Compare(a.Value, b.Value) })
 	var team *kit.Field
@@ -190,6 +196,7 @@ func moveMember(c *request) form {
 	member, f := c.aboutEntry("Move to another team", network.Members, "member")
 	m := network.Move{Member: member.Code, Day: c.today}
 	f.groups = kit.Fields(c.entryField("to", "New team", network.Teams, &m.To).Required(), kit.Date("on", "From", &m.Day).Required(),
+		c.entryField("superior", "Superior", network.Members, &m.Superior).Hint("Empty to keep the one that they have."),
 		c.entryField("from", "The team that they leave", network.Teams, &m.From).Hint("Empty for the one that they joined first."))
 	return c.previewed(f, func(e *network.Editor) error { return e.Move(c.ctx, m) })
 }

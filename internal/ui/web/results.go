@@ -42,14 +42,17 @@ func salesResults(c *request) kit.Page {
 		return kit.Page{}
 	}
 	for _, r := range results[:min(bars, len(results))] {
-		short, _, _ := strings.Cut(c.language.Say(name(r)), " ")
-		chart.Labels, chart.Names, chart.Series[0].Values = append(chart.Labels, short), append(chart.Names, name(r)), append(chart.Series[0].Values, int64(r.Monthly))
+		if r.Code == "" {
+			continue
+		}
+		short, _, _ := strings.Cut(strings.ReplaceAll(r.Name, "@", " "), " ")
+		chart.Labels, chart.Names, chart.Series[0].Values = append(chart.Labels, short), append(chart.Names, r.Name), append(chart.Series[0].Values, int64(r.Monthly))
 		if r.Margin != nil {
 			chart.Series[1].Values = append(chart.Series[1].Values, int64(*r.Margin))
 		}
 	}
 	filters.Actions = c.exportButtons()
-	return c.salesPage(filters, kit.If(len(results) > 0, kit.Card{Title: chart.Title, Note: T("Each sale counts for the network of the day on which it was signed."), Body: chart}), shown.table(results))
+	return c.salesPage(filters, kit.If(len(chart.Labels) > 0, kit.Card{Title: chart.Title, Note: T("Each sale counts for the network of the day on which it was signed."), Body: chart}), shown.table(results))
 }
 
 func (c *request) creditCard(p sales.Proposal) any {

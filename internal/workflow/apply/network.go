@@ -46,7 +46,7 @@ type Member struct {
 	Place `json:"-"`
 	Email string `json:"email"`
 	Name  string `json:"name,omitzero"`
-	Role  string `json:"role,omitzero" jsonschema:"For the invitation. Default reseller_seller."`
+	Role  string `json:"role,omitzero" jsonschema:"For the invitation. By default their access profiles in the file, or else reseller_broker for a broker's login and reseller_seller for others."`
 }
 
 // Entry is a team, a broker or the like.
@@ -112,7 +112,7 @@ func (a *applier) applyNetwork(ctx context.Context, slug string, n *Network) {
 
 func (o organiser) walk(ctx context.Context, n *Network) {
 	for _, member := range n.Members {
-		o.write(member.Place, func() error { return o.invite(ctx, member) })
+		o.write(member.Place, func() error { return o.invite(ctx, n, member) })
 	}
 	for i, entries := range [][]Entry{n.Teams, n.Brokers, n.Companies, n.Persons, n.Institutions, n.Accounts, n.BankUsers} {
 		for _, entry := range entries {
@@ -131,12 +131,24 @@ func (o organiser) walk(ctx context.Context, n *Network) {
 	}
 }
 
-func (o organiser) invite(ctx context.Context, m Member) error {
+func (o organiser) invite(ctx context.Context, n *Network, m Member) error {
 	if _, err := identity.UserID(ctx, o.tx, o.actor, o.slug, m.Email); !errors.Is(err, fault.NotFound) {
 		return err
 	}
 	o.note(Added, Subject{"member", o.slug + "/" + m.Email}, "")
-	_, err := identity.Invite(ctx, o.tx, o.actor, o.options.Now, identity.Invitation{Email: m.Email, Name: m.Name, Reseller: o.slug, Roles: []string{cmp.Or(m.Role, "reseller_seller")}})
+	names := func(link Link) bool { return !link.Remove && link.Tidy().Member == network.Members.Tidy(m.Email) }
+	in := identity.Invitation{Email: m.Email, Name: m.Name, Reseller: o.slug}
+	switch {
+	case m.Role != "":
+		in.Roles = []string{m.Role}
+	case slices.ContainsFunc(n.Profiles, names):
+		in.RolesFollow = true
+	case slices.ContainsFunc(n.BrokerLogins, names):
+		in.Roles = []string{"reseller_broker"}
+	default:
+		in.Roles = []string{"reseller_seller"}
+	}
+	_, err := identity.Invite(ctx, o.tx, o.actor, o.options.Now, in)
 	return err
 }
 
@@ -159,11 +171,11 @@ func (o organiser) link(ctx context.Context, table network.Table, links []Link) 
 	if links == nil {
 		return
 	}
-	stored := map[network.Fact]network.Row{}
+	stored, byID := map[network.Fact]network.Row{}, map[int32]network.Row{}
 	o.write(links[0].Place, func() error {
 		rows, err := o.All(ctx, table)
 		for _, row := range rows {
-			stored[table.Identity(row.Fact)] = row
+			stored[table.Identity(row.Fact)], byID[row.ID] = row, row
 		}
 		return err
 	})
@@ -178,6 +190,13 @@ func (o organiser) link(ctx context.Context, table network.Table, links []Link) 
 		case given.Remove:
 		case exists:
 			wanted := overlay(row.Fact, given.Place)
+			last := row
+			for last.TargetID != 0 {
+				last = byID[last.TargetID]
+			}
+			if wanted.Until == last.Until { // a transfer has cut the row short, and taken its end along
+				wanted.Until = row.Until
+			}
 			if wanted.Link = wanted.Tidy(); wanted != row.Fact {
 				o.places[rowName(row)] = given.Place
 				o.replace(ctx, given.Place, subject, func() error { return o.refusing(o.Change(ctx, table, row.ID, wanted)) })

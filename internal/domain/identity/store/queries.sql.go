@@ -425,7 +425,8 @@ func (q *Queries) ForgiveAttempt(ctx context.Context, key []byte) error {
 const GrantRoles = `-- name: GrantRoles :exec
 INSERT INTO identity.user_roles (reseller_id, user_id, scope, role, valid_from, valid_until)
 SELECT DISTINCT $1::integer, $2::integer, $3::text, wanted.role, $4::date,
-    (SELECT min(f.valid_from) FROM identity.user_roles f WHERE f.reseller_id = $1 AND f.user_id = $2 AND f.role = wanted.role AND f.valid_from > $4)
+    (SELECT least(min(f.valid_from) FILTER (WHERE f.role = wanted.role AND f.valid_from > $4), nullif(max(coalesce(f.valid_until, 'infinity')), 'infinity'))
+     FROM identity.user_roles f WHERE f.reseller_id = $1 AND f.user_id = $2 AND coalesce(f.valid_until, 'infinity') > $4)
 FROM (SELECT unnest($5::text[]) AS role) wanted
 WHERE NOT EXISTS (SELECT FROM identity.user_roles r
     WHERE r.reseller_id = $1 AND r.user_id = $2 AND r.role = wanted.role AND daterange(r.valid_from, r.valid_until) @> $4::date)
@@ -439,7 +440,7 @@ type GrantRolesParams struct {
 	Roles      []string
 }
 
-// A role that is scheduled to start is held from today until then.
+// A role that is scheduled to start is held from today until then. Someone whose roles are all to end is leaving, so a new one ends with them.
 func (q *Queries) GrantRoles(ctx context.Context, arg GrantRolesParams) error {
 	_, err := q.db.Exec(ctx, GrantRoles,
 		arg.ResellerID,

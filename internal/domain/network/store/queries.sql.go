@@ -40,6 +40,45 @@ func (q *Queries) Above(ctx context.Context, resellerID int32, memberID int32, d
 	return items, nil
 }
 
+const ChangesTeam = `-- name: ChangesTeam :many
+SELECT lower(gap)::date AS day FROM network.gap($1::integer, $2::integer, $3::integer, daterange($4::date, $5::date)) gap
+WHERE network.team_of($1::integer, $3::integer, lower(gap)) IS NOT NULL
+`
+
+type ChangesTeamParams struct {
+	ResellerID int32
+	TeamID     int32
+	MemberID   int32
+	FirstDay   calendar.Day
+	Until      calendar.Day
+}
+
+func (q *Queries) ChangesTeam(ctx context.Context, arg ChangesTeamParams) ([]calendar.Day, error) {
+	rows, err := q.db.Query(ctx, ChangesTeam,
+		arg.ResellerID,
+		arg.TeamID,
+		arg.MemberID,
+		arg.FirstDay,
+		arg.Until,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []calendar.Day
+	for rows.Next() {
+		var day calendar.Day
+		if err := rows.Scan(&day); err != nil {
+			return nil, err
+		}
+		items = append(items, day)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const Cycle = `-- name: Cycle :many
 SELECT edge::integer AS id, c.closing_id::integer AS closing_id, lower(c.days)::date AS cycle_from, upper(c.days)::date AS cycle_until
 FROM unnest($1::integer[]) edge, LATERAL (SELECT closing_id, days FROM network.cycle_through($2::integer, edge) AS found (closing_id, days)) c LIMIT 1
@@ -179,10 +218,12 @@ func (q *Queries) Positions(ctx context.Context, day calendar.Day, resellerID in
 }
 
 const SaveDeparture = `-- name: SaveDeparture :exec
+WITH onward AS (UPDATE network.departures d SET successor_id = $3 WHERE d.reseller_id = $1 AND d.successor_id = $2 AND d.leaves_on >= $4)
 INSERT INTO network.departures (reseller_id, member_id, successor_id, leaves_on) VALUES ($1, $2, $3, $4)
 ON CONFLICT (reseller_id, member_id) DO UPDATE SET successor_id = excluded.successor_id, leaves_on = excluded.leaves_on
 `
 
+// What was to come to them after they leave goes to their successor too.
 func (q *Queries) SaveDeparture(ctx context.Context, resellerID int32, memberID int32, successorID int32, leavesOn calendar.Day) error {
 	_, err := q.db.Exec(ctx, SaveDeparture,
 		resellerID,

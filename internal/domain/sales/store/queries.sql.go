@@ -511,11 +511,15 @@ WITH counted AS (
            ELSE coalesce(nullif(c.manager_ids, '{}'), ARRAY[NULL::integer]) END AS owners,
            c.won_on >= $6::date AND c.won_on < $7::date AS is_new, p.monthly_cents, paid.margin
     FROM sales.credits c JOIN sales.proposals p ON p.reseller_id = c.reseller_id AND p.id = c.proposal_id, LATERAL (
-        SELECT sum(d.charged_cents - d.cost_cents - coalesce((
-            SELECT sum(n.amount_cents) FROM billing.receipts n WHERE n.reseller_id = d.reseller_id AND n.account = d.account AND n.number = d.first_number AND n.kind = 'credit_note'), 0)) AS margin
-        FROM billing.documents d
-        WHERE d.reseller_id = p.reseller_id AND d.account = p.subscription_id AND d.month >= $6::date AND d.month < $7::date
-            AND d.type IN ('invoice', 'statement') AND d.status = 'issued' AND d.payable_cents = 0) paid
+        -- As in a payout, a line counts in the month that it is for, and a credit note in the last month of its document.
+        SELECT sum(part.margin) AS margin FROM billing.documents d, LATERAL (
+            SELECT l.month, l.sell_cents - l.cost_cents AS margin FROM billing.document_lines l
+            WHERE l.reseller_id = d.reseller_id AND l.subscription_id = d.account AND l.number = d.first_number
+            UNION ALL
+            SELECT (SELECT max(l.month) FROM billing.document_lines l WHERE l.reseller_id = d.reseller_id AND l.subscription_id = d.account AND l.number = d.first_number), -n.amount_cents
+            FROM billing.receipts n WHERE n.reseller_id = d.reseller_id AND n.account = d.account AND n.number = d.first_number AND n.kind = 'credit_note') part
+        WHERE d.reseller_id = p.reseller_id AND d.account = p.subscription_id AND d.month >= $6::date AND part.month >= $6::date AND part.month < $7::date
+            AND d.type IN ('invoice', 'statement') AND d.status <> 'reissued' AND d.payable_cents = 0) paid
     WHERE c.reseller_id = $1
         AND ($3::boolean OR $4::integer = ANY (c.manager_ids) OR p.id IN (SELECT sales.in_reach($1, $4::integer, $5::date)))
 ), summed AS (
