@@ -103,6 +103,10 @@ func TestEachSeesTheProposalsAndPortfoliosAtOrBelowThem(t *testing.T) {
 	people["ana"].Do("PUT /proposals/"+codes["ana"]+"/assignment", `{"seller": "bia@acme.example"}`).Is(204)
 	tronco.Equal(sees("bia"), "zeca bia ana; zeca; 3")
 	server.Portal("yara@acme.example", "acme", "--role", "reseller_broker").Open("/").Shows("Leads").Hides("Customers").Follow("New lead").Shows("pooled")
+	stranger := server.Portal("eva@acme.example", "acme", "--role", "reseller_seller")
+	for _, path := range []string{"/search?q=caio", "/proposals", "/network", "/network/entries", "/network/records?table=team_hierarchies", "/results?by=sellers"} {
+		stranger.Open(path).Shows().Hides("caio@acme.example", codes["caio"])
+	}
 
 	people["owner"].Do("POST "+acmesNetwork+"/portfolio-transfers", `{"on": "2027-06-16", "codes": ["zeca"], "to": "caio@acme.example"}`).Is(200)
 	tronco.Equal(people["caio"].Get("/proposals").Field("items.*.for"), "caio")
@@ -145,7 +149,7 @@ func TestASaleStaysWithTheNetworkOfTheDayItWasWon(t *testing.T) {
 
 	// The reseller bears the cost of an invoice that is cancelled.
 	unpaid := tronco.SQL("SELECT number FROM billing.documents d JOIN sales.proposals p ON p.subscription_id = d.account WHERE month = '2027-07-01' AND payable_cents > 0")
-	_, err := billing.Waive(t.Context(), tronco.DB, Operator, tronco.Now, unpaid, "never installed")
+	_, err := billing.Waive(t.Context(), tronco.DB, Operator, time.Date(2027, 8, 4, 12, 0, 0, 0, time.UTC), unpaid, "never installed")
 	tronco.Equal(err, nil)
 	tronco.Equal(results("owner", "teams"), "north south; 1 1; 2200 2200; -600 1600")
 }
