@@ -52,17 +52,17 @@ func (e *Editor) Move(ctx context.Context, m Move) error {
 	var stays []calendar.Period
 	for _, row := range rows {
 		link := row.Link
-		if m.Superior != "" && link.Subordinate == m.Member && link.Team == m.From {
+		switch {
+		case m.Superior != "" && link.Subordinate == m.Member && link.Team == m.From:
 			if err := e.end(ctx, row, m.Day); err != nil {
 				return err
 			}
 			continue
-		}
-		if link.Team == m.From && cmp.Or(link.Member, link.Subordinate) == m.Member {
+		case link.Team == m.From && cmp.Or(link.Member, link.Subordinate) == m.Member:
 			link.Team = m.To
-		} else if link.SuperiorTeam == m.From && link.Superior == m.Member {
+		case link.SuperiorTeam == m.From && link.Superior == m.Member:
 			link.SuperiorTeam = m.To
-		} else {
+		default:
 			continue
 		}
 		if err := e.handOver(ctx, row, m.Day, link); err != nil {

@@ -152,6 +152,15 @@ func TestASaleStaysWithTheNetworkOfTheDayItWasWon(t *testing.T) {
 	_, err := billing.Waive(t.Context(), tronco.DB, Operator, time.Date(2027, 8, 4, 12, 0, 0, 0, time.UTC), unpaid, "never installed")
 	tronco.Equal(err, nil)
 	tronco.Equal(results("owner", "teams"), "north south; 1 1; 2200 2200; -600 1600")
+
+	// A late call of July's is billed with August. Its 30 minutes cost 3.60, and the 20 over the franchise sell for 4.80.
+	server.Stop()
+	tronco.Wait(31 * 24 * time.Hour)
+	tronco.Import("late," + tronco.SQL("SELECT a.accountcode FROM customers.sip_accounts a JOIN sales.proposals p USING (subscription_id) WHERE p.code = '%s'", byBroker) + ",2027-07-10 10:00:00,1800," + Mobile)
+	tronco.Close("2027-08")
+	tronco.Pay("padaria,2027-08,2680,2027-09-03,pix-2")
+	server = tronco.Serve(app.Settings{})
+	tronco.Equal(results("owner", "teams"), "north south; 1 1; 2200 2200; -600 1720")
 }
 
 func TestALeaversPlacePortfolioAndProposalsPassOnInOneStep(t *testing.T) {
