@@ -48,7 +48,7 @@ func TestThePermissionTableIsTheCodes(t *testing.T) {
 	tronco.Equal(held("role = 'vc1_admin'"), slices.Sorted(slices.Values(identity.AllPermissions)))
 	tronco.Equal(held("role = 'reseller_owner'"), held("role NOT LIKE 'vc1%'"))
 	tronco.Equal(held("role LIKE 'customer%'"), "[billing.read calls.read customers.read ports.request users.manage]")
-	tronco.Equal(tronco.SQL("SELECT count(*) FROM identity.roles"), 10)
+	tronco.Equal(tronco.SQL("SELECT count(*) FROM identity.roles"), 11)
 	tronco.Equal(tronco.SQL("SELECT count(*) FROM identity.users"), 0)
 }
 
@@ -189,7 +189,7 @@ func TestNobodyGrantsMoreThanTheyHold(t *testing.T) {
 	token.Do("GET /wallets", "").Is(403)
 	token.Get("/customers")
 	changes := owner.Get("/audit?subject=identity.user_roles&limit=2")
-	tronco.Equal([]string{changes.Field("items.*.actor"), changes.Field("items.0.after.role"), changes.Field("items.1.after.valid_until")},
+	tronco.Equal([]string{changes.Field("items.*.actor"), changes.Field("items.1.after.role"), changes.Field("items.0.after.valid_until")},
 		"[owner@acme.example owner@acme.example reseller_seller 2027-06-16]")
 	tronco.Wait(48 * time.Hour)
 	token.Do("GET /customers", "").Is(401)

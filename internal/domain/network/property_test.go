@@ -314,15 +314,34 @@ func (p *player) transfer() operation {
 	})
 	p.refuseIf(len(rows) == 0, "nothing held")
 	for _, row := range rows {
-		link := network.Link{BankUser: row.BankUser, Broker: t.To}
-		if table == network.Portfolios {
-			link = network.Link{Broker: row.Broker, Member: t.To, Team: p.firstTeam(t.To, max(t.Day, row.From))}
-		}
-		if cmp.Or(row.Member, row.Broker) != t.To {
-			p.handOver(row, t.Day, link)
+		switch {
+		case cmp.Or(row.Member, row.Broker) == t.To:
+		case table == network.Portfolios:
+			p.givePortfolio(row, t.Day, t.To)
+		default:
+			p.handOver(row, t.Day, network.Link{BankUser: row.BankUser, Broker: t.To})
 		}
 	}
 	return operation{name: "transfer", about: fmt.Sprint(table, t), work: func(ctx context.Context, e *network.Editor) error { return e.Transfer(ctx, table, t) }}
+}
+
+// teamOn returns the team in which a member holds something on a day: that of the day before, for as long as they are in it.
+func (p *player) teamOn(member string, day calendar.Day, before string) string {
+	if p.on(day)[saying{network.Memberships, network.Link{Member: member, Team: before}}] > 0 {
+		return before
+	}
+	return p.firstTeam(member, day)
+}
+
+func (p *player) givePortfolio(row network.Row, since calendar.Day, member string) {
+	before := ""
+	for _, day := range daysOf(row.Fact, since) {
+		if team := p.teamOn(member, day, before); team != before {
+			link := network.Link{Broker: row.Broker, Member: member, Team: team}
+			p.handOver(row, day, link)
+			row.Link, row.From, before = link, day, team
+		}
+	}
 }
 
 func (p *player) heldFrom(member string, day calendar.Day) []network.Row {
@@ -366,7 +385,7 @@ func (p *player) leave() operation {
 	for _, row := range held {
 		switch {
 		case row.Table == network.Portfolios:
-			p.handOver(row, d.Day, network.Link{Broker: row.Broker, Member: successor, Team: p.firstTeam(successor, max(d.Day, row.From))})
+			p.givePortfolio(row, d.Day, successor)
 			continue
 		case row.Superior == d.Member && row.Subordinate != successor:
 			p.inherit(daysOf(row.Fact, d.Day), network.Link{Subordinate: row.Subordinate, Team: row.Team, Superior: successor})
@@ -378,7 +397,7 @@ func (p *player) leave() operation {
 	return operation{name: "leave", about: fmt.Sprint(d), work: func(ctx context.Context, e *network.Editor) error { return e.Leave(ctx, d) }}
 }
 
-// inherit says an edge on those of the days that lack it. The successor's team is that of the first day of each stretch.
+// inherit says an edge on those of the days that lack it.
 func (p *player) inherit(days []calendar.Day, edge network.Link) {
 	link := edge
 	for _, day := range days {
@@ -386,7 +405,7 @@ func (p *player) inherit(days []calendar.Day, edge network.Link) {
 			link = edge
 			continue
 		}
-		link.Team, link.SuperiorTeam = cmp.Or(link.Team, p.firstTeam(edge.Subordinate, day)), cmp.Or(link.SuperiorTeam, p.firstTeam(edge.Superior, day))
+		link.Team, link.SuperiorTeam = cmp.Or(edge.Team, p.teamOn(edge.Subordinate, day, link.Team)), cmp.Or(edge.SuperiorTeam, p.teamOn(edge.Superior, day, link.SuperiorTeam))
 		p.say(network.Hierarchies, link, []calendar.Day{day}, 1)
 	}
 }

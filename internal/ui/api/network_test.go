@@ -156,7 +156,7 @@ func TestASaleStaysWithTheNetworkOfTheDayItWasWon(t *testing.T) {
 	// A late call of July's is billed with August. Its 30 minutes cost 3.60, and the 20 over the franchise sell for 4.80.
 	server.Stop()
 	tronco.Wait(31 * 24 * time.Hour)
-	tronco.Import("late," + tronco.SQL("SELECT a.accountcode FROM customers.sip_accounts a JOIN sales.proposals p USING (subscription_id) WHERE p.code = '%s'", byBroker) + ",2027-07-10 10:00:00,1800," + Mobile)
+	tronco.Import("late," + tronco.SQL("SELECT a.accountcode FROM telco.sip_accounts a JOIN sales.proposals p USING (subscription_id) WHERE p.code = '%s'", byBroker) + ",2027-07-10 10:00:00,1800," + Mobile)
 	tronco.Close("2027-08")
 	tronco.Pay("padaria,2027-08,2680,2027-09-03,pix-2")
 	server = tronco.Serve(app.Settings{})
