@@ -75,6 +75,11 @@ func (e *Editor) Move(ctx context.Context, m Move) error {
 	if stays == nil {
 		return fault.New("from", "%s holds nothing from %s on", m.Member, m.Day)
 	}
+	return e.reportAfter(ctx, m, stays)
+}
+
+// reportAfter gives one who has moved their new superior, if any, for their stays in the new team.
+func (e *Editor) reportAfter(ctx context.Context, m Move, stays []calendar.Period) (err error) {
 	for i := 0; i < len(stays) && m.Superior != "" && err == nil; i++ {
 		err = e.report(ctx, Link{Subordinate: m.Member, Team: m.To, Superior: m.Superior}, stays[i])
 	}
@@ -114,11 +119,11 @@ func (e *Editor) Leave(ctx context.Context, d Departure) error {
 // chooseSuccessor reports whether they come from below the one who leaves. If so they take that place, and stop reporting to those in between.
 func (e *Editor) chooseSuccessor(ctx context.Context, d *Departure, held []Row) (isPromoted bool, err error) {
 	queries, member := store.New(e.tx), e.ids[named{Members, d.Member}]
-	needsHeir := slices.ContainsFunc(held, func(row Row) bool { return row.Table == Portfolios || row.Superior == d.Member })
+	inherited := slices.IndexFunc(held, func(row Row) bool { return row.Table == Portfolios || row.Superior == d.Member })
 	if d.Successor == "" {
 		superiors, err := queries.Above(ctx, e.resellerID, member, d.Day)
 		if len(superiors) == 0 {
-			if err == nil && needsHeir {
+			if err == nil && inherited >= 0 {
 				err = fault.New("successor", "is required, since they have a portfolio or subordinates and report to nobody")
 			}
 			return false, err
@@ -129,8 +134,8 @@ func (e *Editor) chooseSuccessor(ctx context.Context, d *Departure, held []Row) 
 	if err != nil || successor == member {
 		return false, cmp.Or(err, fault.New("successor", "must be someone else"))
 	}
-	if needsHeir {
-		if _, err := e.teamOf(ctx, "successor", d.Successor, d.Day); err != nil {
+	if inherited >= 0 {
+		if _, err := e.teamOf(ctx, "successor", d.Successor, max(d.Day, held[inherited].From)); err != nil {
 			return false, err
 		}
 	}
