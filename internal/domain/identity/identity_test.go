@@ -189,7 +189,7 @@ func TestNobodyGrantsMoreThanTheyHold(t *testing.T) {
 	token.Do("GET /wallets", "").Is(403)
 	token.Get("/customers")
 	changes := owner.Get("/audit?subject=identity.user_roles&limit=2")
-	tronco.Equal([]string{changes.Field("items.*.actor"), changes.Field("items.0.after.role"), changes.Field("items.1.after.valid_until")},
+	tronco.Equal([]string{changes.Field("items.*.actor"), changes.Field("items.1.after.role"), changes.Field("items.0.after.valid_until")},
 		"[owner@acme.example owner@acme.example reseller_seller 2027-06-16]")
 	tronco.Wait(48 * time.Hour)
 	token.Do("GET /customers", "").Is(401)
