@@ -4,9 +4,8 @@ package locale
 import (
 	"cmp"
 	"context"
-	"embed"
+	_ "embed"
 	"fmt"
-	"io/fs"
 	"strings"
 	"sync"
 
@@ -58,18 +57,14 @@ func Count[N ~int | ~int32 | ~int64](n N, one, many Text) Phrase {
 	return many.With(n)
 }
 
-//go:embed *.yaml
-var catalogues embed.FS
+//go:embed pt.yaml
+var portugueseFile []byte
 
-var portuguese = sync.OnceValue(func() map[Text]string { return decode[map[Text]string]("pt*.yaml") })
+var portuguese = sync.OnceValue(func() map[Text]string { return decode[map[Text]string](portugueseFile) })
 
-func decode[T any](pattern string) (value T) {
-	names, _ := fs.Glob(catalogues, pattern)
-	for _, name := range names {
-		file, _ := catalogues.ReadFile(name)
-		if err := yaml.Unmarshal(file, &value); err != nil {
-			panic(err) // the files are embedded, so any test finds this
-		}
+func decode[T any](file []byte) (value T) {
+	if err := yaml.Unmarshal(file, &value); err != nil {
+		panic(err) // the files are embedded, so any test finds this
 	}
 	return value
 }

@@ -2,6 +2,7 @@ package locale
 
 import (
 	"cmp"
+	_ "embed"
 	"regexp"
 	"slices"
 	"strconv"
@@ -18,7 +19,9 @@ type Refusal string
 
 // refusals.yaml has each message's format, with its Portuguese and, where the command line's words would not do for a page, its English.
 // In those, {1} is the format's first value, {1$} the same as an amount in cents, and {1:} as another message.
-const refusalsFile = "refusals*.yaml"
+//
+//go:embed refusals.yaml
+var refusalsFile []byte
 
 type wording struct {
 	format  string

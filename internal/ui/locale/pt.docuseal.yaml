@@ -1,1 +1,0 @@
-"The signer declined to sign": "O signatário recusou-se a assinar"
