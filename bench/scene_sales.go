@@ -32,6 +32,7 @@ func (s *scene) addSales(ctx context.Context, tokens map[string]string) {
 	s.sql(ctx, fmt.Sprintf(`
 		INSERT INTO identity.users (reseller_id, email, name) SELECT 1, 'member' || n || '@example.com', 'Member ' || n FROM generate_series(1, 200) n;
 		CREATE TEMPORARY VIEW member AS SELECT id, substr(name, 8)::integer AS n FROM identity.users WHERE name LIKE 'Member %%';
+		INSERT INTO identity.credentials (reseller_id, user_id, link_wanted) SELECT 1, id, false FROM member;
 		INSERT INTO network.teams (reseller_id, code, name) VALUES (1, 'bench', 'Bench');
 		INSERT INTO network.brokers (reseller_id, code, name) SELECT 1, 'broker' || n, 'Broker ' || n FROM member;
 		INSERT INTO network.membership_teams (reseller_id, team_id, member_id, valid_from) SELECT 1, t.id, m.id, '%[1]s' FROM member m, network.teams t;
