@@ -63,3 +63,6 @@ WITH come AS (DELETE FROM network.departures d WHERE d.leaves_on <= @today::date
 SELECT come.reseller_id, come.member_id, come.successor_id FROM come
 WHERE NOT EXISTS (SELECT FROM identity.user_roles r WHERE r.reseller_id = come.reseller_id AND r.user_id = come.member_id AND daterange(r.valid_from, r.valid_until) @> @today::date)
 ORDER BY come.leaves_on;
+
+-- name: EntryNames :many
+SELECT kind, code, name FROM network.entries WHERE reseller_id = @reseller_id AND code = ANY (@codes::text[]);

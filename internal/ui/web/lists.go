@@ -71,6 +71,8 @@ type layout[R any] struct {
 	empty kit.Empty
 	// export names the file, if the page offers one.
 	export string
+	// prepare, if set, reads what a page's rows need, all at once.
+	prepare func([]R)
 }
 
 func (l layout[R]) table(rows []R) kit.Table { return kit.NewTable(rows, l.head, l.row).Or(l.empty) }
@@ -83,6 +85,9 @@ func paged[R any](c *request, filters kit.Filters, list identity.List[R], where 
 		return nil
 	}
 	page := must(list.Page(c.ctx, c.db, c.actor, listing.Request{Filters: where, Cursor: c.query("cursor"), Limit: pageSize}))
+	if l.prepare != nil {
+		l.prepare(page.Items)
+	}
 	shown := l.table(page.Items)
 	if page.Next != "" {
 		shown.Next = c.here("cursor", page.Next)

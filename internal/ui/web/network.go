@@ -154,7 +154,7 @@ func entryTimeline(c *request) kit.Page {
 		page.Body = []any{kit.Notice{Text: T("Only some of its records fit here."), Action: asking(c.button("See all", "/network/records"), "kind", string(e.Kind), "about", e.Code)}}
 	}
 	slices.SortStableFunc(rows, func(a, b network.Row) int { return cmp.Compare(a.From, b.From) })
-	names := c.namer()
+	names := c.namer(rows)
 	history := kit.History{Today: c.today, Empty: kit.Empty{Title: "Nothing here yet"}}
 	for _, row := range rows {
 		history.Entries = append(history.Entries, kit.Dated{Period: row.Period(), What: names.timelineLine(row, e), Actions: c.recordActions(row)})
@@ -170,30 +170,20 @@ func entryTimeline(c *request) kit.Page {
 	return page
 }
 
-// namer looks up entries' names for one page, each once.
+// namer words some rows with their entries' names.
 type namer struct {
 	*request
-	known map[string]string
+	names network.Names
 }
 
-func (c *request) namer() namer { return namer{c, map[string]string{}} }
-
-// name falls back on the code, for an entry that is out of the reader's reach.
-func (c namer) name(kind network.Kind, code string) string {
-	key := string(kind) + "/" + code
-	if c.known[key] == "" && code != "" {
-		c.known[key] = code
-		for _, e := range first(c.request, network.Entries, c.where("kind", string(kind), "code", code), 1) {
-			c.known[key] = e.Name
-		}
-	}
-	return c.known[key]
+func (c *request) namer(rows []network.Row) namer {
+	return namer{c, must(network.NamesIn(c.ctx, c.db, c.actor, c.resellerID(), rows))}
 }
 
 // sentence says a row with names for its codes.
 func (c namer) sentence(row network.Row) locale.Refusal {
 	for _, ref := range row.Refs() {
-		*ref.Code = c.name(ref.Kind, *ref.Code)
+		*ref.Code = c.names.Of(ref.Kind, *ref.Code)
 	}
 	row.Profile = c.language.Say(of(roles, row.Profile))
 	return locale.Refusal(row.Says())
@@ -205,7 +195,7 @@ func (c namer) rowCells(row network.Row, fields []string) (cells []any) {
 	for _, ref := range row.Refs() {
 		label := spelt(ref.Kind, *ref.Code)
 		if c.exporting() == "" {
-			label = c.name(ref.Kind, *ref.Code)
+			label = c.names.Of(ref.Kind, *ref.Code)
 		}
 		values[ref.Field] = onlyIf(c.actor.Can(identity.ReadNetwork) || ref.Kind == network.Brokers, c.entryLink(ref.Kind, *ref.Code, label))
 	}
@@ -263,9 +253,10 @@ func recordList(c *request) kit.Page {
 	for _, field := range table.Fields() {
 		head = append(head, of(linkFields, field).(T))
 	}
-	add, names := c.button("Add", "/network/new-record/%s", table), c.namer()
+	add, names := c.button("Add", "/network/new-record/%s", table), namer{request: c}
 	return c.networkPage(add, paged(c, filters, network.Rows, where, layout[network.Row]{
 		head: append(head, "From", "Last day", ""), empty: kit.Empty{Title: "Nothing here yet", Action: add}, export: string(table),
+		prepare: func(rows []network.Row) { names = c.namer(rows) },
 		row: func(row network.Row) []any {
 			row.Table = table // an export takes its columns from an empty row
 			return append(names.rowCells(row, table.Fields()), row.From, max(0, row.Until-1), kit.If(c.exporting() == "", c.recordActions(row)))

@@ -40,10 +40,12 @@ func (c *request) previewed(f form, work func(*network.Editor) error) form {
 	f.confirm = func(act func()) any {
 		act()
 		actions := terms{{"add", "Begins", ""}, {"change", "Changes", ""}, {"remove", "Is removed", ""}}
+		var rows []network.Row
 		for _, change := range *changes {
 			c.promise(change.Action, change.Row.Fact)
+			rows = append(rows, change.Row)
 		}
-		names := c.namer()
+		names := c.namer(rows)
 		return kit.NewTable(*changes, []T{"Action", "Record", "Period"}, func(change network.Change) []any {
 			what := of(actions, change.Action)
 			if was := change.Was; was != nil && was.Link == change.Row.Link && was.Period().End() > change.Row.Period().End() {
@@ -166,13 +168,14 @@ func (c *request) transferForm(title T, table network.Table, kind network.Kind, 
 	from, f := c.aboutEntry(title, kind, param)
 	t := network.Transfer{Day: c.today, From: from.Code}
 	var options []kit.Option
-	held, names := network.Brokers, c.namer()
+	rows := all(c, network.Rows, c.where("table", string(table), string(kind), from.Code, "since", c.today.String()))
+	held, names := network.Brokers, c.namer(rows).names
 	if table == network.Loans {
 		held = network.BankUsers
 	}
-	for _, row := range all(c, network.Rows, c.where("table", string(table), string(kind), from.Code, "since", c.today.String())) {
+	for _, row := range rows {
 		code := cmp.Or(row.BankUser, row.Broker)
-		options = append(options, kit.Option{Value: code, Label: names.name(held, code)})
+		options = append(options, kit.Option{Value: code, Label: names.Of(held, code)})
 	}
 	slices.SortFunc(options, func(a, b kit.Option) int { return cmp.Compare(a.Value, b.Value) })
 	var team *kit.Field

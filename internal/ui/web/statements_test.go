@@ -31,6 +31,8 @@ func statementsWith(t *testing.T, rows int) map[string]string {
 	tronco.Close("2026-10")
 	for i := range rows {
 		tronco.Apply(strings.NewReplacer("rival", fmt.Sprint("rival", i), "11.444.777/0001-61", string(taxid.Complete(fmt.Sprintf("RIVAL%03d0001", i)))).Replace(rival))
+		tronco.Apply(fmt.Sprintf(`resellers: [{slug: acme, network: {members: [{email: s%[1]d@acme.example}], teams: [{code: s%[1]d, name: S}],
+  membership_teams: [{member: s%[1]d@acme.example, team: s%[1]d, from: 2026-09-01}]}}]`, i))
 	}
 	clients := map[string]Client{
 		"carrier": server.Portal("admin@example.com", ""), "reseller": server.Portal("owner@acme.example", "acme"),

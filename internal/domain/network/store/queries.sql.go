@@ -140,6 +140,36 @@ func (q *Queries) EntryID(ctx context.Context, resellerID int32, kind string, co
 	return items, nil
 }
 
+const EntryNames = `-- name: EntryNames :many
+SELECT kind, code, name FROM network.entries WHERE reseller_id = $1 AND code = ANY ($2::text[])
+`
+
+type EntryNamesRow struct {
+	Kind string
+	Code string
+	Name string
+}
+
+func (q *Queries) EntryNames(ctx context.Context, resellerID int32, codes []string) ([]EntryNamesRow, error) {
+	rows, err := q.db.Query(ctx, EntryNames, resellerID, codes)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []EntryNamesRow
+	for rows.Next() {
+		var i EntryNamesRow
+		if err := rows.Scan(&i.Kind, &i.Code, &i.Name); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const Oversold = `-- name: Oversold :many
 SELECT o.id, network.oversold_on(o.reseller_id, o.company_id)::date AS day FROM network.company_ownerships o
 WHERE o.reseller_id = $1 AND o.id = ANY ($2::integer[]) AND network.oversold_on(o.reseller_id, o.company_id) IS NOT NULL LIMIT 1
