@@ -55,7 +55,7 @@ func Work(ctx context.Context, db *database.DB, now time.Time, source Source, wo
 	for _, message := range due {
 		status, problem, failure := "done", "", work(message.Subject, message.Body)
 		next := now.Add(remote.Pause(failure, time.Minute, time.Hour))
-		if isRefusal(failure) {
+		if database.IsRefusal(failure) {
 			status, problem, failure = "refused", failure.Error(), nil
 		} else if failure != nil {
 			status, problem = "pending", failure.Error()
@@ -65,10 +65,6 @@ func Work(ctx context.Context, db *database.DB, now time.Time, source Source, wo
 		}
 	}
 	return nil
-}
-
-func isRefusal(err error) bool {
-	return errors.As(err, new(fault.List)) || errors.As(err, new(*database.Refusal)) || fault.KindOf(err) != ""
 }
 
 // Retry has a message that was refused worked again.

@@ -10,7 +10,6 @@ import (
 	"tronco/internal/domain/sales/store"
 	"tronco/internal/platform/database"
 	"tronco/internal/value/calendar"
-	"tronco/internal/value/fault"
 )
 
 // Activator brings a signed contract into force. It returns the first day, and the subscription unless the contract is a reseller's.
@@ -39,7 +38,7 @@ func (d Desk) Win(ctx context.Context, code string, activate Activator) error {
 		return nil
 	}
 	problem, pause := "", time.Minute
-	if errors.As(failure, new(fault.List)) || errors.As(failure, new(*database.Refusal)) || fault.KindOf(failure) != "" {
+	if database.IsRefusal(failure) {
 		problem, pause, failure = failure.Error(), 5*time.Minute, nil
 	}
 	return errors.Join(failure, d.DB.Transact(ctx, Clerk.Scope, func(tx *database.DB) error { return store.New(tx).Postpone(ctx, code, problem, d.Now.Add(pause)) }))

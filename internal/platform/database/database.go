@@ -197,6 +197,11 @@ type Refusal struct {
 
 func (r *Refusal) Error() string { return r.Message }
 
+// IsRefusal reports whether an error is a no, from an operation or from the database, and not a failure.
+func IsRefusal(err error) bool {
+	return errors.As(err, new(fault.List)) || errors.As(err, new(*Refusal)) || fault.KindOf(err) != ""
+}
+
 func explain(err error) error {
 	var refused *pgconn.PgError
 	if !errors.As(err, &refused) {

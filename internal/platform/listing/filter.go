@@ -73,17 +73,13 @@ func Day(text string) (any, error) { return calendar.ParseDay(text) }
 func Month(text string) (any, error) { return calendar.ParseMonth(text) }
 
 // Number reads a filter's whole number, for a column of type bigint.
-func Number(text string) (any, error) {
-	number, err := strconv.ParseInt(text, 10, 64)
-	if err != nil {
-		return nil, fmt.Errorf("%q is not a whole number", text)
-	}
-	return number, nil
-}
+func Number(text string) (any, error) { return wholeNumber(text, 64) }
 
 // Int32 is Number for a column of type integer.
-func Int32(text string) (any, error) {
-	number, err := strconv.ParseInt(text, 10, 32)
+func Int32(text string) (any, error) { return wholeNumber(text, 32) }
+
+func wholeNumber(text string, bits int) (any, error) {
+	number, err := strconv.ParseInt(text, 10, bits)
 	if err != nil {
 		return nil, fmt.Errorf("%q is not a whole number", text)
 	}
